@@ -1,0 +1,137 @@
+# shellcheck shell=bash
+# The stack script's commands.
+
+SERVERS=(mariadb rabbitmq)
+PARTS=("${SERVERS[@]}" "${SERVICES[@]}")
+
+command_up() {
+    open_stack
+    provide_programs
+    save_settings
+    local overrides
+    overrides=$(list_overrides)
+    [[ -z $overrides ]] || warn "your environment overrides the stack's own $overrides"
+    start_parts "${SERVERS[@]}"
+    start_parts "${SERVICES[@]}"
+    if [[ -z $overrides ]] && ! all_were_spawned; then await_health; fi
+    keep_spawned
+    show_status "${PARTS[@]}"
+    show_first_steps
+}
+
+command_start() {
+    open_stack
+    adopt_wanted_programs
+    save_settings
+    start_parts "$1"
+    keep_spawned
+    show_status "$1"
+}
+
+command_down() {
+    stack_exists || return 0
+    lock_stack
+    stop_parts "${PARTS[@]}"
+    say "The stack is down. Its data stays in $DIR"
+}
+
+command_stop() {
+    stack_exists || return 0
+    lock_stack
+    stop_parts "$1"
+}
+
+command_status() {
+    stack_exists || {
+        warn "there is no stack in $DIR"
+        exit 3
+    }
+    load_settings
+    (($#)) || set -- "${PARTS[@]}"
+    show_status "$@"
+    local part
+    for part; do
+        process_is_running "$part" || exit 3
+    done
+}
+
+command_logs() {
+    [[ -f $(log_of "$1") ]] || die "$1 has never run in $DIR"
+    cat "$(log_of "$1")"
+}
+
+command_demo() {
+    local base_port
+    provide_programs
+    base_port=${WANTED_BASE_PORT:-$(find_spare_base_port)}
+    LOCKSTOCK_BIN_DIR=$BIN_DIR exec /usr/bin/python3 -BEs "$HERE/demo" \
+        --base-port "$base_port" ${WANTED_DIR:+--parent-dir "$DIR"}
+}
+
+# Prepares to start things. Until keep_spawned, a failure or a signal stops what has been started.
+open_stack() {
+    lock_stack
+    load_settings
+    adopt_wanted_base_port
+    adopt_wanted_rabbitmq
+    trap 'stop_parts "${SPAWNED[@]}"' EXIT
+}
+
+keep_spawned() { trap - EXIT; }
+
+all_were_spawned() {
+    local part
+    for part in "${PARTS[@]}"; do
+        was_spawned "$part" || return 1
+    done
+}
+
+# for_part ACTION NAME: calls a server's own function, or the one that all services share.
+for_part() {
+    if is_one_of "$2" "${SERVERS[@]}"; then "$1_$2"; else "$1_service" "$2"; fi
+}
+
+start_parts() {
+    local part
+    for part; do
+        if ! resume_process "$part"; then for_part launch "$part"; fi
+    done
+    for part; do
+        for_part await "$part"
+    done
+}
+
+# Services go first, so that they can finish their calls, and epmd goes after its broker.
+stop_parts() {
+    local part services=() servers=()
+    for part; do
+        if is_one_of "$part" "${SERVICES[@]}"; then services+=("$part"); fi
+        if is_one_of "$part" "${SERVERS[@]}"; then servers+=("$part"); fi
+    done
+    stop_processes "${services[@]}"
+    stop_processes "${servers[@]}"
+    if is_one_of rabbitmq "$@" || is_one_of epmd "$@"; then stop_processes epmd; fi
+}
+
+show_status() {
+    local part address pid
+    for part; do
+        address='' pid=''
+        if has_port "$part"; then address=$(address_of "$part"); fi
+        if find_process "$part"; then pid="pid $PID"; fi
+        printf '%-15s %-8s %-16s %s\n' "$part" "$(process_state "$part")" "$address" "$pid"
+    done
+}
+
+show_first_steps() {
+    cat <<STEPS
+
+Lockstock is up. Place a first order:
+
+    . $(shell_quote "$DIR/env")
+    lockstock stock count TEA 10
+    lockstock order submit o-1 TEA:2
+
+Stop it with: $(shell_quote "$0") down${WANTED_DIR:+ --dir $(shell_quote "$DIR")}
+STEPS
+}

@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+# What a stack remembers (ports, credentials, programs), and the variables that follow from it.
+
+SECRETS=(ADMIN_PASSWORD ORDER_PASSWORD STOCK_PASSWORD AMQP_PASSWORD TOKEN SHOP_TOKEN)
+REMEMBERED=(BASE_PORT BIN_DIR RABBITMQ_VERSION "${SECRETS[@]}")
+
+# The stack's own LOCKSTOCK_* variables, by the rest of their names.
+declare -A OWN=()
+
+random_secret() { od -An -N16 -tx1 /dev/urandom | tr -d ' \n'; }
+
+stack_exists() { [[ -f $STATE_DIR/settings ]]; }
+
+# One command at a time changes a stack. The lock lasts until this script exits.
+lock_stack() {
+    mkdir -p "$STATE_DIR"
+    exec {STACK_LOCK}>"$STATE_DIR/lock"
+    flock "$STACK_LOCK"
+}
+
+load_settings() {
+    # An exported variable of the same name would carry our secrets into every child.
+    unset "${REMEMBERED[@]}"
+    if stack_exists; then
+        # shellcheck source=/dev/null
+        source "$STATE_DIR/settings"
+    else
+        invent_settings
+    fi
+}
+
+invent_settings() {
+    local secret
+    BASE_PORT=$DEFAULT_BASE_PORT
+    BIN_DIR=$BUILD_DIR/bin
+    RABBITMQ_VERSION=system
+    for secret in "${SECRETS[@]}"; do
+        printf -v "$secret" '%s' "$(random_secret)"
+    done
+}
+
+adopt_wanted_base_port() {
+    local part
+    [[ ${WANTED_BASE_PORT:-$BASE_PORT} != "$BASE_PORT" ]] || return 0
+    for part in "${PARTS[@]}" epmd; do
+        process_is_gone "$part" ||
+            die "the stack in $DIR runs on base port $BASE_PORT; take it down before moving it"
+    done
+    BASE_PORT=$WANTED_BASE_PORT
+}
+
+save_settings() {
+    local name
+    for name in "${REMEMBERED[@]}"; do
+        say "$name=$(shell_quote "${!name}")"
+    done | write_private "$STATE_DIR/settings"
+    derive_own_variables
+    write_env_file
+}
+
+# Listen addresses are left out, so that a shell that has read one stack's env can start another.
+derive_own_variables() {
+    local mariadb
+    mariadb=$(address_of mariadb)
+    OWN=(
+        [GATEWAY_URL]="http://$(address_of gateway)"
+        [ORDER_URL]="tcp://$(address_of order)"
+        [STOCK_URL]="tcp://$(address_of stock)"
+        [ORDER_DB]="mariadb://lockstock_order:$ORDER_PASSWORD@$mariadb/lockstock_order"
+        [STOCK_DB]="mariadb://lockstock_stock:$STOCK_PASSWORD@$mariadb/lockstock_stock"
+        [ADMIN_DB]="mariadb://lockstock_admin:$ADMIN_PASSWORD@$mariadb/mysql"
+        [AMQP_URL]="amqp://lockstock:$AMQP_PASSWORD@$(address_of rabbitmq)"
+        [TOKEN]=$TOKEN
+        [SHOP_TOKEN]=$SHOP_TOKEN
+    )
+}
+
+write_env_file() {
+    local name
+    {
+        for name in "${!OWN[@]}"; do
+            say "export LOCKSTOCK_$name=$(shell_quote "${OWN[$name]}")"
+        done | sort
+        say "export PATH=$(shell_quote "$BIN_DIR"):\"\$PATH\""
+    } | write_private "$DIR/env"
+}
+
+# Whether the caller gave one of the stack's own variables another value.
+is_overridden() {
+    local variable=LOCKSTOCK_$1
+    [[ -v ${variable}_FILE || ${!variable-${OWN[$1]}} != "${OWN[$1]}" ]]
+}
+
+list_overrides() {
+    local name
+    for name in "${!OWN[@]}"; do
+        if is_overridden "$name"; then say "LOCKSTOCK_$name"; fi
+    done | sort | paste -sd ' '
+}
+
+export_own_variables() {
+    local name
+    for name in "${!OWN[@]}"; do
+        [[ $name == ADMIN_DB ]] || is_overridden "$name" || export "LOCKSTOCK_$name=${OWN[$name]}"
+    done
+}
