@@ -64,7 +64,7 @@ command_demo() {
     local base_port
     provide_programs
     base_port=${WANTED_BASE_PORT:-$(find_spare_base_port)}
-    LOCKSTOCK_BIN_DIR=$BIN_DIR exec /usr/bin/python3 -BEs "$HERE/demo" \
+    exec /usr/bin/python3 -BEsu "$HERE/demo" --bin-dir "$BIN_DIR" \
         --base-port "$base_port" ${WANTED_DIR:+--parent-dir "$DIR"}
 }
 
