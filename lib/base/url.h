@@ -1,0 +1,24 @@
+#pragma once
+
+#include "lib/base/arena.h"
+#include "lib/base/status.h"
+
+/* A server's address, percent-decoded. A part that is absent is empty. */
+struct url {
+    const char *scheme, *user, *password, *host;
+    int port;
+    /* Without its leading slash. */
+    const char *path;
+};
+
+/* What one kind of URL looks like. */
+struct url_form {
+    const char *scheme;
+    /* 0 if the URL must name a port. */
+    int default_port;
+    /* Shown in errors, in place of the URL itself, which may hold a password. */
+    const char *example;
+};
+
+bool url_parse(struct arena *arena, const char *text, const struct url_form *form, struct url *url,
+               struct status *status);

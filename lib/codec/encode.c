@@ -1,0 +1,115 @@
+#include "lib/codec/encode.h"
+
+#include "lib/codec/field.h"
+
+enum { FIRST_CAPACITY = 512 };
+
+/* Not msgpack_sbuffer, which drops bytes when memory runs out and starts at 8 KiB. */
+static int append(void *context, const char *data, size_t size)
+{
+    struct encoder *encoder = context;
+    if (encoder->capacity - encoder->size < size) {
+        encoder->capacity = 2 * (encoder->size + size);
+        encoder->data = g_realloc(encoder->data, encoder->capacity);
+    }
+    if (size > 0)
+        memcpy(encoder->data + encoder->size, data, size);
+    encoder->size += size;
+    return 0;
+}
+
+void encoder_open(struct encoder *encoder)
+{
+    *encoder = (struct encoder){.data = g_malloc(FIRST_CAPACITY), .capacity = FIRST_CAPACITY};
+    msgpack_packer_init(&encoder->packer, encoder, append);
+}
+
+struct bytes encoder_bytes(const struct encoder *encoder)
+{
+    return (struct bytes){encoder->data, encoder->size};
+}
+
+void encoder_close(struct encoder *encoder)
+{
+    g_free(encoder->data);
+}
+
+void encode_text(struct encoder *encoder, const char *text)
+{
+    size_t size = strlen(text);
+    msgpack_pack_str(&encoder->packer, size);
+    append(encoder, text, size);
+}
+
+void encode_packed(struct encoder *encoder, struct bytes packed)
+{
+    append(encoder, packed.data, packed.size);
+}
+
+static void encode_enum(struct encoder *encoder, const ProtobufCEnumDescriptor *type, int number)
+{
+    const ProtobufCEnumValue *value = protobuf_c_enum_descriptor_get_value(type, number);
+    encode_text(encoder, (value ? value : &type->values[0])->name);
+}
+
+static void encode_value(struct encoder *encoder, const ProtobufCFieldDescriptor *field,
+                         const void *value)
+{
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_INT64:
+        msgpack_pack_int64(&encoder->packer, *(const int64_t *)value);
+        break;
+    case PROTOBUF_C_TYPE_INT32:
+        msgpack_pack_int32(&encoder->packer, *(const int32_t *)value);
+        break;
+    case PROTOBUF_C_TYPE_BOOL:
+        if (*(const protobuf_c_boolean *)value)
+            msgpack_pack_true(&encoder->packer);
+        else
+            msgpack_pack_false(&encoder->packer);
+        break;
+    case PROTOBUF_C_TYPE_STRING:
+        encode_text(encoder, *(const char *const *)value);
+        break;
+    case PROTOBUF_C_TYPE_ENUM:
+        encode_enum(encoder, field->descriptor, *(const int *)value);
+        break;
+    default:
+        g_assert(field->type == PROTOBUF_C_TYPE_MESSAGE);
+        encode_message(encoder, *(const ProtobufCMessage *const *)value);
+    }
+}
+
+static void encode_list(struct encoder *encoder, const ProtobufCFieldDescriptor *field,
+                        const ProtobufCMessage *message)
+{
+    size_t count = G_STRUCT_MEMBER(size_t, message, field->quantifier_offset);
+    const char *values = G_STRUCT_MEMBER(const char *, message, field->offset);
+    msgpack_pack_array(&encoder->packer, count);
+    for (size_t i = 0; i < count; i++)
+        encode_value(encoder, field, values + i * field_value_size(field));
+}
+
+void encode_message(struct encoder *encoder, const ProtobufCMessage *message)
+{
+    unsigned count = message ? message->descriptor->n_fields : 0;
+    msgpack_pack_map(&encoder->packer, count);
+    for (unsigned i = 0; i < count; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+        encode_text(encoder, field->name);
+        if (field_is_list(field))
+            encode_list(encoder, field, message);
+        else
+            encode_value(encoder, field, G_STRUCT_MEMBER_P(message, field->offset));
+    }
+}
+
+struct bytes encode_to_arena(struct arena *arena, const ProtobufCMessage *message)
+{
+    struct encoder encoder;
+    encoder_open(&encoder);
+    encode_message(&encoder, message);
+    struct bytes packed = arena_bytes(arena, encoder_bytes(&encoder));
+    encoder_close(&encoder);
+    return packed;
+}

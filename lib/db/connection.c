@@ -1,0 +1,161 @@
+#include "lib/db/connection.h"
+
+#include "lib/base/log.h"
+#include "lib/db/schema.h"
+
+#include <mysqld_error.h>
+#include <pthread.h>
+
+enum { CONNECT_TIMEOUT_S = 3, IO_TIMEOUT_S = 10, RECONNECT_FIRST_MS = 20, RECONNECT_CAP_MS = 300 };
+
+static const struct url_form url_form = {"mariadb", 3306,
+                                         "mariadb://user:password@host:port/database"};
+
+/* READ COMMITTED, because REPEATABLE READ deadlocks on absent keys. A key list stays a list of
+ * ranges, which is locked in key order. Strict mode refuses a value instead of cutting it. */
+#define COMMON_SESSION                                                                             \
+    "SET SESSION tx_isolation = 'READ-COMMITTED', autocommit = 1, time_zone = '+00:00',"           \
+    " sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', completion_type = 0,"                 \
+    " in_predicate_conversion_threshold = 0,"
+
+static const char *const session_sql[] = {
+    /* The server soon drops a replica that froze while it held rows. Those who wait for the rows
+     * outlast that, and are answered before their own read times out. */
+    [DB_SESSION_SERVICE] = COMMON_SESSION " idle_transaction_timeout = 3, net_read_timeout = 3,"
+                                          " net_write_timeout = 3, innodb_lock_wait_timeout = 5",
+    /* It drops a replica that froze while it held the migration lock, too. */
+    [DB_SESSION_MIGRATION] = COMMON_SESSION " wait_timeout = 5",
+};
+
+bool db_parse_url(struct arena *arena, const char *text, struct url *url, struct status *status)
+{
+    return url_parse(arena, text, &url_form, url, status) &&
+           ((*url->user && *url->path) ||
+            status_invalid(status, "must name a user and a database, as in %s", url_form.example));
+}
+
+static void start_library(void)
+{
+    if (mysql_library_init(0, NULL, NULL) != 0)
+        g_error("cannot start the MariaDB client library");
+}
+
+static void close_statement(void *statement)
+{
+    mysql_stmt_close(statement);
+}
+
+db *db_new(struct db_source *source)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_library);
+    db *db = g_new0(struct db, 1);
+    db->source = source;
+    db->statements = g_hash_table_new_full(NULL, NULL, NULL, close_statement);
+    db->backoff = (struct backoff){RECONNECT_FIRST_MS, RECONNECT_CAP_MS};
+    return db;
+}
+
+void db_free(db *db)
+{
+    if (!db)
+        return;
+    db_disconnect(db);
+    g_hash_table_unref(db->statements);
+    arena_clear(&db->arena);
+    g_free(db);
+}
+
+bool db_connect(db *db, enum db_session session)
+{
+    const struct url *url = &db->source->url;
+    db->mysql = mysql_init(NULL);
+    if (!db->mysql)
+        g_error("out of memory");
+    mysql_options(db->mysql, MYSQL_OPT_PROTOCOL, &(unsigned){MYSQL_PROTOCOL_TCP});
+    mysql_options(db->mysql, MYSQL_OPT_LOCAL_INFILE, &(unsigned){0});
+    mysql_options(db->mysql, MYSQL_SET_CHARSET_NAME, "binary");
+    mysql_options(db->mysql, MYSQL_OPT_CONNECT_TIMEOUT, &(unsigned){CONNECT_TIMEOUT_S});
+    if (session == DB_SESSION_SERVICE) {
+        mysql_options(db->mysql, MYSQL_OPT_READ_TIMEOUT, &(unsigned){IO_TIMEOUT_S});
+        mysql_options(db->mysql, MYSQL_OPT_WRITE_TIMEOUT, &(unsigned){IO_TIMEOUT_S});
+    }
+    db->is_autocommit = true;
+    /* With FOUND_ROWS an update counts the rows that it matched, as a compare-and-set needs. */
+    if (!mysql_real_connect(db->mysql, url->host, url->user, url->password, url->path,
+                            (unsigned)url->port, NULL, CLIENT_FOUND_ROWS))
+        return db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
+    return db_command(db, session_sql[session]);
+}
+
+void db_disconnect(db *db)
+{
+    if (!db->mysql)
+        return;
+    /* The connection first: the statements then close without a word to a server that is gone. */
+    mysql_close(g_steal_pointer(&db->mysql));
+    g_hash_table_remove_all(db->statements);
+}
+
+static enum db_failure classify(unsigned number)
+{
+    switch (number) {
+    case ER_LOCK_WAIT_TIMEOUT:
+    case ER_LOCK_DEADLOCK:
+        return DB_FAILURE_LOCKED;
+    case ER_DUP_ENTRY:
+        return DB_FAILURE_CONFLICT;
+    /* What one request's data can cause. */
+    case ER_BAD_NULL_ERROR:
+    case ER_CONSTRAINT_FAILED:
+    case ER_DATA_OUT_OF_RANGE:
+    case ER_DATA_TOO_LONG:
+    case ER_NET_PACKET_TOO_LARGE:
+    case ER_PARSE_ERROR:
+    case ER_SIGNAL_EXCEPTION:
+    case ER_WARN_DATA_OUT_OF_RANGE:
+        return DB_FAILURE_OTHER;
+    /* All else may pass with time or a new connection: a full disk, a primary that was demoted. */
+    default:
+        return DB_FAILURE_LOST;
+    }
+}
+
+bool db_fail(db *db, unsigned number, const char *text)
+{
+    db->failure = classify(number);
+    /* Callers get only the number: the text names our accounts, hosts and tables. */
+    switch (db->failure) {
+    case DB_FAILURE_OTHER:
+        log_warning("the database refused a statement", LOG_NUMBER("error", number),
+                    LOG_TEXT("cause", text));
+        return status_set(&db->status, CODE_INTERNAL,
+                          "the database refused a statement (error %u; see the service's log)",
+                          number);
+    case DB_FAILURE_LOST:
+        log_warning("the database is unavailable", LOG_NUMBER("error", number),
+                    LOG_TEXT("cause", text));
+        return status_set(&db->status, CODE_UNAVAILABLE,
+                          "the %s database is unavailable (error %u; see the service's log)",
+                          db->source->schema->name, number);
+    default:
+        return status_set(&db->status, CODE_UNAVAILABLE,
+                          "other transactions kept the rows busy (error %u)", number);
+    }
+}
+
+bool db_command(db *db, const char *sql)
+{
+    return mysql_query(db->mysql, sql) == 0 ||
+           db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
+}
+
+struct arena *db_arena(db *db)
+{
+    return &db->arena;
+}
+
+struct status *db_status(db *db)
+{
+    return &db->status;
+}

@@ -1,0 +1,50 @@
+#include "lib/db/newest.h"
+
+enum { TIME, KEY };
+
+struct db_newest db_newest_begin(db *db, size_t page_size)
+{
+    return (struct db_newest){db, page_size, arena_list(db_arena(db)), NULL};
+}
+
+bool db_newest_add(struct db_newest *newest, const char *sql, struct db_args args)
+{
+    struct db_rows rows;
+    if (!db_select(newest->db, &rows, sql, args))
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        g_ptr_array_add(newest->candidates, (void *)rows.rows[i]);
+    return true;
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const struct bytes *a = *(const struct bytes *const *)left;
+    const struct bytes *b = *(const struct bytes *const *)right;
+    int64_t a_ms = db_int(a[TIME]);
+    int64_t b_ms = db_int(b[TIME]);
+    if (a_ms != b_ms)
+        return a_ms > b_ms ? -1 : 1;
+    return strcmp(b[KEY].data, a[KEY].data);
+}
+
+bool db_newest_fetch(struct db_newest *newest, struct db_rows *rows, size_t max_size,
+                     const char *sql)
+{
+    g_ptr_array_sort(newest->candidates, newest_first);
+    const struct bytes **candidates = (const struct bytes **)newest->candidates->pdata;
+    struct db_value *keys =
+        ARENA_ARRAY(db_arena(newest->db), struct db_value, newest->candidates->len);
+    size_t count = 0;
+    for (size_t i = 0; i < newest->candidates->len; i++) {
+        if (count > 0 && bytes_equal(candidates[i][KEY], keys[count - 1].bytes))
+            continue;
+        candidates[count] = candidates[i];
+        keys[count++] = DB_BYTES(candidates[i][KEY]);
+    }
+    if (!db_select_some_keys(newest->db, rows, max_size, sql,
+                             (struct db_args){keys, MIN(count, newest->page_size)}))
+        return false;
+    newest->last = rows->count > 0 && rows->count < count ? candidates[rows->count - 1] : NULL;
+    return true;
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+/* A page of the newest rows, merged from several index ranges such as one for each state. That
+ * saves every insert an index over the whole table. */
+
+#include "lib/db/query.h"
+
+struct db_newest {
+    db *db;
+    size_t page_size;
+    GPtrArray *candidates;
+    /* Set by the fetch: the last row's time and key, or NULL if no page follows. */
+    const struct bytes *last;
+};
+
+struct db_newest db_newest_begin(db *db, size_t page_size);
+/* `sql` gives the time and the key of a range's first `page_size` + 1 rows. Add states in the order
+ * that rows pass through them, so that a row which moves meanwhile is not missed. */
+bool db_newest_add(struct db_newest *newest, const char *sql, struct db_args args);
+/* `sql` takes a list of keys, and sorts by time and key, both descending. */
+bool db_newest_fetch(struct db_newest *newest, struct db_rows *rows, size_t max_size,
+                     const char *sql);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "lib/db/db.h"
+#include "lib/db/value.h"
+
+#include <protobuf-c/protobuf-c.h>
+
+/* Rows in `db_arena`. Each row is an array of cells; a cell's `data` is also a string, and NULL
+ * reads as an empty one. */
+struct db_rows {
+    const struct bytes **rows;
+    size_t count;
+    /* More rows matched than were kept. */
+    bool is_cut;
+};
+
+/* Fails with the reason TOO_LARGE if the rows pass 8 MiB. */
+bool db_select(db *db, struct db_rows *rows, const char *sql, struct db_args args);
+/* Keeps rows until they pass `max_size` bytes, so at least one. */
+bool db_select_some(db *db, struct db_rows *rows, size_t max_size, const char *sql,
+                    struct db_args args);
+/* Like `db_select`, but the first ? stands for the list of `keys`, which may be long or empty.
+ * Keys that are sorted are locked in their order. */
+bool db_select_keys(db *db, struct db_rows *rows, const char *sql, struct db_args keys,
+                    struct db_args args);
+/* The same, cut like `db_select_some`. Rows follow the order of the keys if the SQL sorts alike. */
+bool db_select_some_keys(db *db, struct db_rows *rows, size_t max_size, const char *sql,
+                         struct db_args keys);
+bool db_execute(db *db, const char *sql, struct db_args args);
+/* The database's clock, which is the only one that stored times and expiry go by. */
+bool db_now(db *db, int64_t *now_ms);
+#define DB_NOW_SQL "CAST(FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000) AS SIGNED)"
+
+/* Keys for `db_select_keys`: these texts, sorted and each once. */
+struct db_args db_text_keys(db *db, const char *const *texts, size_t count);
+int64_t db_int(struct bytes cell);
+/* Unpacks a column written with `stored_pack`. NULL fails the work. */
+void *db_unpack(db *db, const ProtobufCMessageDescriptor *type, struct bytes cell);

@@ -1,0 +1,96 @@
+#include "lib/db/schema.h"
+
+#include "lib/base/log.h"
+#include "lib/db/connection.h"
+#include "lib/db/query.h"
+
+struct stored_version {
+    int64_t version, oldest_supported;
+};
+
+static bool read_version(db *db, struct stored_version *stored)
+{
+    struct db_rows rows;
+    *stored = (struct stored_version){0};
+    if (!db_select(db, &rows,
+                   "SELECT 1 FROM information_schema.tables"
+                   " WHERE table_schema = DATABASE() AND table_name = 'schema_version'",
+                   DB_NO_ARGS))
+        return false;
+    if (rows.count > 0 &&
+        !db_select(db, &rows, "SELECT version, oldest_supported FROM schema_version WHERE name = ?",
+                   DB_ARGS(DB_TEXT(db->source->schema->name))))
+        return false;
+    if (rows.count > 0)
+        *stored = (struct stored_version){db_int(rows.rows[0][0]), db_int(rows.rows[0][1])};
+    return true;
+}
+
+/* The lock is server-wide, and lasts until the connection ends. */
+static bool take_lock(db *db)
+{
+    struct db_rows rows;
+    if (!db_select(db, &rows, "SELECT GET_LOCK(CONCAT('lockstock.', MD5(DATABASE())), 10)",
+                   DB_NO_ARGS))
+        return false;
+    return db_int(rows.rows[0][0]) == 1 ||
+           status_set(&db->status, CODE_UNAVAILABLE, "another replica is migrating the %s database",
+                      db->source->schema->name);
+}
+
+static bool apply(db *db, const struct schema *schema, int64_t version)
+{
+    const struct migration *migration = &schema->migrations[version - 1];
+    for (const char *const *step = migration->steps; *step; step++)
+        if (!db_command(db, *step))
+            return false;
+    /* Last, so that the next start repeats a migration that was killed halfway. */
+    if (!db_execute(
+            db, "REPLACE INTO schema_version (name, version, oldest_supported) VALUES (?, ?, ?)",
+            DB_ARGS(DB_TEXT(schema->name), DB_INT(version), DB_INT(migration->oldest_supported))))
+        return false;
+    log_info("database migrated", LOG_NUMBER("version", version));
+    return true;
+}
+
+static bool migrate(db *db)
+{
+    const struct schema *schema = db->source->schema;
+    struct stored_version stored;
+    if (!db_connect(db, DB_SESSION_MIGRATION) || !take_lock(db) ||
+        !db_command(db, "CREATE TABLE IF NOT EXISTS schema_version (name VARBINARY(64) PRIMARY KEY,"
+                        " version INT NOT NULL, oldest_supported INT NOT NULL) ENGINE=InnoDB") ||
+        !read_version(db, &stored))
+        return false;
+    while (stored.version < schema->version)
+        if (!apply(db, schema, ++stored.version))
+            return false;
+    return true;
+}
+
+static bool refuse_as_too_new(db *db, struct stored_version stored)
+{
+    const struct schema *schema = db->source->schema;
+    status_set(&db->status, CODE_UNAVAILABLE,
+               "the %s database has schema version %d, which is too new: it needs a program that "
+               "knows version %d or later, and this one knows %d. Upgrade the program",
+               schema->name, (int)stored.version, (int)stored.oldest_supported, schema->version);
+    db->source->on_refusal(&db->status);
+    return false;
+}
+
+bool schema_ensure(db *db)
+{
+    struct stored_version stored;
+    if (!read_version(db, &stored))
+        return false;
+    if (stored.version < db->source->schema->version) {
+        struct db *migrator = db_new(db->source);
+        bool is_migrated = migrate(migrator);
+        db->status = migrator->status;
+        db_free(migrator);
+        if (!is_migrated || !read_version(db, &stored))
+            return false;
+    }
+    return stored.oldest_supported <= db->source->schema->version || refuse_as_too_new(db, stored);
+}

@@ -1,0 +1,57 @@
+#include "lib/mq/connection.h"
+
+enum { MAX_ARGUMENTS = 6 };
+
+static bool declare_queue(mq *mq, const struct mq_queue *queue, struct status *status)
+{
+    amqp_table_entry_t entries[MAX_ARGUMENTS] = {mq_text_entry("x-queue-type", "quorum")};
+    int count = 1;
+    if (queue->dead_letter_exchange) {
+        entries[count++] = mq_text_entry("x-dead-letter-exchange", queue->dead_letter_exchange);
+        entries[count++] = mq_text_entry("x-dead-letter-routing-key", queue->dead_letter_key);
+        /* By default a crash loses dead letters. This cure silently needs the overflow rule too. */
+        entries[count++] = mq_text_entry("x-dead-letter-strategy", "at-least-once");
+        entries[count++] = mq_text_entry("x-overflow", "reject-publish");
+    }
+    /* With no limit RabbitMQ 4 drops a message after 20 requeues; with -1, 3.10 drops it at one. */
+    if (queue->is_retried_for_ever)
+        entries[count++] =
+            (amqp_table_entry_t){amqp_cstring_bytes("x-delivery-limit"),
+                                 {.kind = AMQP_FIELD_KIND_I32, .value.i32 = INT32_MAX}};
+
+    amqp_bytes_t name = amqp_cstring_bytes(queue->name);
+    amqp_queue_declare(mq->connection, MQ_CHANNEL, name, false, true, false, false,
+                       (amqp_table_t){count, entries});
+    if (!mq_check_call(mq, "declaring a queue", status))
+        return false;
+    if (!queue->exchange)
+        return true;
+    amqp_queue_bind(mq->connection, MQ_CHANNEL, name, amqp_cstring_bytes(queue->exchange),
+                    amqp_cstring_bytes(queue->pattern), amqp_empty_table);
+    return mq_check_call(mq, "binding a queue", status);
+}
+
+bool mq_declare(mq *mq, const struct mq_topology *topology, struct status *status)
+{
+    for (const char *const *name = topology->exchanges; *name; name++) {
+        amqp_exchange_declare(mq->connection, MQ_CHANNEL, amqp_cstring_bytes(*name),
+                              amqp_cstring_bytes("topic"), false, true, false, false,
+                              amqp_empty_table);
+        if (!mq_check_call(mq, "declaring an exchange", status))
+            return false;
+    }
+    for (const struct mq_queue *queue = topology->queues; queue->name; queue++)
+        if (!declare_queue(mq, queue, status))
+            return false;
+    return true;
+}
+
+bool mq_depth(mq *mq, const char *queue, int64_t *depth, struct status *status)
+{
+    amqp_maybe_release_buffers(mq->connection);
+    const amqp_queue_declare_ok_t *found =
+        amqp_queue_declare(mq->connection, MQ_CHANNEL, amqp_cstring_bytes(queue), true, false,
+                           false, false, amqp_empty_table);
+    *depth = found ? found->message_count : 0;
+    return mq_check_call(mq, "measuring a queue", status);
+}

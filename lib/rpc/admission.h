@@ -1,0 +1,23 @@
+#pragma once
+
+/* Bounds the work in a server. One method may use half of what all may, so that a flood of one
+ * leaves room for the others. */
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct load {
+    _Atomic size_t calls, memory;
+};
+
+struct admission {
+    size_t max_calls_per_method;
+    struct load total;
+};
+
+/* A quick look, which saves decoding a request that would be refused. */
+bool admission_has_room(const struct admission *admission, const struct load *method);
+/* After true, the caller owes an `admission_leave` with the same `memory`. */
+bool admission_enter(struct admission *admission, struct load *method, size_t memory);
+void admission_leave(struct admission *admission, struct load *method, size_t memory);

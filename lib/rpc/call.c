@@ -1,0 +1,100 @@
+#include "lib/rpc/call.h"
+
+#include "lib/base/log.h"
+#include "lib/rpc/envelope.h"
+#include "lib/rpc/route.h"
+#include "lib/rpc/trace.h"
+
+struct running_call {
+    struct rpc_call call;
+    struct route *route;
+    struct ticket ticket;
+    size_t admitted_memory;
+    enum code code;
+    nng_msg *answer;
+};
+
+static void prepare(struct rpc_call *call, enum code code, nng_msg *answer)
+{
+    struct running_call *running = (struct running_call *)call;
+    if (nng_msg_len(answer) > DOCUMENT_MAX_SIZE) {
+        struct status status;
+        status_too_large(&status, "the reply would pass the limit of 4 MiB; ask for less at once");
+        nng_msg_free(answer);
+        answer = transport_error(&status, NULL);
+        code = status.code;
+    }
+    nng_msg_free(running->answer);
+    running->answer = answer;
+    running->code = code;
+}
+
+void rpc_prepare_reply(struct rpc_call *call, const ProtobufCMessage *reply)
+{
+    struct encoder encoder;
+    encoder_open(&encoder);
+    envelope_write_reply(&encoder, reply);
+    prepare(call, CODE_OK, transport_message(&encoder));
+}
+
+void rpc_prepare_refusal(struct rpc_call *call, const struct status *status,
+                         const ProtobufCMessage *details)
+{
+    g_assert(status->code != CODE_OK);
+    prepare(call, status->code, transport_error(status, details));
+}
+
+void rpc_prepare_error(struct rpc_call *call, const struct status *status)
+{
+    rpc_prepare_refusal(call, status, NULL);
+}
+
+static void log_call(struct running_call *running)
+{
+    struct rpc_call *call = &running->call;
+    const ProtobufCMessage *request = call->request;
+    const ProtobufCFieldDescriptor *id =
+        protobuf_c_message_descriptor_get_field_by_name(request->descriptor, "order_id");
+    log_debug("answered", LOG_TEXT("method", running->route->name),
+              LOG_TEXT("code", code_name(running->code)),
+              LOG_TEXT("order_id", id ? G_STRUCT_MEMBER(const char *, request, id->offset) : ""),
+              LOG_TEXT("trace_id", trace_id(&call->arena, call->traceparent)));
+}
+
+void rpc_finish(struct rpc_call *call)
+{
+    struct running_call *running = (struct running_call *)call;
+    struct route *route = running->route;
+    g_assert(running->answer);
+    if (log_is_enabled(LOG_DEBUG))
+        log_call(running);
+    /* Leave first, so that a client which calls again on seeing the answer finds its place free. */
+    admission_leave(route->admission, &route->load, running->admitted_memory);
+    listener_answer(running->ticket, running->answer);
+    arena_clear(&call->arena);
+    g_free(running);
+}
+
+void rpc_fail(struct rpc_call *call, const struct status *status)
+{
+    rpc_prepare_error(call, status);
+    rpc_finish(call);
+}
+
+static void reply_and_finish(const ProtobufCMessage *reply, void *call)
+{
+    rpc_prepare_reply(call, reply);
+    rpc_finish(call);
+}
+
+bool route_start_call(struct route *route, struct ticket ticket, const struct rpc_call *call)
+{
+    size_t memory = call->arena.size;
+    if (!admission_enter(route->admission, &route->load, memory))
+        return false;
+    struct running_call *running = g_new(struct running_call, 1);
+    *running = (struct running_call){*call, route, ticket, memory, CODE_OK, NULL};
+    listener_set_deadline(ticket, call->deadline_ms);
+    route->service->invoke(route->service, route->index, call->request, reply_and_finish, running);
+    return true;
+}

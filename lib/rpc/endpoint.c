@@ -1,0 +1,245 @@
+#include "lib/rpc/endpoint.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/thread.h"
+
+#include <nng/protocol/reqrep0/req.h>
+#include <stdatomic.h>
+
+enum {
+    RECONNECT_FIRST_MS = 50,
+    RECONNECT_CAP_MS = 400,
+    /* A dialer can stop for good after a reset in its handshake. */
+    DIALER_PATIENCE_MS = 3000,
+};
+
+/* Carries one exchange at a time. It is interrupted by closing its context, which ends the
+ * operation in progress and any that follows. An abort or a timeout on its aio could instead strike
+ * the next exchange. */
+struct line {
+    GList link;
+    endpoint *endpoint;
+    nng_ctx context;
+    nng_aio *aio;
+    struct exchange *exchange;
+    bool is_sending;
+    /* Not CODE_OK once the context has been closed. */
+    enum code interruption;
+};
+
+struct endpoint {
+    char *url;
+    ticker *watcher;
+    nng_socket socket;
+    nng_dialer dialer;
+    _Atomic uint32_t pipe_id;
+    int64_t dialer_due_ms;
+
+    pthread_mutex_t mutex;
+    pthread_cond_t all_idle;
+    GQueue busy, idle;
+    int64_t silent_since_ms;
+    bool has_missed_deadline;
+};
+
+static void on_pipe(nng_pipe pipe, nng_pipe_ev event, void *context)
+{
+    endpoint *endpoint = context;
+    if (event == NNG_PIPE_EV_REM_POST) {
+        atomic_compare_exchange_strong(&endpoint->pipe_id, &pipe.id, 0);
+        return;
+    }
+    endpoint->pipe_id = pipe.id;
+    ticker_wake(endpoint->watcher);
+}
+
+static void dial(endpoint *endpoint)
+{
+    /* If even this fails, the watch tries again. */
+    (void)nng_dial(endpoint->socket, endpoint->url, &endpoint->dialer, NNG_FLAG_NONBLOCK);
+    endpoint->dialer_due_ms = clock_now_ms() + DIALER_PATIENCE_MS;
+}
+
+endpoint *endpoint_open(const char *url, ticker *watcher)
+{
+    endpoint *endpoint = g_new0(struct endpoint, 1);
+    endpoint->url = g_strdup(url);
+    endpoint->watcher = watcher;
+    pthread_mutex_init(&endpoint->mutex, NULL);
+    condition_init(&endpoint->all_idle);
+
+    transport_prepare();
+    transport_must(nng_req0_open(&endpoint->socket));
+    nng_socket socket = endpoint->socket;
+    transport_configure(socket);
+    /* Whether to send again is the caller's decision. */
+    transport_must(nng_socket_set_ms(socket, NNG_OPT_REQ_RESENDTIME, NNG_DURATION_INFINITE));
+    transport_must(nng_socket_set_ms(socket, NNG_OPT_RECONNMINT, RECONNECT_FIRST_MS));
+    transport_must(nng_socket_set_ms(socket, NNG_OPT_RECONNMAXT, RECONNECT_CAP_MS));
+    transport_must(nng_pipe_notify(socket, NNG_PIPE_EV_ADD_POST, on_pipe, endpoint));
+    transport_must(nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, on_pipe, endpoint));
+    dial(endpoint);
+    return endpoint;
+}
+
+const char *endpoint_url(const endpoint *endpoint)
+{
+    return endpoint->url;
+}
+
+struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms)
+{
+    pthread_mutex_lock(&endpoint->mutex);
+    struct endpoint_view view = {
+        .is_connected = endpoint->pipe_id != 0,
+        .outstanding = endpoint->busy.length,
+        .silent_ms = endpoint->silent_since_ms ? now_ms - endpoint->silent_since_ms : 0,
+        .has_missed_deadline = endpoint->has_missed_deadline,
+    };
+    pthread_mutex_unlock(&endpoint->mutex);
+    return view;
+}
+
+/* Returns why the line was interrupted, if it was. */
+static enum code release(struct line *line, bool is_answered)
+{
+    endpoint *endpoint = line->endpoint;
+    pthread_mutex_lock(&endpoint->mutex);
+    enum code interruption = line->interruption;
+    g_queue_unlink(&endpoint->busy, &line->link);
+    g_queue_push_head_link(&endpoint->idle, &line->link);
+    if (is_answered || interruption != CODE_DEADLINE_EXCEEDED) {
+        endpoint->silent_since_ms = endpoint->busy.length > 0 ? clock_now_ms() : 0;
+        endpoint->has_missed_deadline = false;
+    } else {
+        endpoint->has_missed_deadline = true;
+    }
+    if (endpoint->busy.length == 0)
+        pthread_cond_signal(&endpoint->all_idle);
+    pthread_mutex_unlock(&endpoint->mutex);
+    return interruption;
+}
+
+static void on_progress(void *context)
+{
+    struct line *line = context;
+    int error = nng_aio_result(line->aio);
+    nng_msg *message = transport_take(line->aio);
+    if (error == 0 && line->is_sending) {
+        line->is_sending = false;
+        nng_ctx_recv(line->context, line->aio);
+        return;
+    }
+
+    struct exchange *exchange = line->exchange;
+    const char *url = line->endpoint->url;
+    enum code interruption = release(line, error == 0);
+    if (error == 0) {
+        exchange->done(exchange, message, NULL);
+        return;
+    }
+    struct status failure;
+    nng_msg_free(message);
+    if (interruption == CODE_DEADLINE_EXCEEDED)
+        status_set(&failure, interruption, "%s did not answer in time", url);
+    else
+        status_set(&failure, CODE_UNAVAILABLE, "the connection to %s was lost", url);
+    exchange->done(exchange, NULL, &failure);
+}
+
+static struct line *take_line(endpoint *endpoint)
+{
+    GList *link = g_queue_pop_head_link(&endpoint->idle);
+    struct line *line = link ? link->data : g_new0(struct line, 1);
+    if (!link) {
+        line->link.data = line;
+        line->endpoint = endpoint;
+        transport_must(nng_aio_alloc(&line->aio, on_progress, line));
+    }
+    if (!link || line->interruption != CODE_OK)
+        transport_must(nng_ctx_open(&line->context, endpoint->socket));
+    line->interruption = CODE_OK;
+    g_queue_push_tail_link(&endpoint->busy, &line->link);
+    return line;
+}
+
+void endpoint_send(endpoint *endpoint, struct exchange *exchange)
+{
+    pthread_mutex_lock(&endpoint->mutex);
+    struct line *line = take_line(endpoint);
+    line->exchange = exchange;
+    line->is_sending = true;
+    if (endpoint->silent_since_ms == 0)
+        endpoint->silent_since_ms = clock_now_ms();
+    pthread_mutex_unlock(&endpoint->mutex);
+    nng_aio_set_msg(line->aio, g_steal_pointer(&exchange->request));
+    nng_ctx_send(line->context, line->aio);
+}
+
+/* Interrupts the lines whose deadline is `due_ms` or earlier. */
+static void interrupt(endpoint *endpoint, int64_t due_ms, enum code cause)
+{
+    pthread_mutex_lock(&endpoint->mutex);
+    for (GList *link = endpoint->busy.head; link; link = link->next) {
+        struct line *line = link->data;
+        if (line->interruption == CODE_OK && line->exchange->deadline_ms <= due_ms) {
+            line->interruption = cause;
+            nng_ctx_close(line->context);
+        }
+    }
+    pthread_mutex_unlock(&endpoint->mutex);
+}
+
+static void forget_silence(endpoint *endpoint)
+{
+    pthread_mutex_lock(&endpoint->mutex);
+    endpoint->silent_since_ms = 0;
+    endpoint->has_missed_deadline = false;
+    pthread_mutex_unlock(&endpoint->mutex);
+}
+
+void endpoint_redial(endpoint *endpoint)
+{
+    nng_dialer_close(endpoint->dialer);
+    endpoint->pipe_id = 0;
+    interrupt(endpoint, INT64_MAX, CODE_UNAVAILABLE);
+    forget_silence(endpoint);
+    dial(endpoint);
+}
+
+void endpoint_watch(endpoint *endpoint, int64_t now_ms)
+{
+    if (endpoint->pipe_id != 0) {
+        endpoint->dialer_due_ms = now_ms + DIALER_PATIENCE_MS;
+        interrupt(endpoint, now_ms, CODE_DEADLINE_EXCEEDED);
+    } else if (now_ms >= endpoint->dialer_due_ms) {
+        endpoint_redial(endpoint);
+    } else {
+        /* NNG would keep the requests that it had not sent yet until a peer comes. */
+        interrupt(endpoint, INT64_MAX, CODE_UNAVAILABLE);
+        forget_silence(endpoint);
+    }
+}
+
+void endpoint_close(endpoint *endpoint)
+{
+    interrupt(endpoint, INT64_MAX, CODE_UNAVAILABLE);
+    pthread_mutex_lock(&endpoint->mutex);
+    while (endpoint->busy.length > 0)
+        pthread_cond_wait(&endpoint->all_idle, &endpoint->mutex);
+    pthread_mutex_unlock(&endpoint->mutex);
+
+    for (GList *link = NULL; (link = g_queue_pop_head_link(&endpoint->idle));) {
+        struct line *line = link->data;
+        /* This also waits for a `done` that is still running. */
+        nng_aio_stop(line->aio);
+        nng_aio_free(line->aio);
+        nng_ctx_close(line->context);
+        g_free(line);
+    }
+    nng_close(endpoint->socket);
+    pthread_cond_destroy(&endpoint->all_idle);
+    pthread_mutex_destroy(&endpoint->mutex);
+    g_free(endpoint->url);
+    g_free(endpoint);
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+/* One connection to one address, with many exchanges on it. NNG's dialers take turns blindly, so
+ * each address gets a socket of its own and the client chooses among them. */
+
+#include "lib/base/ticker.h"
+#include "lib/rpc/transport.h"
+
+typedef struct endpoint endpoint;
+
+/* A request on its way. It belongs to the endpoint until `done` runs. */
+struct exchange {
+    nng_msg *request;
+    int64_t deadline_ms;
+    /* Runs on an NNG thread. Takes `reply`, which is NULL if `failure` says why there is none. */
+    void (*done)(struct exchange *exchange, nng_msg *reply, const struct status *failure);
+};
+
+struct endpoint_view {
+    bool is_connected;
+    size_t outstanding;
+    /* How long it has owed a reply and given none. */
+    int64_t silent_ms;
+    /* Whether an exchange has run out of time in that silence. */
+    bool has_missed_deadline;
+};
+
+/* Connects in the background, again and again, and wakes `watcher` when that succeeds. */
+endpoint *endpoint_open(const char *url, ticker *watcher);
+const char *endpoint_url(const endpoint *endpoint);
+struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms);
+
+/* Never calls `done` before it returns on the same thread. */
+void endpoint_send(endpoint *endpoint, struct exchange *exchange);
+
+/* These three are for one thread. */
+
+/* Ends the exchanges that are overdue, and revives a dialer that has stopped. */
+void endpoint_watch(endpoint *endpoint, int64_t now_ms);
+/* Drops the connection, which fails every exchange on it, and makes a new one. */
+void endpoint_redial(endpoint *endpoint);
+/* Fails every exchange, waits for their `done`, and frees the endpoint. */
+void endpoint_close(endpoint *endpoint);

@@ -1,0 +1,198 @@
+#include "lib/rpc/listener.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/log.h"
+#include "lib/base/ticker.h"
+
+#include <nng/protocol/reqrep0/rep.h>
+
+enum {
+    BUSY_TICK_MS = 20,
+    IDLE_TICK_MS = 200,
+    /* How long a reply may wait for its client to read: usually, and while others suffer for it. */
+    SEND_PATIENCE_MS = 5000,
+    PRESSED_SEND_PATIENCE_MS = 500,
+    MAX_UNSENT_SIZE = 24 * 1024 * 1024,
+    SMALL_REPLY_SIZE = 4096,
+    /* Closing a socket drops what its pipes have not written yet. */
+    LINGER_MS = 100,
+    MAX_FLUSH_MS = 1000,
+};
+
+/* Receives a request, waits for its answer, sends that, and starts again. NNG's own timeouts can
+ * strike the next operation of a reused aio, so a watchdog keeps all the time. */
+struct slot {
+    listener *listener;
+    nng_ctx context;
+    nng_aio *aio;
+    uint64_t request_count;
+    /* The ticket that may still answer, or 0. Whoever clears it sends. */
+    _Atomic uint64_t open_ticket;
+    _Atomic int64_t deadline_ms;
+    _Atomic uint32_t pipe_id;
+    /* 0 unless a reply is on its way. */
+    _Atomic int64_t sending_since_ms;
+    size_t sending_size;
+};
+
+struct listener {
+    nng_socket socket;
+    listener_receive *receive;
+    void *context;
+    ticker *watchdog;
+    _Atomic size_t busy_count, unsent_size;
+    size_t capacity;
+    struct slot slots[];
+};
+
+static void end_send(struct slot *slot)
+{
+    nng_msg_free(transport_take(slot->aio));
+    slot->sending_since_ms = 0;
+    slot->listener->unsent_size -= slot->sending_size;
+    slot->listener->busy_count--;
+}
+
+static void begin_request(struct slot *slot)
+{
+    listener *listener = slot->listener;
+    nng_msg *request = transport_take(slot->aio);
+    struct ticket ticket = {slot, ++slot->request_count};
+    listener->busy_count++;
+    slot->pipe_id = nng_msg_get_pipe(request).id;
+    slot->deadline_ms = INT64_MAX;
+    slot->open_ticket = ticket.number;
+    listener->receive(listener->context, ticket, transport_bytes(request));
+    nng_msg_free(request);
+}
+
+static void on_progress(void *context)
+{
+    struct slot *slot = context;
+    int error = nng_aio_result(slot->aio);
+    if (slot->sending_since_ms != 0) {
+        end_send(slot);
+    } else if (error == 0) {
+        begin_request(slot);
+        return;
+    }
+    if (error != NNG_ECLOSED && error != NNG_ECANCELED)
+        nng_ctx_recv(slot->context, slot->aio);
+}
+
+void listener_set_deadline(struct ticket ticket, int64_t deadline_ms)
+{
+    ticket.slot->deadline_ms = deadline_ms;
+}
+
+static nng_msg *error_reply(enum code code, const char *message)
+{
+    struct status status;
+    status_set(&status, code, "%s", message);
+    return transport_error(&status, NULL);
+}
+
+void listener_answer(struct ticket ticket, nng_msg *reply)
+{
+    struct slot *slot = ticket.slot;
+    if (!atomic_compare_exchange_strong(&slot->open_ticket, &ticket.number, 0)) {
+        nng_msg_free(reply);
+        return;
+    }
+    if (nng_msg_len(reply) > SMALL_REPLY_SIZE && slot->listener->unsent_size > MAX_UNSENT_SIZE) {
+        nng_msg_free(reply);
+        reply = error_reply(CODE_RESOURCE_EXHAUSTED, "too many large replies are waiting to be "
+                                                     "read; send the same request again");
+    }
+    slot->sending_size = nng_msg_len(reply);
+    slot->listener->unsent_size += slot->sending_size;
+    slot->sending_since_ms = clock_now_ms();
+    nng_aio_set_msg(slot->aio, reply);
+    nng_ctx_send(slot->context, slot->aio);
+}
+
+static void watch_slot(struct slot *slot, int64_t now_ms, int64_t patience_ms)
+{
+    struct ticket ticket = {slot, slot->open_ticket};
+    if (ticket.number != 0 && slot->deadline_ms <= now_ms)
+        listener_answer(ticket, error_reply(CODE_DEADLINE_EXCEEDED,
+                                            "the time ran out, and the outcome is unknown; "
+                                            "send the same request again"));
+
+    int64_t since_ms = slot->sending_since_ms;
+    if (since_ms == 0 || now_ms - since_ms < patience_ms)
+        return;
+    nng_pipe pipe = {slot->pipe_id};
+    /* The slot may have moved on to another client between the two reads. */
+    if (slot->sending_since_ms == since_ms && nng_pipe_close(pipe) == 0)
+        log_warning("disconnected a client that does not read its replies");
+}
+
+static struct pause watch(void *context)
+{
+    listener *listener = context;
+    if (listener->busy_count == 0)
+        return pause_for(IDLE_TICK_MS);
+    bool is_pressed =
+        listener->busy_count >= listener->capacity || listener->unsent_size > MAX_UNSENT_SIZE;
+    int64_t now_ms = clock_now_ms();
+    for (size_t i = 0; i < listener->capacity; i++)
+        watch_slot(&listener->slots[i], now_ms,
+                   is_pressed ? PRESSED_SEND_PATIENCE_MS : SEND_PATIENCE_MS);
+    return pause_for(BUSY_TICK_MS);
+}
+
+listener *listener_open(const char *url, size_t capacity, listener_receive *receive, void *context,
+                        struct status *status)
+{
+    nng_socket socket = NNG_SOCKET_INITIALIZER;
+    transport_prepare();
+    transport_must(nng_rep0_open(&socket));
+    transport_configure(socket);
+    int error = nng_listen(socket, url, NULL, 0);
+    if (error != 0) {
+        nng_close(socket);
+        status_set(status, CODE_UNAVAILABLE, "cannot listen on %s: %s", url, nng_strerror(error));
+        return NULL;
+    }
+
+    listener *listener = g_malloc0(sizeof *listener + capacity * sizeof(struct slot));
+    listener->socket = socket;
+    listener->receive = receive;
+    listener->context = context;
+    listener->capacity = capacity;
+    for (struct slot *slot = listener->slots; slot < listener->slots + capacity; slot++) {
+        slot->listener = listener;
+        transport_must(nng_ctx_open(&slot->context, socket));
+        transport_must(nng_aio_alloc(&slot->aio, on_progress, slot));
+        nng_ctx_recv(slot->context, slot->aio);
+    }
+    listener->watchdog = ticker_start("rpc-watchdog", watch, listener);
+    return listener;
+}
+
+static void flush(listener *listener)
+{
+    int64_t deadline_ms = clock_now_ms() + MAX_FLUSH_MS;
+    do
+        clock_sleep_ms(LINGER_MS);
+    while (listener->unsent_size > 0 && clock_now_ms() < deadline_ms);
+}
+
+void listener_close(listener *listener)
+{
+    if (!listener)
+        return;
+    flush(listener);
+    ticker_free(listener->watchdog);
+    /* NNG crashes if a socket closes under an active aio. */
+    for (size_t i = 0; i < listener->capacity; i++)
+        nng_aio_stop(listener->slots[i].aio);
+    for (size_t i = 0; i < listener->capacity; i++) {
+        nng_ctx_close(listener->slots[i].context);
+        nng_msg_free(transport_take(listener->slots[i].aio));
+        nng_aio_free(listener->slots[i].aio);
+    }
+    nng_close(listener->socket);
+    g_free(listener);
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+/* The connections to every replica of one service. It follows the replicas' addresses as they
+ * change, and gives each exchange to the least busy one that answers. */
+
+#include "lib/rpc/endpoint.h"
+
+typedef struct pool pool;
+
+/* `urls` is a list with commas. `may_probe` lets it ask a silent replica whether it is alive. */
+pool *pool_open(const char *urls, bool may_probe, struct status *status);
+/* Waits a moment for a connection if there is none. It calls `done` itself once it has stopped. */
+void pool_send(pool *pool, struct exchange *exchange);
+/* Fails every exchange, now and from now on. May be repeated. */
+void pool_stop(pool *pool);
+void pool_free(pool *pool);

@@ -1,0 +1,22 @@
+#pragma once
+
+/* Between the server, which starts calls, and call.c, which ends them. */
+
+#include "lib/rpc/admission.h"
+#include "lib/rpc/call.h"
+#include "lib/rpc/listener.h"
+
+enum access { ACCESS_ANYONE, ACCESS_SHOP, ACCESS_FULL };
+
+struct route {
+    const char *name;
+    ProtobufCService *service;
+    unsigned index;
+    enum access access;
+    struct admission *admission;
+    struct load load;
+};
+
+/* Takes over `call` and its arena, and runs the route's handler. Returns false, having taken
+ * nothing, if the server is too busy. */
+bool route_start_call(struct route *route, struct ticket ticket, const struct rpc_call *call);

@@ -1,0 +1,173 @@
+#include "lib/rpc/server.h"
+
+#include "lib/base/clock.h"
+#include "lib/rpc/address.h"
+#include "lib/rpc/builtin.h"
+#include "lib/rpc/envelope.h"
+#include "lib/rpc/reflection.h"
+#include "lib/rpc/route.h"
+#include "lib/rpc/tokens.h"
+#include "lib/rpc/trace.h"
+
+enum {
+    /* Beyond the calls that may be in flight, so that the excess is read and refused at once. */
+    SPARE_SLOTS = 256,
+    MAX_METHOD_SIZE = 128,
+    MAX_DRAIN_MS = 10000,
+    DRAIN_POLL_MS = 10,
+};
+
+struct rpc_server {
+    struct rpc_server_config config;
+    struct arena arena;
+    GHashTable *routes;
+    struct admission admission;
+    atomic_bool is_draining;
+    listener *listener;
+};
+
+static struct route *find_route(rpc_server *server, struct bytes method, struct status *status)
+{
+    char name[MAX_METHOD_SIZE] = "";
+    memcpy(name, method.data, MIN(method.size, sizeof name - 1));
+    struct route *route = g_hash_table_lookup(server->routes, name);
+    if (route && strlen(name) == method.size)
+        return route;
+    status_set(status, CODE_UNIMPLEMENTED, "this server has %s, and no method \"%s\"",
+               server->config.service->descriptor->name, name);
+    return NULL;
+}
+
+static bool authorise(const struct rpc_server_config *config, const struct route *route,
+                      struct bytes token, struct status *status)
+{
+    if (route->access == ACCESS_ANYONE || !*config->tokens || tokens_contain(config->tokens, token))
+        return true;
+    if (!tokens_contain(config->shop_tokens, token))
+        return status_set(status, CODE_UNAUTHENTICATED, "%s",
+                          token.size > 0 ? "the token is wrong" : "the request carries no token");
+    return route->access == ACCESS_SHOP ||
+           status_set(status, CODE_PERMISSION_DENIED, "the shop token may not call %s",
+                      route->name);
+}
+
+static bool refuse_as_busy(const struct route *route, struct status *status)
+{
+    return status_set(status, CODE_RESOURCE_EXHAUSTED,
+                      "too many calls of %s are in flight; pause, and send the same request again",
+                      route->name);
+}
+
+static bool dispatch(rpc_server *server, struct ticket ticket, const msgpack_object *root,
+                     struct rpc_call *call, struct status *status)
+{
+    struct request_envelope envelope;
+    if (!envelope_read_request(root, &envelope, status))
+        return false;
+    struct route *route = find_route(server, envelope.method, status);
+    if (!route || !authorise(&server->config, route, envelope.token, status))
+        return false;
+    if (server->is_draining && route->access != ACCESS_ANYONE)
+        return status_set(status, CODE_UNAVAILABLE,
+                          "the server is shutting down; send the same request again");
+    if (!admission_has_room(&server->admission, &route->load))
+        return refuse_as_busy(route, status);
+
+    const ProtobufCMessageDescriptor *type =
+        route->service->descriptor->methods[route->index].input;
+    call->deadline_ms = clock_now_ms() + envelope.timeout_ms;
+    call->traceparent = trace_accept(&call->arena, envelope.traceparent);
+    call->request = decode_object(&call->arena, type, envelope.body, DECODE_STRICT, status);
+    return call->request &&
+           (route_start_call(route, ticket, call) || refuse_as_busy(route, status));
+}
+
+static void receive(void *server, struct ticket ticket, struct bytes request)
+{
+    struct status status;
+    struct document document;
+    struct rpc_call call = {.size = request.size};
+    if (document_open(&document, request, DOCUMENT_MAX_REQUEST_VALUES, &status)) {
+        bool has_started = dispatch(server, ticket, &document.root, &call, &status);
+        document_close(&document);
+        if (has_started)
+            return;
+    }
+    arena_clear(&call.arena);
+    listener_answer(ticket, transport_error(&status, NULL));
+}
+
+static void add_routes(rpc_server *server, ProtobufCService *service, enum access access)
+{
+    const char *const *shop_methods = server->config.shop_methods;
+    for (unsigned i = 0; i < service->descriptor->n_methods; i++) {
+        bool is_for_shop = access == ACCESS_FULL && shop_methods &&
+                           g_strv_contains(shop_methods, service->descriptor->methods[i].name);
+        struct route *route = ARENA_NEW(&server->arena, struct route);
+        route->name = reflection_method_name(&server->arena, service->descriptor, i);
+        route->service = service;
+        route->index = i;
+        route->access = is_for_shop ? ACCESS_SHOP : access;
+        route->admission = &server->admission;
+        g_hash_table_insert(server->routes, (void *)route->name, route);
+    }
+}
+
+static bool check_exposure(rpc_server *server, struct status *status)
+{
+    const struct rpc_server_config *config = &server->config;
+    struct url url;
+    if (!address_parse(&server->arena, config->url, &url, status))
+        return status_prefix(status, "the address to listen on ");
+    if (*config->tokens)
+        return true;
+    if (*config->shop_tokens)
+        return status_invalid(status, "a shop token needs a token beside it: without one, anyone "
+                                      "may call every method");
+    return address_is_loopback(&url) ||
+           status_invalid(status, "listening on %s, beyond loopback, needs a token", config->url);
+}
+
+rpc_server *rpc_server_start(const struct rpc_server_config *config, struct status *status)
+{
+    rpc_server *server = g_new0(rpc_server, 1);
+    server->config = *config;
+    server->config.tokens = config->tokens ? config->tokens : "";
+    server->config.shop_tokens = config->shop_tokens ? config->shop_tokens : "";
+    server->admission.max_calls_per_method = config->max_in_flight;
+    server->routes = arena_map(&server->arena);
+    add_routes(server, config->service, ACCESS_FULL);
+    add_routes(server, builtin_reflection(&server->arena, config->service->descriptor),
+               ACCESS_SHOP);
+    add_routes(server, builtin_health(&server->arena, &server->config, &server->is_draining),
+               ACCESS_ANYONE);
+
+    if (check_exposure(server, status))
+        server->listener = listener_open(config->url, 2 * config->max_in_flight + SPARE_SLOTS,
+                                         receive, server, status);
+    if (server->listener)
+        return server;
+    rpc_server_free(server);
+    return NULL;
+}
+
+void rpc_server_drain(rpc_server *server)
+{
+    if (!server)
+        return;
+    server->is_draining = true;
+    int64_t deadline_ms = clock_now_ms() + MAX_DRAIN_MS;
+    /* Sleeps at least once, for a call that passed the gate a moment ago and is not counted yet. */
+    do
+        clock_sleep_ms(DRAIN_POLL_MS);
+    while (server->admission.total.calls > 0 && clock_now_ms() < deadline_ms);
+}
+
+void rpc_server_free(rpc_server *server)
+{
+    if (!server)
+        return;
+    listener_close(server->listener);
+    arena_clear(&server->arena);
+    g_free(server);
+}

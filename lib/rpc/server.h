@@ -1,0 +1,36 @@
+#pragma once
+
+/* Serves one generated service, with health and reflection beside it.
+ *
+ * A handler runs on an NNG thread and must not block. It gets a `struct rpc_call` as its
+ * `closure_data`, and answers now or later, from any thread: through its closure, or with the
+ * functions of call.h. */
+
+#include "lib/rpc/call.h"
+
+typedef struct rpc_server rpc_server;
+
+struct rpc_server_config {
+    const char *url;
+    ProtobufCService *service;
+    /* These may call every method. If there is none, so may anyone, and only on loopback. */
+    const char *tokens;
+    /* These may call only `shop_methods`: short names, ending with NULL. Both are optional. */
+    const char *shop_tokens;
+    const char *const *shop_methods;
+    /* For each method. */
+    size_t max_in_flight;
+    /* Optional. Must lead to `rpc_prepare_health` and `rpc_finish`, and must not block. */
+    void (*check_readiness)(void *context, struct rpc_call *call);
+    void *readiness_context;
+};
+
+/* Copies `config`, and borrows what that points to. INVALID_ARGUMENT means a bad configuration. */
+rpc_server *rpc_server_start(const struct rpc_server_config *config, struct status *status);
+/* Refuses new calls as retryable, and waits a while for the others to finish. Accepts NULL. */
+void rpc_server_drain(rpc_server *server);
+/* Every call must have finished. Accepts NULL. */
+void rpc_server_free(rpc_server *server);
+
+/* `fault` says why the server cannot do its work, or is NULL. */
+void rpc_prepare_health(struct rpc_call *call, const char *fault);

@@ -1,0 +1,121 @@
+#include "lib/runtime/common_settings.h"
+
+#include "lib/db/db.h"
+#include "lib/mq/mq.h"
+#include "lib/rpc/address.h"
+
+static bool check_address(struct arena *arena, const char *value, struct status *status)
+{
+    struct url url;
+    return address_parse(arena, value, &url, status);
+}
+
+static bool check_addresses(struct arena *arena, const char *value, struct status *status)
+{
+    return address_parse_list(arena, value, status) != NULL;
+}
+
+static bool check_database(struct arena *arena, const char *value, struct status *status)
+{
+    struct url url;
+    return db_parse_url(arena, value, &url, status);
+}
+
+static bool check_broker(struct arena *arena, const char *value, struct status *status)
+{
+    struct url url;
+    return mq_parse_url(arena, value, &url, status);
+}
+
+static bool check_tokens(struct arena *arena, const char *value, struct status *status)
+{
+    (void)arena;
+    for (const char *at = value; *at; at++)
+        if (!g_ascii_isgraph(*at) || (*at == ',' && (at == value || at[1] == ',' || !at[1])))
+            return status_invalid(status, "must be printable ASCII with no spaces; a comma may "
+                                          "only stand between two tokens");
+    return true;
+}
+
+struct setting setting_listen(const char *name, const char *fallback, const char **target)
+{
+    return (struct setting){name,
+                            SETTING_TEXT,
+                            target,
+                            "URL",
+                            "where to listen for calls",
+                            .fallback = fallback,
+                            .check = check_address};
+}
+
+struct setting setting_peer(const char *name, const char *help, const char **target)
+{
+    return (struct setting){name,
+                            SETTING_TEXT,
+                            target,
+                            "URL[,URL]",
+                            help,
+                            .is_required = true,
+                            .check = check_addresses};
+}
+
+struct setting setting_database(const char *name, const char **target)
+{
+    return (struct setting){
+        name,
+        SETTING_SECRET,
+        target,
+        "URL",
+        "this service's database, as mariadb://user:password@host:port/database",
+        .is_required = true,
+        .check = check_database};
+}
+
+struct setting setting_amqp_url(const char **target)
+{
+    return (struct setting){"amqp-url",
+                            SETTING_SECRET,
+                            target,
+                            "URL",
+                            "the broker, as amqp://user:password@host:port/vhost",
+                            .is_required = true,
+                            .check = check_broker};
+}
+
+struct setting setting_token(const char **target)
+{
+    return (struct setting){"token",
+                            SETTING_SECRET,
+                            target,
+                            "TOKEN",
+                            "may call every method; of several with commas, the first is sent",
+                            .check = check_tokens};
+}
+
+struct setting setting_shop_token(const char **target)
+{
+    return (struct setting){"shop-token",
+                            SETTING_SECRET,
+                            target,
+                            "TOKEN",
+                            "may call only what a storefront needs; several with commas",
+                            .check = check_tokens};
+}
+
+struct setting setting_max_in_flight(int64_t *target)
+{
+    return (struct setting){"max-in-flight",
+                            SETTING_NUMBER,
+                            target,
+                            "N",
+                            "calls of one method to work on at once; the excess is refused",
+                            .fallback = "1024",
+                            .least = 1,
+                            .most = 65536};
+}
+
+struct setting setting_optional(struct setting setting)
+{
+    setting.is_required = false;
+    return setting;
+}

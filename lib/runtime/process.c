@@ -1,0 +1,108 @@
+#include "lib/runtime/process.h"
+
+#include "lib/base/log.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <unistd.h>
+
+static atomic_bool is_abandoned;
+
+static sigset_t ending_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    return signals;
+}
+
+static void prepare_process(void)
+{
+    /* Before the first thread, so that all inherit the mask and only `sigwait` sees the signals. */
+    sigset_t signals = ending_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    (void)signal(SIGPIPE, SIG_IGN);
+    /* Calls pass between threads. A heap for each thread would keep each one's peak for ever. */
+    mallopt(M_ARENA_MAX, 2);
+}
+
+static bool check_log_level(struct arena *arena, const char *name, struct status *status)
+{
+    (void)arena;
+    enum log_level level = LOG_INFO;
+    return log_level_from_name(name, &level) ||
+           status_invalid(status, "must be debug, info, warning or error");
+}
+
+static int refuse_usage(const struct program *program, const char *message)
+{
+    (void)fprintf(stderr, "%s: %s\nSee %s --help.\n", program->name, message, program->name);
+    return EXIT_USAGE;
+}
+
+static int run(const struct program *program, const char *log_level_name)
+{
+    enum log_level level = LOG_INFO;
+    log_level_from_name(log_level_name, &level);
+    log_configure(program->name, level);
+    prepare_process();
+
+    struct status status = {0};
+    if (program->run(program->context, &status)) {
+        log_info("stopped");
+        return is_abandoned ? EXIT_FAULT : EXIT_DONE;
+    }
+    if (status.code == CODE_INVALID_ARGUMENT)
+        return refuse_usage(program, status.message);
+    log_error("cannot start", LOG_TEXT("cause", status.message));
+    return EXIT_FAULT;
+}
+
+int process_main(const struct program *program, char **argv)
+{
+    const char *log_level = "";
+    const struct setting common[] = {
+        {"log-level", SETTING_TEXT, &log_level, "LEVEL",
+         "debug (a line for each call), info, warning or error", .fallback = "info",
+         .check = check_log_level},
+        {0},
+    };
+    const struct setting *tables[] = {program->settings, common, NULL};
+    struct arena arena = {0};
+    struct command_line line;
+    struct status status;
+    int exit_status = EXIT_DONE;
+
+    if (!settings_read(&arena, tables, argv + 1, &line, &status)) {
+        exit_status = refuse_usage(program, status.message);
+    } else if (line.wants_help) {
+        printf("Usage: %s [FLAG]...\n\n%s\n\n", program->name, program->summary);
+        settings_print_help(stdout, tables);
+    } else if (line.wants_version) {
+        printf("%s %s\n", program->name, LOCKSTOCK_VERSION);
+    } else if (line.operand_count > 0) {
+        exit_status = refuse_usage(program, "every argument must be a flag or a flag's value");
+    } else {
+        exit_status = run(program, log_level);
+    }
+    arena_clear(&arena);
+    return exit_status;
+}
+
+void process_wait(const char *url)
+{
+    log_info("started", LOG_TEXT("version", LOCKSTOCK_VERSION), LOG_TEXT("listen", url));
+    sigset_t signals = ending_signals();
+    int received = 0;
+    sigwait(&signals, &received);
+    log_info("stopping");
+}
+
+void process_abandon(const struct status *cause)
+{
+    if (atomic_exchange(&is_abandoned, true))
+        return;
+    log_error("cannot go on", LOG_TEXT("cause", cause->message));
+    kill(getpid(), SIGTERM);
+}

@@ -1,0 +1,50 @@
+#include "proto/contract/page.h"
+
+#include "lib/codec/stored.h"
+#include "proto/contract/fields.h"
+
+enum { MAX_TOKEN_SIZE = 512 };
+
+bool page_read(struct arena *arena, int32_t size, const char *token, struct page *page,
+               struct status *status)
+{
+    if (!field_check_range("page_size", size, 0, LIMIT_PAGE_SIZE, status))
+        return false;
+    *page = (struct page){.size = size > 0 ? (size_t)size : DEFAULT_PAGE_SIZE};
+    if (!*token)
+        return true;
+    if (strlen(token) <= MAX_TOKEN_SIZE)
+        page->after = stored_unpack_text(arena, &ls__page_position__descriptor, token);
+    return (page->after && page->after->base.n_unknown_fields == 0) ||
+           status_invalid(status, "page_token is not the next_page_token of an earlier reply");
+}
+
+bool page_attach(struct rpc_call *call, int32_t size, const char *token, struct status *status)
+{
+    call->work = ARENA_NEW(&call->arena, struct page);
+    return page_read(&call->arena, size, token, call->work, status);
+}
+
+int64_t page_number(const struct page *page)
+{
+    return page->after ? page->after->number : INT64_MAX;
+}
+
+const char *page_key(const struct page *page)
+{
+    return page->after ? page->after->key : "";
+}
+
+const char *page_subkey(const struct page *page)
+{
+    return page->after ? page->after->subkey : "";
+}
+
+const char *page_token(struct arena *arena, int64_t number, const char *key, const char *subkey)
+{
+    Ls__PagePosition position = LS__PAGE_POSITION__INIT;
+    position.number = number;
+    position.key = key;
+    position.subkey = subkey;
+    return stored_pack_text(arena, &position.base);
+}

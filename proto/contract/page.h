@@ -1,0 +1,27 @@
+#pragma once
+
+/* Paging by key, the same for every list. */
+
+#include "lib/rpc/call.h"
+#include "lockstock/v1/stored.pb-c.h"
+
+/* A page ends early once its stored rows pass this, so that it always fits in a reply. */
+enum { PAGE_MAX_STORED_SIZE = 512 * 1024 };
+
+struct page {
+    size_t size;
+    /* The last row of the page before, or NULL. */
+    const Ls__PagePosition *after;
+};
+
+/* Reads a request's `page_size` and `page_token`. */
+bool page_read(struct arena *arena, int32_t size, const char *token, struct page *page,
+               struct status *status);
+/* The same, making the page the call's `work`. */
+bool page_attach(struct rpc_call *call, int32_t size, const char *token, struct status *status);
+/* For lists that run from the highest number down: the last one seen, or the highest there is. */
+int64_t page_number(const struct page *page);
+/* The keys of the last row seen, or empty texts. */
+const char *page_key(const struct page *page);
+const char *page_subkey(const struct page *page);
+const char *page_token(struct arena *arena, int64_t number, const char *key, const char *subkey);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "lib/batch/lane.h"
+
+/* OrderService.Get, for a batch of calls. */
+bool order_get_step(struct batch *batch);
+/* OrderService.List, for one call whose `work` is its `struct page`. */
+bool order_list_step(struct batch *batch);

@@ -1,0 +1,34 @@
+#pragma once
+
+/* All of the order service's SQL. Results are in `db_arena`. */
+
+#include "lib/db/bulk.h"
+#include "lib/db/schema.h"
+#include "proto/contract/page.h"
+#include "services/order/rules.h"
+
+extern const struct schema order_schema;
+
+/* These three add what they find to `found`, by order id. */
+
+/* Each as an `Ls__Resolution`. It takes no lock, and reads no content. */
+bool order_store_resolve(db *db, const char *const *ids, size_t count, GHashTable *found);
+/* Each as a `struct order`. */
+bool order_store_read(db *db, const char *const *ids, size_t count, GHashTable *found);
+bool order_store_lock(db *db, const char *const *ids, size_t count, GHashTable *found);
+
+bool order_store_list(db *db, const Ls__ListOrdersRequest *filter, const struct page *page,
+                      Ls__ListOrdersResponse *reply);
+/* Appends the ids of unpaid orders whose time is up, the longest overdue first. */
+bool order_store_find_overdue(db *db, size_t limit, GPtrArray *ids);
+
+struct order_writes {
+    struct db_bulk inserts, updates;
+};
+
+struct order_writes order_store_begin_writes(db *db);
+/* `stored_version` is the version that was read, or 0 if there was no row. */
+void order_store_put(struct order_writes *writes, const struct order *order,
+                     int64_t stored_version);
+/* A conflict unless every row is still as it was read. */
+bool order_store_write(struct order_writes *writes);

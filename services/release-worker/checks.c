@@ -1,0 +1,119 @@
+#include "services/release-worker/checks.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/log.h"
+#include "lockstock/v1/order.pb-c.h"
+#include "lockstock/v1/stock.pb-c.h"
+
+enum { CALL_TIMEOUT_MS = 5000 };
+
+static void park(struct check *check, const char *reason)
+{
+    check->fate = FATE_PARK;
+    check->reason = reason;
+    log_error("an order and its stock disagree", LOG_TEXT("order_id", check->order_id),
+              LOG_TEXT("cause", reason));
+}
+
+static void take_outcome(struct check *check, Ls__SettleResult__Outcome outcome,
+                         Ls__Verdict verdict)
+{
+    switch (outcome) {
+    case LS__SETTLE_RESULT__OUTCOME__SETTLED:
+    case LS__SETTLE_RESULT__OUTCOME__UNCHANGED:
+        check->fate = FATE_DONE;
+        break;
+    case LS__SETTLE_RESULT__OUTCOME__CONTRADICTED:
+        park(check, verdict == LS__VERDICT__DEDUCT
+                        ? "the order has shipped, but its stock was given back"
+                        : "the order is void, but its stock was deducted");
+        break;
+    case LS__SETTLE_RESULT__OUTCOME__NO_RESERVATION:
+        park(check, "the order has shipped, but no stock was locked for it");
+        break;
+    default:
+        log_warning("stock gave an unknown outcome", LOG_TEXT("order_id", check->order_id));
+    }
+}
+
+static bool fail(const char *method, const struct rpc_outcall *call, struct status *status)
+{
+    if (call->reply)
+        return status_set(status, CODE_UNKNOWN, "%s answered about other orders", method);
+    *status = call->status;
+    return status_prefix(status, "%s failed with %s: ", method, code_name(status->code));
+}
+
+static bool settle(const struct peers *peers, struct arena *arena, const Ls__SettleRequest *request,
+                   struct check *const *checks, struct status *status)
+{
+    struct rpc_outcall call = {arena, clock_now_ms() + CALL_TIMEOUT_MS};
+    ls__stock_service__settle(rpc_client_stub(peers->stock), request, NULL, &call);
+    const Ls__SettleResponse *reply = call.reply;
+    if (!reply || reply->n_results != request->n_orders)
+        return fail("Settle", &call, status);
+    for (size_t i = 0; i < reply->n_results; i++) {
+        if (!text_equal(reply->results[i]->order_id, checks[i]->order_id))
+            return fail("Settle", &call, status);
+        take_outcome(checks[i], reply->results[i]->outcome, request->orders[i]->verdict);
+    }
+    return true;
+}
+
+static bool resolve_and_settle(const struct peers *peers, struct arena *arena,
+                               struct check *const *checks, size_t count, struct status *status)
+{
+    Ls__ResolveRequest request = LS__RESOLVE_REQUEST__INIT;
+    request.n_order_ids = count;
+    request.order_ids = ARENA_ARRAY(arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        request.order_ids[i] = checks[i]->order_id;
+    struct rpc_outcall call = {arena, clock_now_ms() + CALL_TIMEOUT_MS};
+    ls__order_service__resolve(rpc_client_stub(peers->order), &request, NULL, &call);
+    /* Only a verdict ends a lock. No answer never means that there is no order. */
+    const Ls__ResolveResponse *reply = call.reply;
+    if (!reply || reply->n_results != count)
+        return fail("Resolve", &call, status);
+
+    Ls__SettleRequest finals = LS__SETTLE_REQUEST__INIT;
+    finals.orders = ARENA_ARRAY(arena, Ls__Resolution *, count);
+    struct check **final_checks = ARENA_ARRAY(arena, struct check *, count);
+    for (size_t i = 0; i < count; i++) {
+        Ls__Resolution *resolution = reply->results[i];
+        if (!text_equal(resolution->order_id, checks[i]->order_id))
+            return fail("Resolve", &call, status);
+        if (resolution->verdict == LS__VERDICT__HOLD) {
+            checks[i]->fate = FATE_DONE;
+        } else if (resolution->verdict == LS__VERDICT__VERDICT_UNSPECIFIED) {
+            log_warning("an order has an unknown verdict; upgrade this worker",
+                        LOG_TEXT("order_id", checks[i]->order_id));
+        } else {
+            final_checks[finals.n_orders] = checks[i];
+            finals.orders[finals.n_orders++] = resolution;
+        }
+    }
+    return finals.n_orders == 0 || settle(peers, arena, &finals, final_checks, status);
+}
+
+static bool may_pass_with_fewer(const struct status *status)
+{
+    return status_is_too_large(status) || status->code == CODE_INTERNAL ||
+           status->code == CODE_DATA_LOSS;
+}
+
+bool checks_run(const struct peers *peers, struct check *const *checks, size_t count,
+                struct status *status)
+{
+    struct arena arena = {0};
+    bool is_answered = resolve_and_settle(peers, &arena, checks, count, status);
+    arena_clear(&arena);
+    if (is_answered || !may_pass_with_fewer(status))
+        return is_answered;
+    /* Halving finds a damaged row, so that it holds up no other order. */
+    if (count > 1)
+        return checks_run(peers, checks, count / 2, status) &&
+               checks_run(peers, checks + count / 2, count - count / 2, status);
+    log_warning("cannot check an order", LOG_TEXT("order_id", checks[0]->order_id),
+                LOG_TEXT("cause", status->message));
+    return true;
+}

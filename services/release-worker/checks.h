@@ -1,0 +1,15 @@
+#pragma once
+
+/* The check itself: ask the order service for verdicts, and have stock carry out the final ones. */
+
+#include "lib/rpc/client.h"
+#include "services/release-worker/round.h"
+
+struct peers {
+    rpc_client *order, *stock;
+};
+
+/* Sets the fate of up to 1,000 checks. One that gets no usable answer stays open. False means that
+ * a service failed as a whole, and there is no use in going on. */
+bool checks_run(const struct peers *peers, struct check *const *checks, size_t count,
+                struct status *status);

@@ -1,0 +1,58 @@
+#include "lib/runtime/common_settings.h"
+#include "lib/runtime/process.h"
+#include "lockstock/v1/order.pb-c.h"
+#include "lockstock/v1/stock.pb-c.h"
+#include "proto/contract/topology.h"
+#include "services/release-worker/worker.h"
+
+struct config {
+    const char *order_url, *stock_url, *amqp_url, *token;
+};
+
+static bool open_peers(struct peers *peers, const struct config *config, struct status *status)
+{
+    peers->order = rpc_client_open(&(struct rpc_client_config){&ls__order_service__descriptor,
+                                                               config->order_url, config->token},
+                                   status);
+    peers->stock = rpc_client_open(&(struct rpc_client_config){&ls__stock_service__descriptor,
+                                                               config->stock_url, config->token},
+                                   status);
+    return peers->order && peers->stock;
+}
+
+static bool run(void *context, struct status *status)
+{
+    const struct config *config = context;
+    struct arena arena = {0};
+    struct mq_source broker = {.topology = &topology};
+    struct peers peers = {0};
+    bool can_start = mq_parse_url(&arena, config->amqp_url, &broker.url, status) &&
+                     open_peers(&peers, config, status);
+    if (can_start) {
+        worker *worker = worker_start(&broker, &peers);
+        process_wait("");
+        worker_free(worker);
+    }
+    rpc_client_free(peers.order);
+    rpc_client_free(peers.stock);
+    arena_clear(&arena);
+    return can_start;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct config config = {0};
+    const struct setting settings[] = {
+        setting_peer("order-url", "the order service, as tcp://host:port", &config.order_url),
+        setting_peer("stock-url", "the stock service, as tcp://host:port", &config.stock_url),
+        setting_amqp_url(&config.amqp_url),
+        setting_token(&config.token),
+        {0},
+    };
+    const struct program program = {
+        "lockstock-release-worker",
+        "Checks each lock against its order: keeps it, gives the stock back, or deducts it.",
+        settings, run, &config};
+    return process_main(&program, argv);
+}

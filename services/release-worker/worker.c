@@ -1,0 +1,177 @@
+#include "services/release-worker/worker.h"
+
+#include "lib/base/backoff.h"
+#include "lib/base/log.h"
+#include "lib/base/ticker.h"
+#include "proto/contract/limits.h"
+#include "proto/contract/topology.h"
+
+enum {
+    PREFETCH = 512,
+    MAX_ROUND_SIZE = 4 * 1024 * 1024,
+    /* How long it waits for a message before it looks up to see whether it must stop. */
+    RECEIVE_MS = 200,
+    RETRY_FIRST_MS = 200,
+    RETRY_CAP_MS = 5000,
+};
+
+struct worker {
+    const struct mq_source *broker;
+    const struct peers *peers;
+    mq *consumer;
+    ticker *ticker;
+    struct backoff outage;
+    /* The tags of messages with an order that cannot be decided now. They wait here, unacked, so
+     * that the others go on meanwhile. */
+    GArray *held;
+    int64_t requeue_at_ms;
+    struct backoff hold;
+};
+
+static bool connect_consumer(worker *worker, struct status *status)
+{
+    worker->consumer = mq_open(worker->broker, status);
+    if (!worker->consumer || !mq_consume(worker->consumer, RELEASE_QUEUE, PREFETCH, status))
+        return false;
+    log_info("consuming", LOG_TEXT("queue", RELEASE_QUEUE));
+    return true;
+}
+
+/* Waits for one message, and adds those that have arrived with it. */
+static bool gather(worker *worker, struct round *round, struct status *status)
+{
+    while (round->checks->len < LIMIT_KEYS && round->arena.size < MAX_ROUND_SIZE) {
+        struct mq_delivery delivery;
+        int64_t timeout_ms = round->reminders->len == 0 ? RECEIVE_MS : 0;
+        if (!mq_receive(worker->consumer, &round->arena, timeout_ms, &delivery, status))
+            return false;
+        if (delivery.tag == 0)
+            break;
+        round_add(round, &delivery);
+    }
+    return true;
+}
+
+static bool run_checks(worker *worker, struct round *round, struct status *status)
+{
+    struct check **open = ARENA_ARRAY(&round->arena, struct check *, round->checks->len);
+    size_t count = 0;
+    for (unsigned i = 0; i < round->checks->len; i++)
+        if (((struct check *)round->checks->pdata[i])->fate == FATE_OPEN)
+            open[count++] = round->checks->pdata[i];
+    for (size_t done = 0; done < count; done += LIMIT_KEYS)
+        if ((done > 0 && !mq_heartbeat(worker->consumer, status)) ||
+            !checks_run(worker->peers, open + done, MIN(count - done, LIMIT_KEYS), status))
+            return false;
+    return true;
+}
+
+/* Parking is rare, and a broker's alarm would freeze a consumer that publishes. So it has a
+ * connection of its own, for as long as it takes. */
+static bool park(worker *worker, struct round *round)
+{
+    GArray *parked = round_parked(round);
+    if (parked->len == 0)
+        return true;
+    struct mq_message *messages = (struct mq_message *)(void *)parked->data;
+    struct status status;
+    mq *publisher = mq_open(worker->broker, &status);
+    bool is_parked = publisher && mq_publish(publisher, messages, parked->len, &status);
+    mq_close(publisher);
+    if (is_parked)
+        log_error("parked", LOG_NUMBER("messages", parked->len),
+                  LOG_TEXT("first_reason", messages[0].header_value));
+    else
+        log_warning("cannot park", LOG_TEXT("cause", status.message));
+    return is_parked;
+}
+
+static void hold(worker *worker, uint64_t tag)
+{
+    if (worker->held->len == 0)
+        worker->requeue_at_ms = clock_now_ms() + backoff_next_ms(&worker->hold);
+    g_array_append_val(worker->held, tag);
+}
+
+static bool requeue_held(worker *worker, struct status *status)
+{
+    bool is_sent = true;
+    for (unsigned i = 0; is_sent && i < worker->held->len; i++)
+        is_sent = mq_requeue(worker->consumer, g_array_index(worker->held, uint64_t, i), status);
+    g_array_set_size(worker->held, 0);
+    return is_sent;
+}
+
+/* Dying before an ack only repeats a check, which changes nothing the second time. */
+static bool acknowledge(worker *worker, struct round *round, struct status *status)
+{
+    bool is_parked = park(worker, round);
+    for (unsigned i = 0; i < round->reminders->len; i++) {
+        const struct reminder *reminder = round->reminders->pdata[i];
+        if (!reminder_is_finished(reminder, is_parked))
+            hold(worker, reminder->delivery.tag);
+        else if (!mq_ack(worker->consumer, reminder->delivery.tag, status))
+            return false;
+    }
+    return true;
+}
+
+static bool work(worker *worker, struct round *round, struct status *status)
+{
+    if ((!worker->consumer && !connect_consumer(worker, status)) || !gather(worker, round, status))
+        return false;
+    bool is_checked = run_checks(worker, round, status);
+    return acknowledge(worker, round, status) && is_checked &&
+           (clock_now_ms() < worker->requeue_at_ms || requeue_held(worker, status));
+}
+
+/* Leaving the queue hands all that was prefetched to the workers that are not pausing. */
+static void disconnect(worker *worker)
+{
+    struct status ignored;
+    if (worker->consumer)
+        requeue_held(worker, &ignored);
+    mq_close(g_steal_pointer(&worker->consumer));
+}
+
+static struct pause tick(void *context)
+{
+    worker *worker = context;
+    struct round round;
+    struct status status;
+    round_begin(&round);
+    bool has_worked = work(worker, &round, &status);
+    round_end(&round);
+    if (has_worked) {
+        backoff_reset(&worker->outage);
+        if (clock_now_ms() > worker->requeue_at_ms + RETRY_CAP_MS)
+            backoff_reset(&worker->hold);
+        return pause_for(0);
+    }
+    log_warning("pausing", LOG_TEXT("cause", status.message),
+                LOG_NUMBER("requeued", worker->held->len));
+    disconnect(worker);
+    return pause_for(backoff_next_ms(&worker->outage));
+}
+
+worker *worker_start(const struct mq_source *broker, const struct peers *peers)
+{
+    worker *worker = g_new(struct worker, 1);
+    *worker = (struct worker){
+        .broker = broker,
+        .peers = peers,
+        .outage = {RETRY_FIRST_MS, RETRY_CAP_MS},
+        .held = g_array_new(false, false, sizeof(uint64_t)),
+        .hold = {RETRY_FIRST_MS, RETRY_CAP_MS},
+    };
+    worker->ticker = ticker_start("worker", tick, worker);
+    return worker;
+}
+
+void worker_free(worker *worker)
+{
+    ticker_free(worker->ticker);
+    disconnect(worker);
+    g_array_unref(worker->held);
+    g_free(worker);
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "lib/db/db.h"
+#include "proto/contract/page.h"
+#include "services/stock/reservation.h"
+
+/* Adds each `struct reservation` that exists to `found`, by order id. It takes no lock. */
+bool store_read_reservations(db *db, const char *const *ids, size_t count, GHashTable *found);
+/* Both take a list of `struct reservation`, and sort it. Either is a conflict if another
+ * transaction has inserted, or ended, one of them first. */
+bool store_insert_reservations(db *db, GPtrArray *reservations);
+bool store_end_reservations(db *db, GPtrArray *reservations);
+bool store_list_reservations(db *db, const Ls__ListReservationsRequest *filter,
+                             const struct page *page, Ls__ListReservationsResponse *reply);
+
+struct due_check {
+    const char *order_id;
+    int64_t locked_at_ms, next_check_at_ms;
+};
+
+/* Locks up to `limit` reservations whose check is due, the longest overdue first. It passes over
+ * those that another transaction has. */
+bool store_claim_due_checks(db *db, size_t limit, struct due_check **checks, size_t *count);
+bool store_postpone_checks(db *db, const struct due_check *checks, size_t count);

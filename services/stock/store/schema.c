@@ -1,0 +1,73 @@
+#include "services/stock/store/schema.h"
+
+#include "lib/outbox/outbox.h"
+
+/* Keys are VARBINARY, since even a binary collation takes "a" and "a " for the same text. `state`
+ * and `kind` hold an enum's number; `demand` and `allocations` are described in stored.proto. */
+static const char *const first_tables[] = {
+    "CREATE TABLE IF NOT EXISTS levels ("
+    " sku VARBINARY(128) NOT NULL,"
+    " warehouse VARBINARY(64) NOT NULL,"
+    " on_hand BIGINT NOT NULL,"
+    " locked BIGINT NOT NULL CHECK (locked >= 0),"
+    " counted_at_ms BIGINT NOT NULL,"
+    " PRIMARY KEY (sku, warehouse)"
+    ") ENGINE=InnoDB",
+
+    "CREATE TABLE IF NOT EXISTS reservations ("
+    " order_id VARBINARY(64) PRIMARY KEY,"
+    " state TINYINT NOT NULL,"
+    " locked_at_ms BIGINT NOT NULL,"
+    " settled_at_ms BIGINT NOT NULL,"
+    " next_check_at_ms BIGINT,"
+    " demand MEDIUMBLOB NOT NULL,"
+    " allocations MEDIUMBLOB NOT NULL,"
+    " KEY by_state (state, locked_at_ms),"
+    " KEY by_check (next_check_at_ms)"
+    ") ENGINE=InnoDB",
+
+    /* The reservations' allocations again, as an index by SKU. */
+    "CREATE TABLE IF NOT EXISTS allocations ("
+    " sku VARBINARY(128) NOT NULL,"
+    " state TINYINT NOT NULL,"
+    " locked_at_ms BIGINT NOT NULL,"
+    " order_id VARBINARY(64) NOT NULL,"
+    " warehouse VARBINARY(64) NOT NULL,"
+    " quantity BIGINT NOT NULL,"
+    " PRIMARY KEY (sku, state, locked_at_ms, order_id, warehouse)"
+    ") ENGINE=InnoDB",
+
+    "CREATE TABLE IF NOT EXISTS movements ("
+    " id BIGINT AUTO_INCREMENT PRIMARY KEY,"
+    " sku VARBINARY(128) NOT NULL,"
+    " warehouse VARBINARY(64) NOT NULL,"
+    " kind TINYINT NOT NULL,"
+    " quantity BIGINT NOT NULL,"
+    " delta BIGINT NOT NULL,"
+    " on_hand BIGINT NOT NULL,"
+    " order_id VARBINARY(64) NOT NULL,"
+    " change_id VARBINARY(64) NOT NULL,"
+    " reason BLOB NOT NULL,"
+    " happened_at_ms BIGINT NOT NULL,"
+    " recorded_at_ms BIGINT NOT NULL,"
+    " KEY by_arrival (sku, id),"
+    " KEY by_time (sku, happened_at_ms)"
+    ") ENGINE=InnoDB",
+
+    /* The counts and adjustments that are done, each with a hash of its request. */
+    "CREATE TABLE IF NOT EXISTS changes ("
+    " change_id VARBINARY(64) PRIMARY KEY,"
+    " fingerprint BINARY(32) NOT NULL,"
+    " recorded_at_ms BIGINT NOT NULL"
+    ") ENGINE=InnoDB",
+
+    OUTBOX_TABLE,
+    SCHEMA_BARRIER_TABLE,
+    NULL,
+};
+
+static const struct migration migrations[] = {
+    {first_tables, .oldest_supported = 1},
+};
+
+const struct schema stock_schema = {"stock", migrations, G_N_ELEMENTS(migrations)};

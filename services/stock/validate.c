@@ -1,0 +1,79 @@
+#include "services/stock/validate.h"
+
+#include "proto/contract/fields.h"
+
+bool validate_get(const Ls__GetStockRequest *request, struct status *status)
+{
+    if (!field_check_count("skus", request->n_skus, 0, LIMIT_KEYS, status))
+        return false;
+    for (size_t i = 0; i < request->n_skus; i++)
+        if (!field_check_sku("", request->skus[i], status))
+            return status_prefix(status, "skus[%zu]", i);
+    return true;
+}
+
+bool validate_prefix(const char *prefix, struct status *status)
+{
+    return strlen(prefix) <= LIMIT_SKU_SIZE ||
+           status_invalid(status, "prefix must have at most %d bytes, like a SKU", LIMIT_SKU_SIZE);
+}
+
+bool validate_count(const Ls__CountRequest *request, struct status *status)
+{
+    if (!(request->dry_run ? field_check_optional_id
+                           : field_check_id)("change_id", request->change_id, status) ||
+        !field_check_count("counts", request->n_counts, 1, LIMIT_COUNT_ROWS, status))
+        return false;
+    for (size_t i = 0; i < request->n_counts; i++) {
+        const Ls__CountRow *row = request->counts[i];
+        if (!field_check_sku("sku", row->sku, status) ||
+            !field_check_optional_id("warehouse", row->warehouse, status) ||
+            !field_check_range("on_hand", row->on_hand, 0, LIMIT_AMOUNT, status))
+            return status_prefix(status, "counts[%zu].", i);
+    }
+    return true;
+}
+
+bool validate_adjust(const Ls__AdjustRequest *request, struct status *status)
+{
+    return field_check_id("change_id", request->change_id, status) &&
+           field_check_sku("sku", request->sku, status) &&
+           field_check_optional_id("warehouse", request->warehouse, status) &&
+           field_check_range("delta", request->delta, -LIMIT_QUANTITY, LIMIT_QUANTITY, status) &&
+           (request->delta != 0 || status_invalid(status, "delta must not be 0")) &&
+           field_check_note("reason", request->reason, status);
+}
+
+bool validate_lock(const Ls__LockRequest *request, struct status *status)
+{
+    if (!field_check_count("orders", request->n_orders, 0, LIMIT_KEYS, status))
+        return false;
+    for (size_t i = 0; i < request->n_orders; i++) {
+        const Ls__LockOrder *order = request->orders[i];
+        if (!field_check_id("order_id", order->order_id, status) ||
+            !field_check_lines(order->lines, order->n_lines, status) ||
+            !field_check_warehouses(order->warehouses, order->n_warehouses, status))
+            return status_prefix(status, "orders[%zu].", i);
+    }
+    return true;
+}
+
+static bool check_final(Ls__Verdict verdict, struct status *status)
+{
+    return verdict == LS__VERDICT__DEDUCT || verdict == LS__VERDICT__RELEASE ||
+           status_invalid(status, "verdict must be DEDUCT or RELEASE");
+}
+
+bool validate_settle(const Ls__SettleRequest *request, struct status *status)
+{
+    if (!field_check_count("orders", request->n_orders, 0, LIMIT_KEYS, status))
+        return false;
+    for (size_t i = 0; i < request->n_orders; i++) {
+        const Ls__Resolution *order = request->orders[i];
+        if (!field_check_id("order_id", order->order_id, status) ||
+            !check_final(order->verdict, status) ||
+            !field_check_range("shipped_at_ms", order->shipped_at_ms, 0, LIMIT_AMOUNT, status))
+            return status_prefix(status, "orders[%zu].", i);
+    }
+    return true;
+}
