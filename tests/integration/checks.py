@@ -1,0 +1,49 @@
+"""Assertions and test data that several topics share."""
+
+import re
+
+from support.waiting import now_ms
+
+SECOND_MS = 1000
+MINUTE_MS = 60 * SECOND_MS
+HOUR_MS = 60 * MINUTE_MS
+DAY_MS = 24 * HOUR_MS
+MIB = 1 << 20
+
+# A delay or a recheck that a test waits out.
+SOON = "200ms"
+
+
+def ago(span_ms):
+    return now_ms() - span_ms
+
+
+def assert_invalid(reply, field, limit=None):
+    """The refusal names the field and, if one is given, the limit in any of its spellings."""
+    assert reply.code == "INVALID_ARGUMENT", reply
+    assert field in reply.message
+    if limit is not None:
+        assert re.search(limit, reply.message.replace(",", "")), reply.message
+
+
+def assert_nothing_stored(shop, order_id):
+    assert shop.order_state(order_id) == "NOT_FOUND"
+    assert shop.reservation_state(order_id) == "NOT_FOUND"
+
+
+def order_in_state(shop, state, sku, quantity=1):
+    """Returns the id of an order in that state, whose stock has finished moving."""
+    if state == "SHIPPED":
+        return shop.sell(sku, quantity)
+    if state == "ABORTED":
+        order_id = shop.orphan(sku, quantity)
+    else:
+        order_id = shop.submit(sku, quantity, pay_window_ms=100 if state == "EXPIRED" else HOUR_MS)
+    if state == "PAID":
+        shop.pay(order_id).ok()
+    if state in ("CANCELLED", "ABORTED"):
+        shop.order.ok("Cancel", order_id=order_id)
+    if state in ("CANCELLED", "ABORTED", "EXPIRED"):
+        shop.wait_for_reservation(order_id, "RELEASED")
+    assert shop.order_state(order_id) == state
+    return order_id

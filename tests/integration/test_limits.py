@@ -1,0 +1,309 @@
+"""Each limit of the contract, from both sides."""
+
+import pytest
+
+from checks import (DAY_MS, MIB, MINUTE_MS, ago, assert_invalid, assert_nothing_stored,
+                    order_in_state)
+from support.shop import line, new_order, unique
+from support.waiting import now_ms
+from support.wire import pack
+
+BILLION = 10**9
+EXACT = 2**53
+EXACT_LIMIT = r"2\^53|900719925474099[12]"
+
+
+def padded(size):
+    """A new name of exactly `size` bytes, but of fewer characters."""
+    name = unique("n") + "é" * (size // 4)
+    return name + "x" * (size - len(name.encode()))
+
+
+def count(shop, rows, **fields):
+    return shop.stock.call("Count", **{"change_id": unique("count"), "counts": rows} | fields)
+
+
+def submit(shop, **fields):
+    return shop.order.call("Submit", **new_order(shop.new_sku(BILLION)) | fields)
+
+
+def adjust(shop, **fields):
+    body = {"change_id": unique("adjust"), "sku": unique("sku"), "delta": 1}
+    return shop.stock.call("Adjust", **body | fields)
+
+
+# Each use of a name: its field, its limit, and a call that puts the name there.
+NAMES = {
+    "Submit order_id": ("order_id", 64, lambda shop, name: submit(shop, order_id=name)),
+    "Submit customer_id": ("customer_id", 64, lambda shop, name: submit(shop, customer_id=name)),
+    "Submit currency": ("currency", 64, lambda shop, name: submit(shop, currency=name)),
+    "Submit warehouses": (
+        "warehouses[1]", 64, lambda shop, name: submit(shop, warehouses=["main", name])),
+    "Submit sku": ("lines[0].sku", 128, lambda shop, name: submit(shop, lines=[line(name)])),
+    "Get order_id": ("order_id", 64, lambda shop, name: shop.order.call("Get", order_id=name)),
+    "Pay payment_id": ("payment_id", 64, lambda shop, name: shop.order.call(
+        "Pay", order_id=shop.submit(shop.new_sku(1)), payment_id=name)),
+    "Cancel order_id": (
+        "order_id", 64, lambda shop, name: shop.order.call("Cancel", order_id=name)),
+    "List customer_id": (
+        "customer_id", 64, lambda shop, name: shop.order.call("List", customer_id=name)),
+    "Resolve order_ids": (
+        "order_ids[0]", 64, lambda shop, name: shop.order.call("Resolve", order_ids=[name])),
+    "Get skus": ("skus[0]", 128, lambda shop, name: shop.stock.call("Get", skus=[name])),
+    "Count change_id": (
+        "change_id", 64, lambda shop, name: count(shop, [{"sku": unique("sku")}], change_id=name)),
+    "Count sku": ("counts[0].sku", 128, lambda shop, name: count(shop, [{"sku": name}])),
+    "Count warehouse": ("counts[0].warehouse", 64, lambda shop, name: count(
+        shop, [{"sku": unique("sku"), "warehouse": name}])),
+    "Adjust change_id": ("change_id", 64, lambda shop, name: adjust(shop, change_id=name)),
+    "Adjust sku": ("sku", 128, lambda shop, name: adjust(shop, sku=name)),
+    "Adjust warehouse": ("warehouse", 64, lambda shop, name: adjust(shop, warehouse=name)),
+    "GetReservation order_id": (
+        "order_id", 64, lambda shop, name: shop.stock.call("GetReservation", order_id=name)),
+    "ListReservations sku": (
+        "sku", 128, lambda shop, name: shop.stock.call("ListReservations", sku=name)),
+    "History sku": ("sku", 128, lambda shop, name: shop.stock.call("History", sku=name)),
+}
+OPTIONAL_NAMES = {"Submit customer_id", "Submit currency", "List customer_id", "Count warehouse",
+                  "Adjust warehouse", "ListReservations sku"}
+ACCEPTED = ("OK", "NOT_FOUND", "UNKNOWN_SKU")
+
+
+@pytest.mark.parametrize("use", NAMES)
+def test_names(shop, use):
+    field, limit, call = NAMES[use]
+    assert call(shop, padded(limit)).outcome in ACCEPTED
+    assert_invalid(call(shop, padded(limit + 1)), field, str(limit))
+    for name in (" a", "a ", "a\tb", "a\nb", "a\x1fb", "a\x7fb", "a\x85b"):
+        assert_invalid(call(shop, name), field)
+    if use in OPTIONAL_NAMES:
+        assert call(shop, "").code == "OK"
+    else:
+        assert_invalid(call(shop, ""), field)
+
+
+@pytest.mark.parametrize("size", [1, 64])
+def test_the_shortest_and_longest_names_come_back_whole(shop, size):
+    name, sku = ("n", "s") if size == 1 else (padded(64), padded(128))
+    shop.count(sku, 1, name)
+    shop.submit(sku, order_id=name, customer_id=name, currency=name)
+    shop.order.ok("Pay", order_id=name, payment_id=name)
+    order = shop.order.ok("Get", order_id=name)
+    assert {order[field] for field in ("order_id", "customer_id", "currency", "payment_id")} == {
+        name}
+    assert order["allocations"] == [{"sku": sku, "warehouse": name, "quantity": 1}]
+    assert shop.stock.ok("GetReservation", order_id=name)["allocations"] == order["allocations"]
+
+
+def test_lines_in_an_order(shop):
+    skus = [padded(128) for _ in range(2001)]
+    count(shop, [{"sku": sku, "on_hand": 1} for sku in skus]).ok()
+    lines = [line(sku) for sku in skus]
+    assert_invalid(submit(shop, lines=[]), "lines")
+    assert_invalid(submit(shop, lines=lines), "lines", "2000")
+    order = submit(shop, lines=lines[:2000]).ok()
+    assert (order["lines"], len(order["allocations"])) == (lines[:2000], 2000)
+    shop.pay(order["order_id"]).ok()
+    shop.order.ok("Ship", order_id=order["order_id"])
+    shop.wait_for_level(skus[1999], on_hand=0, locked=0)
+
+
+def test_rows_in_a_count(shop):
+    prefix = unique("sku")
+    rows = [{"sku": f"{prefix}-{n:05}".ljust(128, "x"), "warehouse": "w" * 64, "on_hand": n}
+            for n in range(10_001)]
+    assert_invalid(count(shop, []), "counts")
+    assert_invalid(count(shop, rows), "counts", "10000")
+    assert shop.stock.ok("List", prefix=prefix)["levels"] == []
+    results = count(shop, rows[:10_000]).ok()["results"]
+    assert [result["level"]["on_hand"] for result in results] == list(range(10_000))
+
+
+def test_warehouses_in_a_submit(shop):
+    names = ["main", *(f"w{n}" for n in range(32))]
+    submit(shop, warehouses=names[:32]).ok()
+    assert_invalid(submit(shop, warehouses=names), "warehouses", "32")
+
+
+def test_allocations_of_an_order(shop):
+    skus, extra = [unique("sku") for _ in range(1000)], shop.new_sku(1)
+    count(shop, [{"sku": sku, "warehouse": f"w{n}", "on_hand": 1}
+                 for sku in skus for n in range(10)]).ok()
+    lines = [line(sku, 10) for sku in skus]
+    too_many = new_order(extra, lines=[*lines, line(extra)])
+    assert_invalid(shop.order.call("Submit", **too_many), "allocations", "10000")
+    assert_nothing_stored(shop, too_many["order_id"])
+    order = submit(shop, lines=lines).ok()
+    assert len(order["allocations"]) == 10_000
+    shop.order.ok("Cancel", order_id=order["order_id"])
+    shop.wait_for_level(skus[-1], 1, 0, "w9")
+
+
+@pytest.mark.parametrize("service, method, field, item", [
+    ("stock", "Get", "skus", lambda: unique("sku")),
+    ("order", "Resolve", "order_ids", lambda: unique("order")),
+    ("stock", "Lock", "orders", lambda: new_order(unique("sku"))),
+    ("stock", "Settle", "orders", lambda: {"order_id": unique("order"), "verdict": "RELEASE"}),
+], ids=["Get", "Resolve", "Lock", "Settle"])
+def test_items_in_a_batch(shop, service, method, field, item):
+    client, items = getattr(shop, service), [item() for _ in range(1001)]
+    assert_invalid(client.call(method, **{field: items}), field, "1000")
+    assert client.call(method, **{field: items[:1000]}).code == "OK"
+
+
+@pytest.mark.parametrize("service, method, body", [
+    ("order", "List", {}),
+    ("stock", "List", {}),
+    ("stock", "ListReservations", {}),
+    ("stock", "History", {"sku": "any"}),
+])
+def test_rows_in_a_page(shop, service, method, body):
+    client = getattr(shop, service)
+    assert client.call(method, page_size=1000, **body).code == "OK"
+    assert_invalid(client.call(method, page_size=1001, **body), "page_size", "1000")
+    assert_invalid(client.call(method, page_size=-1, **body), "page_size")
+
+
+def test_a_quantity(shop):
+    sku = shop.new_sku(10 * BILLION)
+    reply = submit(shop, lines=[line(sku, BILLION + 1)])
+    assert_invalid(reply, "lines[0].quantity", str(BILLION))
+    # The limit is for each line, and the sum is past 32 bits.
+    submit(shop, lines=[line(sku, BILLION)] * 5).ok()
+    assert shop.level(sku) == (10 * BILLION, 5 * BILLION)
+
+
+def test_a_delta(shop):
+    sku = shop.new_sku(2 * BILLION)
+    for delta in (0, BILLION + 1, -BILLION - 1, -2**63):
+        assert_invalid(shop.adjust(sku, delta), "delta")
+    assert shop.adjust(sku, BILLION).ok()["on_hand"] == 3 * BILLION
+    assert shop.adjust(sku, -BILLION).ok()["on_hand"] == 2 * BILLION
+
+
+def test_on_hand(shop):
+    sku = unique("sku")
+    for on_hand in (-1, EXACT):
+        assert_invalid(count(shop, [{"sku": sku, "on_hand": on_hand}]), "on_hand", EXACT_LIMIT)
+    for on_hand in (0, EXACT - 1):
+        assert shop.count(sku, on_hand)["level"]["on_hand"] == on_hand
+    assert_invalid(shop.adjust(sku, 1), "delta", EXACT_LIMIT)
+    assert shop.level(sku) == (EXACT - 1, 0)
+
+
+def test_a_price(shop):
+    sku = shop.new_sku(10)
+    for price in (-1, EXACT):
+        assert_invalid(submit(shop, lines=[line(sku, 1, price)]), "unit_price", EXACT_LIMIT)
+    for price in (0, EXACT - 1):
+        assert submit(shop, lines=[line(sku, 1, price)]).ok()["total"] == price
+
+
+@pytest.mark.parametrize("priced", [
+    pytest.param([(2, EXACT // 2)], id="one line"),
+    pytest.param([(1, EXACT - 1), (1, 1)], id="the sum of lines"),
+    pytest.param([(2**12, 2**52)], id="wraps to zero in 64 bits"),
+    pytest.param([(BILLION, EXACT - 1)] * 2000, id="everything at its limit"),
+])
+def test_a_total_that_overflows(shop, priced):
+    sku = shop.new_sku(EXACT - 1)
+    order = new_order(sku, lines=[line(sku, *each) for each in priced])
+    assert_invalid(shop.order.call("Submit", **order), "total", EXACT_LIMIT)
+    assert_nothing_stored(shop, order["order_id"])
+
+
+def date_a_count(shop, time):
+    reply = count(shop, [{"sku": unique("sku")}], counted_at_ms=time)
+    return reply, lambda: reply.ok()["results"][0]["level"]["counted_at_ms"]
+
+
+def date_an_adjustment(shop, time):
+    reply = adjust(shop, happened_at_ms=time)
+    return reply, lambda: shop.history(reply.ok()["sku"])[0]["happened_at_ms"]
+
+
+def date_a_shipment(shop, time):
+    order_id = order_in_state(shop, "PAID", shop.new_sku(1))
+    reply = shop.order.call("Ship", order_id=order_id, shipped_at_ms=time)
+    return reply, lambda: reply.ok()["shipped_at_ms"]
+
+
+@pytest.mark.parametrize("field, date", [
+    ("counted_at_ms", date_a_count),
+    ("happened_at_ms", date_an_adjustment),
+    ("shipped_at_ms", date_a_shipment),
+])
+def test_the_time_of_a_movement(shop, field, date):
+    # The clock moves on during the call, so a time near a limit keeps this margin.
+    margin_ms = MINUTE_MS // 2
+    oldest = ago(90 * DAY_MS - margin_ms)
+    assert date(shop, oldest)[1]() == oldest
+    before = now_ms()
+    assert before <= date(shop, before + MINUTE_MS)[1]() <= now_ms()
+    assert_invalid(date(shop, ago(90 * DAY_MS + 1))[0], field, "90 days")
+    assert_invalid(date(shop, now_ms() + MINUTE_MS + margin_ms)[0], field, "minute|60")
+    for time in (-1, now_ms() // 1000, -2**63, 2**63 - 1):
+        assert_invalid(date(shop, time)[0], field)
+
+
+@pytest.mark.parametrize("field, store", [
+    ("note", lambda shop, text: submit(shop, note=text)),
+    ("reason", lambda shop, text: shop.order.call("Cancel", order_id=unique("o"), reason=text)),
+    ("reason", lambda shop, text: adjust(shop, reason=text)),
+], ids=["Submit", "Cancel", "Adjust"])
+def test_free_text(shop, field, store):
+    text = "é" * 2048
+    assert_invalid(store(shop, text + "x"), field, "4096|4 KiB")
+    saved = store(shop, text).ok()
+    if "order_id" in saved:
+        assert text in shop.order.ok("Get", order_id=saved["order_id"]).values()
+    else:
+        assert shop.history(saved["sku"])[0]["reason"] == text
+
+
+def test_a_pay_window(shop):
+    for window_ms in (100, 30 * DAY_MS):
+        order = submit(shop, pay_window_ms=window_ms).ok()
+        assert order["expires_at_ms"] - order["created_at_ms"] == window_ms
+    for window_ms in (-1, 99, 30 * DAY_MS + 1):
+        assert_invalid(submit(shop, pay_window_ms=window_ms), "pay_window_ms", "100")
+
+
+def test_an_extension(shop):
+    order_id = shop.submit(shop.new_sku(1))
+    latest = now_ms() + 30 * DAY_MS
+    for time in (latest + MINUTE_MS, 2**63 - 1):
+        reply = shop.order.call("Extend", order_id=order_id, expires_at_ms=time)
+        assert_invalid(reply, "expires_at_ms", "30 days")
+    order = shop.order.ok("Extend", order_id=order_id, expires_at_ms=latest)
+    assert order["expires_at_ms"] == latest
+
+
+def with_metadata(client, padding):
+    """A harmless request, with anything at all in a metadata key that nobody reads."""
+    envelope = client.envelope("Get", {"skus": ["any"]})
+    envelope["metadata"]["x-padding"] = padding
+    return pack(envelope)
+
+
+def test_the_size_of_a_message(shop):
+    def of_size(size):
+        overhead = len(with_metadata(shop.stock, "x" * MIB)) - MIB
+        return shop.stock.send(with_metadata(shop.stock, "x" * (size - overhead)))
+
+    calls = [of_size(size) for size in (4 * MIB + 1, 15 * MIB, 4 * MIB)]
+    for call in calls[:2]:
+        assert_invalid(call.reply(), "message", f"4 MiB|{4 * MIB}")
+    assert calls[2].reply().code == "OK"
+
+
+def test_the_depth_of_a_message(shop):
+    def of_depth(depth):
+        # The envelope and its metadata are the first two levels.
+        padding = "core"
+        for _ in range(depth - 2):
+            padding = [padding]
+        return shop.stock.send(with_metadata(shop.stock, padding)).reply()
+
+    assert of_depth(16).code == "OK"
+    assert_invalid(of_depth(17), "nest", "16")

@@ -1,0 +1,132 @@
+"""The four lists: their order, filters and page tokens."""
+
+import pytest
+
+from checks import assert_invalid, order_in_state
+from support.shop import line, new_order, unique
+from support.waiting import now_ms, wait_for_clock
+
+LISTS = ["orders", "levels", "reservations", "movements"]
+
+
+def ids(rows):
+    return [row["order_id"] for row in rows]
+
+
+def fill(shop, kind, name, count):
+    """Adds rows to the list that `name` selects. Many of them share a millisecond."""
+    if kind == "levels":
+        batch = unique("")
+        counts = [{"sku": f"{name}{batch}{n // 3}", "warehouse": f"w{n % 3}", "on_hand": n}
+                  for n in range(count)]
+        shop.stock.ok("Count", change_id=unique("count"), counts=counts)
+    elif kind == "movements":
+        counts = [{"sku": name, "warehouse": unique("w"), "on_hand": n} for n in range(count)]
+        shop.stock.ok("Count", change_id=unique("count"), counts=counts)
+    else:
+        shop.adjust(name, count).ok()
+        orders = [new_order(name, customer_id=name) for _ in range(count)]
+        for reply in shop.order.call_all("Submit", orders):
+            reply.ok()
+
+
+def query(shop, kind, name):
+    return {
+        "orders": (shop.order, "List", {"customer_id": name}),
+        "levels": (shop.stock, "List", {"prefix": name}),
+        "reservations": (shop.stock, "ListReservations", {"sku": name}),
+        "movements": (shop.stock, "History", {"sku": name}),
+    }[kind]
+
+
+@pytest.mark.parametrize("kind", LISTS)
+def test_pages_of_any_size_hold_every_row_once(shop, kind):
+    name = unique("list")
+    fill(shop, kind, name, 120)
+    client, method, filters = query(shop, kind, name)
+    whole = client.rows(method, kind, page_size=1000, **filters)
+    assert len({repr(row) for row in whole}) == len(whole) == 120
+    for page_size in (0, 1, 7, 60, 120):
+        pages = list(client.pages(method, kind, page_size=page_size, **filters))
+        assert max(map(len, pages)) <= (page_size or 100)
+        assert sum(pages, []) == whole
+
+
+@pytest.mark.parametrize("kind", LISTS)
+def test_rows_added_between_pages_neither_repeat_nor_hide_any(shop, kind):
+    name = unique("list")
+    fill(shop, kind, name, 12)
+    client, method, filters = query(shop, kind, name)
+    original = client.rows(method, kind, **filters)
+    pages = client.pages(method, kind, page_size=5, **filters)
+    seen = next(pages)
+    fill(shop, kind, name, 6)
+    seen += sum(pages, [])
+    assert [row for row in seen if row in original] == original
+
+
+@pytest.mark.parametrize("token", ["!", "not a token", "A" * 5000], ids=["short", "words", "long"])
+@pytest.mark.parametrize("kind", LISTS)
+def test_a_made_up_page_token_is_refused(shop, kind, token):
+    client, method, filters = query(shop, kind, "anything")
+    assert_invalid(client.call(method, page_token=token, **filters), "page_token")
+
+
+def test_orders_and_reservations_come_newest_first(shop):
+    sku = shop.new_sku(10)
+    submitted = []
+    # Ids in no order, so that only the time can sort them.
+    for letter in "cadb":
+        submitted.append(shop.submit(sku, order_id=unique(letter), customer_id=sku))
+        wait_for_clock(now_ms() + 1)
+    newest_first = submitted[::-1]
+    assert ids(shop.order.rows("List", "orders", customer_id=sku)) == newest_first
+    assert ids(shop.order.ok("List", page_size=4)["orders"]) == newest_first
+    assert ids(shop.stock.rows("ListReservations", "reservations", sku=sku)) == newest_first
+    assert ids(shop.stock.ok("ListReservations", page_size=4)["reservations"]) == newest_first
+
+
+def test_orders_are_filtered_by_state_and_customer(shop):
+    sku, ann = shop.new_sku(10), unique("ann")
+    unpaid, paid = shop.submit(sku, customer_id=ann), shop.submit(sku, customer_id=ann)
+    shop.pay(paid).ok()
+    strangers = order_in_state(shop, "PAID", sku)
+
+    assert ids(shop.order.rows("List", "orders", customer_id=ann, state="UNPAID")) == [unpaid]
+    assert shop.order.rows("List", "orders", customer_id=ann, state="PAID") == [
+        shop.order.ok("Get", order_id=paid)]
+    assert shop.order.rows("List", "orders", customer_id=ann, state="SHIPPED") == []
+    all_paid = shop.order.rows("List", "orders", state="PAID")
+    assert {order["state"] for order in all_paid} == {"PAID"}
+    assert {paid, strangers} <= set(ids(all_paid))
+
+
+def test_reservations_are_filtered_by_state_and_sku(shop):
+    sku, other = shop.new_sku(1, warehouse="east"), shop.new_sku(10)
+    shop.count(sku, 3, "west")
+    released = order_in_state(shop, "CANCELLED", sku)
+    deducted = order_in_state(shop, "SHIPPED", other)
+    # Split across two warehouses, and still listed once.
+    locked = shop.submit(sku, lines=[line(sku, 4), line(other)])
+
+    def listed(**filters):
+        return shop.stock.rows("ListReservations", "reservations", **filters)
+
+    assert listed(sku=sku, state="LOCKED") == [shop.stock.ok("GetReservation", order_id=locked)]
+    assert ids(listed(sku=sku, state="RELEASED")) == [released]
+    assert listed(sku=sku, state="DEDUCTED") == []
+    assert set(ids(listed(sku=other))) == {deducted, locked}
+    assert {row["state"] for row in listed(state="DEDUCTED")} == {"DEDUCTED"}
+    assert deducted in ids(listed(state="DEDUCTED"))
+
+
+@pytest.mark.parametrize("prefix", ["", "a", "A", "a%", "a_", "a\\", "é", "BANK ", "z"])
+def test_a_prefix_is_plain_bytes_and_levels_are_sorted(shop, prefix):
+    stem = unique("sku")
+    names = ["a", "ab", "Ab", "a%b", "a_b", "a\\b", "a🍣", "b", "e", "éa", "BANK FEE", "BANKS"]
+    levels = [(stem + name, warehouse) for name in names for warehouse in ("west", "East")]
+    shop.stock.ok("Count", change_id=unique("count"),
+                  counts=[{"sku": sku, "warehouse": warehouse} for sku, warehouse in levels])
+    listed = shop.stock.rows("List", "levels", prefix=stem + prefix, page_size=3)
+    assert [(level["sku"], level["warehouse"]) for level in listed] == sorted(
+        level for level in levels if level[0].startswith(stem + prefix))

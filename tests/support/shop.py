@@ -1,0 +1,113 @@
+"""A deployment as a shop uses it: the steps and questions that most tests share."""
+
+import secrets
+from typing import Any
+
+from .client import RETRYABLE, Client, Reply
+from .deployment import Deployment
+from .waiting import wait_for_value, wait_until
+from .wire import Body
+
+
+def unique(prefix: str) -> str:
+    return f"{prefix}-{secrets.token_hex(6)}"
+
+
+def line(sku: str, quantity: int = 1, unit_price: int = 0) -> Body:
+    return {"sku": sku, "quantity": quantity, "unit_price": unit_price}
+
+
+def new_order(sku: str, quantity: int = 1, **fields: Any) -> Body:
+    """A Submit's body, or one order of a Lock, with a new id."""
+    return {"order_id": unique("order"), "lines": [line(sku, quantity)], **fields}
+
+
+def call_until_known(client: Client, method: str, /, **body: Any) -> Reply:
+    """Sends the same request again while its outcome is unknown, as the contract asks."""
+    def attempt() -> Reply | None:
+        reply = client.call(method, **body)
+        return None if reply.code in RETRYABLE else reply
+
+    return wait_until(attempt, f"an answer to {method}")
+
+
+class Shop(Deployment):
+    def new_sku(self, on_hand: int, **fields: Any) -> str:
+        sku = unique("sku")
+        self.count(sku, on_hand, **fields)
+        return sku
+
+    def count(self, sku: str, on_hand: int, warehouse: str = "main", **fields: Any) -> Body:
+        row = {"sku": sku, "warehouse": warehouse, "on_hand": on_hand}
+        reply = self.stock.ok("Count", change_id=unique("count"), counts=[row], **fields)
+        return dict(reply["results"][0])
+
+    def adjust(self, sku: str, delta: int, **fields: Any) -> Reply:
+        return self.stock.call("Adjust", change_id=unique("adjust"), sku=sku, delta=delta, **fields)
+
+    def level(self, sku: str, warehouse: str = "main") -> tuple[int, int]:
+        """Returns `on_hand` and `locked`."""
+        levels = self.stock.ok("Get", skus=[sku])["levels"]
+        (level,) = (level for level in levels if level["warehouse"] == warehouse)
+        assert level["available"] == level["on_hand"] - level["locked"], level
+        return level["on_hand"], level["locked"]
+
+    def wait_for_level(self, sku: str, on_hand: int, locked: int, warehouse: str = "main") -> None:
+        wait_for_value(lambda: self.level(sku, warehouse), (on_hand, locked), "(on_hand, locked)")
+
+    def history(self, sku: str) -> list[Body]:
+        return self.stock.rows("History", "movements", sku=sku)
+
+    def submit(self, sku: str, quantity: int = 1, **fields: Any) -> str:
+        return str(self.order.ok("Submit", **new_order(sku, quantity, **fields))["order_id"])
+
+    def pay(self, order_id: str) -> Reply:
+        """Pays an order, always with the same payment."""
+        return self.order.call("Pay", order_id=order_id, payment_id=f"pay-{order_id}")
+
+    def sell(self, sku: str, quantity: int, **shipment: Any) -> str:
+        """Submits, pays and ships an order, and waits for its deduction."""
+        order_id = self.submit(sku, quantity)
+        self.pay(order_id).ok()
+        self.order.ok("Ship", order_id=order_id, **shipment)
+        self.wait_for_reservation(order_id, "DEDUCTED")
+        return order_id
+
+    def order_state(self, order_id: str) -> str:
+        """The order's state, or NOT_FOUND."""
+        return _state(self.order.call("Get", order_id=order_id))
+
+    def wait_for_order(self, order_id: str, state: str) -> None:
+        wait_for_value(lambda: self.order_state(order_id), state, f"order {order_id}")
+
+    def reservation_state(self, order_id: str) -> str:
+        """The reservation's state, or NOT_FOUND."""
+        return _state(self.stock.call("GetReservation", order_id=order_id))
+
+    def wait_for_reservation(self, order_id: str, state: str) -> None:
+        wait_for_value(lambda: self.reservation_state(order_id), state, f"reservation {order_id}")
+
+    def lock(self, order: Body) -> Body:
+        """Locks stock behind the order service's back."""
+        return dict(self.stock.ok("Lock", orders=[order])["results"][0])
+
+    def orphan(self, sku: str, quantity: int = 1) -> str:
+        """Leaves a lock with no order, as a Submit that died halfway does."""
+        result = self.lock(new_order(sku, quantity))
+        assert result["outcome"] == "HELD", result
+        return str(result["order_id"])
+
+    def settle(self, order_id: str, verdict: str, **fields: Any) -> str:
+        orders = [{"order_id": order_id, "verdict": verdict, **fields}]
+        return str(self.stock.ok("Settle", orders=orders)["results"][0]["outcome"])
+
+    def run_check(self, *order_ids: str) -> None:
+        """Has the worker check these orders, and waits until it has, even if nothing changes."""
+        # An orphan at the end of the same message shows when the message is done.
+        marker = self.orphan(self.new_sku(1))
+        self.broker.remind(*order_ids, marker)
+        self.wait_for_reservation(marker, "RELEASED")
+
+
+def _state(reply: Reply) -> str:
+    return reply.code if reply.code == "NOT_FOUND" else str(reply.ok()["state"])

@@ -1,0 +1,72 @@
+"""Controls a private stack, for its MariaDB and RabbitMQ."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+SERVICES = ("order", "stock", "release-worker")
+
+
+def neutral_environment() -> dict[str, str]:
+    """The caller's environment without Lockstock's settings, which could name a real shop."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("LOCKSTOCK_")}
+
+
+class Stack:
+    def __init__(self, folder: Path, base_port: int, bin_dir: Path) -> None:
+        self.folder = folder
+        self.base_port = base_port
+        self.bin_dir = bin_dir
+        self.spare_ports = range(base_port + 20, base_port + 50)
+        # The stack's settings, without the LOCKSTOCK_ prefix.
+        self.settings: dict[str, str] = {}
+        self._stopped: set[str] = set()
+
+    def up(self) -> None:
+        """Leaves only the two servers running: a `Deployment` runs the services."""
+        self._run("up")
+        for name in reversed(SERVICES):
+            self._run("stop", name)
+        exports = subprocess.run(
+            ["sh", "-c", '. "$0" && env -0', self.folder / "env"],
+            env=neutral_environment(), capture_output=True, text=True, check=True,
+        ).stdout
+        for export in exports.split("\0"):
+            key, _, value = export.partition("=")
+            if key.startswith("LOCKSTOCK_"):
+                self.settings[key.removeprefix("LOCKSTOCK_")] = value
+
+    def down(self) -> None:
+        self._run("down")
+
+    def start(self, name: str) -> None:
+        self._run("start", name)
+        self._stopped.discard(name)
+
+    def stop(self, name: str) -> None:
+        self._stopped.add(name)
+        self._run("stop", name)
+
+    def kill(self, name: str) -> None:
+        self.signal(name, signal.SIGKILL)
+        self.stop(name)
+
+    def signal(self, name: str, number: signal.Signals) -> None:
+        os.kill(int((self.folder / f"{name}.pid").read_text()), number)
+
+    def restore(self) -> None:
+        """Starts whatever was stopped or killed."""
+        for name in sorted(self._stopped):
+            self.start(name)
+
+    def _run(self, *command: str) -> None:
+        result = subprocess.run(
+            [CHECKOUT / "deploy/local/stack", *command,
+             "--dir", self.folder, "--base-port", str(self.base_port)],
+            env=neutral_environment() | {"LOCKSTOCK_BIN_DIR": str(self.bin_dir)},
+            stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180,
+        )
+        if result.returncode != 0:
+            raise RuntimeError(f"stack {' '.join(command)} failed:\n{result.stdout}{result.stderr}")
