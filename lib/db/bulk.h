@@ -10,6 +10,8 @@ struct db_bulk {
     const char *sql;
     GArray *values;
     size_t width;
+    /* Set it for derived data, where a row that is missing must not stop the transaction. */
+    bool may_miss;
 };
 
 /* `sql` must be a literal: its address finds the prepared statement again. */

@@ -59,33 +59,61 @@ static bool send_statement(db *db, const char *template, struct db_args args)
     return error == 0 || db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
 }
 
-static void keep_row(db *db, struct collector *collector, MYSQL_RES *result, MYSQL_ROW row)
+static struct bytes *copy_row(struct arena *arena, MYSQL_RES *result, MYSQL_ROW row)
 {
     unsigned width = mysql_num_fields(result);
     const unsigned long *sizes = mysql_fetch_lengths(result);
-    struct bytes *cells = ARENA_ARRAY(&db->arena, struct bytes, width);
-    for (unsigned i = 0; i < width; i++) {
-        cells[i] = arena_bytes(&db->arena, (struct bytes){row[i], row[i] ? sizes[i] : 0});
-        collector->size += sizeof cells[i] + cells[i].size;
-    }
-    g_ptr_array_add(collector->rows, cells);
+    struct bytes *cells = ARENA_ARRAY(arena, struct bytes, width);
+    for (unsigned i = 0; i < width; i++)
+        cells[i] = arena_bytes(arena, (struct bytes){row[i], row[i] ? sizes[i] : 0});
+    return cells;
+}
+
+/* Rows are streamed, so that those which are not kept cost no memory. NULL after a failure. */
+static MYSQL_RES *open_result(db *db, const char *sql, struct db_args args)
+{
+    if (!send_statement(db, sql, args))
+        return NULL;
+    MYSQL_RES *result = mysql_use_result(db->mysql);
+    if (!result)
+        db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
+    return result;
+}
+
+/* Returns whether the rows ended without an error. */
+static bool close_result(db *db, MYSQL_RES *result)
+{
+    bool is_whole =
+        mysql_errno(db->mysql) == 0 || db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
+    mysql_free_result(result);
+    return is_whole;
 }
 
 static bool collect(db *db, struct collector *collector, const char *sql, struct db_args args)
 {
-    if (!send_statement(db, sql, args))
-        return false;
-    /* Streamed, so that rows beyond the limit cost no memory. */
-    MYSQL_RES *result = mysql_use_result(db->mysql);
+    MYSQL_RES *result = open_result(db, sql, args);
     for (MYSQL_ROW row = NULL; result && (row = mysql_fetch_row(result));) {
         collector->is_cut = collector->size > collector->max_size;
-        if (!collector->is_cut)
-            keep_row(db, collector, result, row);
+        if (collector->is_cut)
+            continue;
+        struct bytes *cells = copy_row(&db->arena, result, row);
+        for (unsigned i = 0; i < mysql_num_fields(result); i++)
+            collector->size += sizeof cells[i] + cells[i].size;
+        g_ptr_array_add(collector->rows, cells);
     }
-    bool is_whole = (result && mysql_errno(db->mysql) == 0) ||
-                    db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
-    mysql_free_result(result);
-    return is_whole;
+    return result && close_result(db, result);
+}
+
+bool db_select_each(db *db, db_visit *visit, void *context, const char *sql, struct db_args args)
+{
+    MYSQL_RES *result = open_result(db, sql, args);
+    bool is_visited = true;
+    for (MYSQL_ROW row = NULL; result && is_visited && (row = mysql_fetch_row(result));) {
+        struct arena scratch = {0};
+        is_visited = visit(db, copy_row(&scratch, result, row), &scratch, context);
+        arena_clear(&scratch);
+    }
+    return result && close_result(db, result) && is_visited;
 }
 
 static struct db_rows collected(const struct collector *collector)

@@ -26,6 +26,10 @@ bool db_select_keys(db *db, struct db_rows *rows, const char *sql, struct db_arg
 /* The same, cut like `db_select_some`. Rows follow the order of the keys if the SQL sorts alike. */
 bool db_select_some_keys(db *db, struct db_rows *rows, size_t max_size, const char *sql,
                          struct db_args keys);
+/* Shows any number of rows to `visit`, in flat memory. A row, and all else in `scratch`, lasts only
+ * for its visit. `visit` runs no statement, and sets `db_status` before it returns false. */
+typedef bool db_visit(db *db, const struct bytes *row, struct arena *scratch, void *context);
+bool db_select_each(db *db, db_visit *visit, void *context, const char *sql, struct db_args args);
 bool db_execute(db *db, const char *sql, struct db_args args);
 /* The database's clock, which is the only one that stored times and expiry go by. */
 bool db_now(db *db, int64_t *now_ms);

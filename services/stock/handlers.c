@@ -106,4 +106,25 @@ static void on_settle(Ls__StockService_Service *service, const Ls__SettleRequest
         rpc_fail(call, &status);
 }
 
+static void on_verify(Ls__StockService_Service *service, const Ls__VerifyRequest *request,
+                      G_GNUC_UNUSED Ls__VerifyResponse_Closure done, void *call)
+{
+    struct status status;
+    if (page_attach(call, request->page_size, request->page_token, &status))
+        lane_submit(service_of(service)->verify, call, verify_step, LANE_ALONE);
+    else
+        rpc_fail(call, &status);
+}
+
+static void on_repair(Ls__StockService_Service *service, const Ls__RepairRequest *request,
+                      G_GNUC_UNUSED Ls__RepairResponse_Closure done, void *call)
+{
+    struct status status;
+    if (field_check_sku("sku", request->sku, &status) &&
+        field_check_optional_id("warehouse", request->warehouse, &status))
+        lane_submit(service_of(service)->change, call, repair_step, LANE_ALONE);
+    else
+        rpc_fail(call, &status);
+}
+
 const Ls__StockService_Service stock_handlers = LS__STOCK_SERVICE__INIT(on_);

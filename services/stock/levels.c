@@ -98,3 +98,11 @@ Ls__Movement *level_count(struct arena *arena, struct level *level, int64_t coun
     return record(arena, level, LS__MOVEMENT__KIND__COUNT, counted,
                   counted + level->moved_since_count - level->on_hand, counted_at_ms);
 }
+
+Ls__Movement *level_note_repair(struct arena *arena, struct level *level, const char *reason,
+                                int64_t now_ms)
+{
+    Ls__Movement *note = record(arena, level, LS__MOVEMENT__KIND__REPAIR, 0, 0, now_ms);
+    note->reason = reason;
+    return note;
+}

@@ -40,3 +40,7 @@ Ls__Movement *level_move(struct arena *arena, struct level *level, Ls__Movement_
 /* NULL if the level has a later count. */
 Ls__Movement *level_count(struct arena *arena, struct level *level, int64_t counted,
                           int64_t counted_at_ms);
+
+/* An entry for the history that moves nothing. */
+Ls__Movement *level_note_repair(struct arena *arena, struct level *level, const char *reason,
+                                int64_t now_ms);

@@ -9,7 +9,7 @@ struct stock_service {
     /* First, so that a handler finds the rest. */
     Ls__StockService_Service generated;
     int64_t delay_ms, recheck_ms;
-    lane *lock, *settle, *change, *read;
+    lane *lock, *settle, *change, *read, *verify;
 };
 
 extern const Ls__StockService_Service stock_handlers;
@@ -20,6 +20,7 @@ bool settle_step(struct batch *batch);
 /* These take one call. */
 bool count_step(struct batch *batch);
 bool adjust_step(struct batch *batch);
+bool repair_step(struct batch *batch);
 
 /* The reads. These two take a batch. */
 bool get_levels_step(struct batch *batch);
@@ -28,3 +29,4 @@ bool get_reservation_step(struct batch *batch);
 bool list_levels_step(struct batch *batch);
 bool list_reservations_step(struct batch *batch);
 bool history_step(struct batch *batch);
+bool verify_step(struct batch *batch);

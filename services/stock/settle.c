@@ -65,7 +65,20 @@ static bool lock_levels(struct batch *batch, struct settling *settling)
     return true;
 }
 
-static Ls__SettleResult *decide(struct settling *settling, const Ls__Resolution *resolution)
+static void note_repair(struct settling *settling, const Ls__Reservation *reservation,
+                        const char *reason)
+{
+    for (size_t i = 0; i < reservation->n_allocations; i++) {
+        const Ls__Allocation *allocation = reservation->allocations[i];
+        struct level *level = levels_find(settling->levels, allocation->sku, allocation->warehouse);
+        Ls__Movement *note = level_note_repair(settling->arena, level, reason, settling->now_ms);
+        note->order_id = reservation->order_id;
+        g_ptr_array_add(settling->movements, note);
+    }
+}
+
+static Ls__SettleResult *decide(struct settling *settling, const Ls__Resolution *resolution,
+                                const char *repair_reason)
 {
     struct reservation *reservation =
         g_hash_table_lookup(settling->reservations, resolution->order_id);
@@ -77,6 +90,8 @@ static Ls__SettleResult *decide(struct settling *settling, const Ls__Resolution 
         reservation_settle(settling->arena, reservation, resolution, settling->now_ms,
                            settling->levels, settling->movements);
         g_ptr_array_add(settling->ended, reservation);
+        if (*repair_reason)
+            note_repair(settling, &reservation->view, repair_reason);
     }
     return result;
 }
@@ -88,7 +103,7 @@ static void answer(struct settling *settling, struct rpc_call *call)
     reply.n_results = request->n_orders;
     reply.results = ARENA_ARRAY(settling->arena, Ls__SettleResult *, reply.n_results);
     for (size_t i = 0; i < reply.n_results; i++)
-        reply.results[i] = decide(settling, request->orders[i]);
+        reply.results[i] = decide(settling, request->orders[i], request->repair_reason);
     rpc_prepare_reply(call, &reply.base);
 }
 

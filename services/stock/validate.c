@@ -66,7 +66,8 @@ static bool check_final(Ls__Verdict verdict, struct status *status)
 
 bool validate_settle(const Ls__SettleRequest *request, struct status *status)
 {
-    if (!field_check_count("orders", request->n_orders, 0, LIMIT_KEYS, status))
+    if (!field_check_count("orders", request->n_orders, 0, LIMIT_KEYS, status) ||
+        !field_check_note("repair_reason", request->repair_reason, status))
         return false;
     for (size_t i = 0; i < request->n_orders; i++) {
         const Ls__Resolution *order = request->orders[i];
