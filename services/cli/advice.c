@@ -1,0 +1,66 @@
+#include "services/cli/advice.h"
+
+static const struct {
+    /* A reason, or the name of a code. */
+    const char *error, *advice;
+} advices[] = {
+    {"OUT_OF_STOCK", "Nothing was locked. Order less, or see who holds the stock with: "
+                     "lockstock stock reservations SKU --state LOCKED"},
+    {"UNKNOWN_SKU", "Nothing was locked. Check the spelling and the letter case, or add the SKU "
+                    "with: lockstock stock count SKU QTY"},
+    {"HOOK_REFUSED", "This order id is used up. Put the cause right, and submit with a new id."},
+    {"ALREADY_PAID", "See the payment that counts with: lockstock order get ID"},
+    {"ORDER_EXPIRED", "Its stock is for sale again. To buy it, submit an order with a new id."},
+    {"ORDER_CLOSED", "See how it ended with: lockstock order get ID"},
+    {"ALREADY_SHIPPED", "If the goods come back, record that with: "
+                        "lockstock stock adjust SKU QTY --reason returned"},
+    {"NOT_PAID", "Record its payment first, with: lockstock order pay ID PAYMENT_ID"},
+    {"BELOW_ZERO", "If the level is wrong, correct it with: lockstock stock count SKU QTY"},
+    {"NOT_FOUND", "Check the id and its letter case. To see the orders, run: lockstock order list"},
+    {"ALREADY_EXISTS", "Use a new id, or repeat the first command exactly."},
+    {"ABORTED", "This order id is used up. Submit with a new id."},
+    {"UNAUTHENTICATED", "Set LOCKSTOCK_TOKEN, LOCKSTOCK_TOKEN_FILE or --token to this "
+                        "deployment's token."},
+    {"PERMISSION_DENIED", "The shop token may not do this. Set LOCKSTOCK_TOKEN or --token."},
+    {"UNIMPLEMENTED", "Check that each URL names the right service. To see the methods, run: "
+                      "lockstock call --list"},
+    {"DEADLINE_EXCEEDED", "Allow more time with --timeout, or check the services with: "
+                          "lockstock status"},
+    {"RESOURCE_EXHAUSTED", "The service is busy, so wait a moment first."},
+    {"UNAVAILABLE", "Check the services with: lockstock status"},
+};
+
+enum exit_status advice_exit_status(enum code code)
+{
+    switch (code) {
+    case CODE_OK:
+        return EXIT_DONE;
+    case CODE_NOT_FOUND:
+    case CODE_ALREADY_EXISTS:
+    case CODE_FAILED_PRECONDITION:
+    case CODE_ABORTED:
+    case CODE_PERMISSION_DENIED:
+    case CODE_UNAUTHENTICATED:
+        return EXIT_FAULT;
+    case CODE_INVALID_ARGUMENT:
+    case CODE_OUT_OF_RANGE:
+    case CODE_UNIMPLEMENTED:
+        return EXIT_USAGE;
+    default:
+        return EXIT_UNREACHABLE;
+    }
+}
+
+static const char *find(const char *error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(advices); i++)
+        if (text_equal(advices[i].error, error))
+            return advices[i].advice;
+    return NULL;
+}
+
+const char *advice_for(const struct status *status)
+{
+    const char *advice = find(status->reason);
+    return advice ? advice : find(code_name(status->code));
+}

@@ -1,0 +1,30 @@
+#include "services/cli/command.h"
+
+#include "services/cli/call/commands.h"
+#include "services/cli/order/commands.h"
+#include "services/cli/parked/commands.h"
+#include "services/cli/status/commands.h"
+#include "services/cli/stock/commands.h"
+
+/* clang-format off */
+const struct command *const commands[] = {
+    &order_submit_command,
+    &order_get_command,
+    &order_list_command,
+    &order_pay_command,
+    &order_extend_command,
+    &order_cancel_command,
+    &order_ship_command,
+    &stock_get_command,
+    &stock_list_command,
+    &stock_count_command,
+    &stock_adjust_command,
+    &stock_history_command,
+    &stock_reservations_command,
+    &parked_list_command,
+    &parked_replay_command,
+    &status_command,
+    &call_command,
+    NULL,
+};
+/* clang-format on */

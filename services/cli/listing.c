@@ -1,0 +1,78 @@
+#include "services/cli/listing.h"
+
+#include "lib/codec/json.h"
+#include "proto/contract/limits.h"
+#include "services/cli/failure.h"
+#include "services/cli/request.h"
+#include "services/cli/view/output.h"
+#include "services/cli/view/table.h"
+
+bool listing_visit(struct cli *cli, const struct listing *listing, listing_visitor *visit,
+                   void *context)
+{
+    int64_t left = listing->limit > 0 ? listing->limit : INT64_MAX;
+    const json_t *page = NULL;
+    do {
+        struct arena arena = {0};
+        *listing->page_size = (int32_t)MIN(left, LIMIT_PAGE_SIZE);
+        page = request_send(cli, &arena, listing->method, listing->request);
+        const json_t *rows = json_object_get(page, listing->key);
+        for (size_t i = 0; i < json_array_size(rows); i++, left--)
+            visit(context, json_array_get(rows, i));
+        *listing->page_token = arena_text(&cli->arena, member_text(page, "next_page_token"));
+        arena_clear(&arena);
+    } while (**listing->page_token && left > 0);
+    return page != NULL;
+}
+
+static void append_json(void *text, const json_t *row)
+{
+    if (((GString *)text)->len > 0)
+        g_string_append_c(text, ',');
+    output_append_json(text, row);
+}
+
+/* Rows are kept as text, which takes a tenth of the memory of their trees. */
+static bool print_json(struct cli *cli, const struct listing *listing)
+{
+    GString *text = g_string_new("");
+    bool is_complete = listing_visit(cli, listing, append_json, text);
+    if (is_complete) {
+        g_string_append(text, "],\"next_page_token\":");
+        output_append_json(text, json_adopt(&cli->arena, json_string(*listing->page_token)));
+        printf("{\"%s\":[", listing->key);
+        (void)fputs(text->str, stdout);
+        puts("}");
+    }
+    g_string_free(text, true);
+    return is_complete;
+}
+
+static void append_row(void *table, const json_t *row)
+{
+    table_add(table, row);
+}
+
+static bool print_table(struct cli *cli, const struct listing *listing,
+                        const struct column *columns)
+{
+    table *table = table_new(&cli->arena, columns);
+    if (!listing_visit(cli, listing, append_row, table))
+        return false;
+    if (table_is_empty(table))
+        printf("No %s.\n", listing->key);
+    else
+        table_print(table, stdout);
+    if (**listing->page_token)
+        output_note("There may be more %s: raise --limit, or leave it out.", listing->key);
+    return true;
+}
+
+enum exit_status listing_run(struct cli *cli, const struct listing *listing,
+                             const struct column *columns)
+{
+    cli->retry_advice = "Nothing was changed.";
+    bool is_printed =
+        cli->options.is_json ? print_json(cli, listing) : print_table(cli, listing, columns);
+    return is_printed ? EXIT_DONE : failure_report(cli);
+}

@@ -1,0 +1,54 @@
+#include "services/cli/view/text.h"
+
+static bool is_reordering(gunichar c)
+{
+    return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
+static bool is_unsafe(gunichar c)
+{
+    return g_unichar_iscntrl(c) || is_reordering(c) || c == 0x2028 || c == 0x2029;
+}
+
+static void append_character(GString *escaped, gunichar c)
+{
+    if (c == '\n')
+        g_string_append(escaped, "\\n");
+    else if (c == '\r')
+        g_string_append(escaped, "\\r");
+    else if (c == '\t')
+        g_string_append(escaped, "\\t");
+    else if (is_unsafe(c))
+        g_string_append_printf(escaped, "\\u%04x", c);
+    else
+        g_string_append_unichar(escaped, c);
+}
+
+const char *text_escape(struct arena *arena, const char *text)
+{
+    GString *escaped = g_string_new("");
+    while (*text) {
+        gunichar c = g_utf8_get_char_validated(text, -1);
+        if (g_unichar_validate(c)) {
+            append_character(escaped, c);
+            text = g_utf8_next_char(text);
+        } else {
+            g_string_append_printf(escaped, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+    const char *result = arena_text(arena, escaped->str);
+    g_string_free(escaped, true);
+    return result;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar c = g_utf8_get_char(text);
+        if (!g_unichar_iszerowidth(c))
+            width += g_unichar_iswide(c) ? 2 : 1;
+    }
+    return width;
+}
