@@ -1,0 +1,102 @@
+"""`lockstock status`, and what commands do when a service is down, silent or newer."""
+
+import threading
+from contextlib import closing
+
+import pytest
+
+from support.server import Server
+from support.shop import unique
+from test_cli_support import UNKNOWN, Cli
+
+
+def statuses(reply):
+    return {service["name"]: service["status"] for service in reply["services"]}
+
+
+def test_status_needs_no_token(shop):
+    cli = Cli(shop, token=None)
+    assert [row[:2] for row in cli.run("status").rows[1:]] == [
+        ["order", "SERVING"], ["stock", "SERVING"]]
+    assert cli.json("status")["healthy"]
+
+
+def test_status_names_the_service_that_is_down(shop):
+    reply = Cli(shop, stock_url=shop.spare_url()).json("status", status=UNKNOWN)
+    assert statuses(reply) == {"order": "SERVING", "stock": "UNREACHABLE"}
+    assert not reply["healthy"]
+
+
+def test_status_notices_a_url_that_leads_to_the_other_service(shop):
+    reply = Cli(shop, stock_url=shop.order.url).json("status", status=UNKNOWN)
+    assert statuses(reply) == {"order": "SERVING", "stock": "UNKNOWN"}
+
+
+def test_status_asks_both_at_once_and_shows_their_causes(shop):
+    both_asked = threading.Barrier(2)
+
+    def answer(request):
+        if request["body"]["service"] != "liveness":
+            both_asked.wait()
+        return {"code": "OK", "body": {"status": "NOT_SERVING", "cause": "no database"}}
+
+    with closing(Server(answer)) as server:
+        output = Cli(shop, order_url=server.url, stock_url=server.url).run("status", status=UNKNOWN)
+    assert [(row[1], row[3]) for row in output.rows[1:]] == [("NOT_SERVING", "no database")] * 2
+
+
+def test_a_service_that_is_down_exits_3(shop):
+    cli = Cli(shop, order_url=shop.spare_url())
+    assert cli.json("order", "get", "a", status=UNKNOWN)["code"] == "UNAVAILABLE"
+    error = cli.run("order", "submit", "a", "TEA:1", status=UNKNOWN).err
+    assert "lockstock order cancel" in error and "lockstock status" in error
+
+
+def test_a_silent_service_is_given_up_on_at_the_timeout(shop):
+    is_over = threading.Event()
+    with closing(Server(lambda _: is_over.wait() and {"code": "OK"})) as server:
+        cli = Cli(shop, order_url=server.url)
+        error = cli.json("order", "get", "a", "--timeout", "900ms", status=UNKNOWN)
+        is_over.set()
+    assert error["code"] == "DEADLINE_EXCEEDED"
+    assert server.requests[0]["timeout_ms"] <= 900
+
+
+@pytest.mark.parametrize("command, method, on_hand", [
+    ("adjust", "Adjust", 8), ("count", "Count", 3),
+])
+def test_a_change_whose_reply_is_lost_is_retried_by_its_id(shop, command, method, on_hand):
+    def commit_and_fail(request):
+        if request["method"].endswith(method):
+            shop.stock.ok(method, **request["body"])
+        return {"code": "UNAVAILABLE", "message": "the reply was lost"}
+
+    sku = shop.new_sku(5)
+    with closing(Server(commit_and_fail)) as server:
+        cli = Cli(shop, stock_url=server.url)
+        error = cli.json("stock", command, sku, "3", status=UNKNOWN)
+        advice = cli.run("stock", command, unique("sku"), "3", status=UNKNOWN).err
+    sent = [each["body"] for each in server.requests if each["method"].endswith(method)]
+    assert f"--change-id {sent[-1]['change_id']}" in advice
+    Cli(shop).run("stock", command, sku, "3", "--change-id", error["details"]["change_id"])
+    assert shop.level(sku) == (on_hand, 0) and len(shop.history(sku)) == 2
+
+
+def test_a_list_that_fails_halfway_prints_only_the_error(shop):
+    def answer(request):
+        if request["body"].get("page_token"):
+            return {"code": "RESOURCE_EXHAUSTED", "message": "busy"}
+        return {"code": "OK", "body": {"orders": [{"order_id": "a"}], "next_page_token": "2"}}
+
+    with closing(Server(answer)) as server:
+        cli = Cli(shop, order_url=server.url)
+        assert cli.json("order", "list", status=UNKNOWN)["code"] == "RESOURCE_EXHAUSTED"
+        assert cli.run("order", "list", status=UNKNOWN).out == ""
+
+
+def test_a_newer_server_s_fields_and_states_get_through(shop):
+    order = {"order_id": "a", "state": "RETURNED", "gift_wrap": True}
+    with closing(Server(lambda _: {"code": "OK", "body": order})) as server:
+        cli = Cli(shop, order_url=server.url)
+        assert cli.json("order", "get", "a") == order
+        assert ["State", "RETURNED"] in cli.run("order", "get", "a").rows
