@@ -1,5 +1,6 @@
 #include "services/cli/command.h"
 
+#include "services/cli/audit/commands.h"
 #include "services/cli/call/commands.h"
 #include "services/cli/order/commands.h"
 #include "services/cli/parked/commands.h"
@@ -23,6 +24,7 @@ const struct command *const commands[] = {
     &stock_reservations_command,
     &parked_list_command,
     &parked_replay_command,
+    &audit_command,
     &status_command,
     &call_command,
     NULL,

@@ -1,0 +1,215 @@
+"""`lockstock audit`: it finds what is wrong, only that, and repairs without guessing."""
+
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from checks import HOUR_MS, SOON, ago, order_in_state
+from support.database import database_name
+from support.shop import new_order, unique
+from support.stack import neutral_environment
+
+AT_ONCE = ("--max-age", "0s", "--delay", "0s")
+
+
+def run_audit(lab, *flags):
+    return subprocess.run(
+        [lab.stack.bin_dir / "lockstock", "audit", "--order-url", lab.order.url,
+         "--stock-url", lab.stock.url, *flags],
+        env=neutral_environment() | {"LOCKSTOCK_TOKEN": lab.token},
+        capture_output=True, text=True, timeout=120)
+
+
+def audit(lab, *flags):
+    """Returns each fault's kind, subject and remedy."""
+    done = run_audit(lab, "--json", *flags)
+    assert done.stderr == ""
+    faults = [(fault["kind"], fault["order_id"] or fault["sku"], fault["remedy"])
+              for fault in json.loads(done.stdout)["faults"]]
+    assert done.returncode == int(any(remedy != "REPAIRED" for _, _, remedy in faults))
+    return faults
+
+
+def tamper(lab, url, statement, *values):
+    lab.database.query(statement.format(db=database_name(url)), *values)
+
+
+def repairs(lab, sku):
+    return [each for each in lab.history(sku) if each["kind"] == "REPAIR"]
+
+
+@pytest.fixture
+def quiet(lab):
+    """No worker, so that nothing heals by itself."""
+    lab.start_stock()
+    lab.start_order()
+    return lab
+
+
+def test_a_sound_system_has_no_faults_and_every_page_is_read(lab):
+    lab.start_all()
+    skus = [unique("sku") for _ in range(450)]
+    lab.stock.ok("Count", change_id="c", counted_at_ms=ago(HOUR_MS),
+                 counts=[{"sku": sku, "on_hand": 50} for sku in skus])
+    states = ("UNPAID", "PAID", "SHIPPED", "CANCELLED", "EXPIRED", "ABORTED")
+    ids = [order_in_state(lab, state, skus[0]) for state in states]
+    lab.run_check(*ids)
+    lab.adjust(skus[0], 5, happened_at_ms=ago(2 * HOUR_MS)).ok()
+    lab.adjust(unique("uncounted"), 5).ok()
+    for _ in range(3):
+        replies = lab.order.call_all("Submit", [new_order(skus[n % 450]) for n in range(400)])
+        assert {reply.code for reply in replies} == {"OK"}
+
+    report = json.loads(run_audit(lab, "--json", *AT_ONCE).stdout)
+    assert report == {"faults": [], "levels": 452, "orders": 1207, "repaired": 0,
+                      "reservations": len(lab.stock.rows("ListReservations", "reservations"))}
+    assert "No faults" in run_audit(lab).stdout
+
+
+def test_live_traffic_raises_no_false_alarm(lab):
+    lab.start_stock(delay=SOON)
+    lab.start_order()
+    lab.start_worker()
+    sku = lab.new_sku(10**6)
+
+    def trade():
+        orders = [new_order(sku, pay_window_ms=100 + 5 * n) for n in range(100)]
+        keys = [{"order_id": order["order_id"]} for order in orders]
+        lab.order.call_all("Submit", orders)
+        lab.order.call_all("Pay", [key | {"payment_id": "p"} for key in keys[50:]])
+        lab.order.call_all("Cancel", keys[::3])
+        lab.order.call_all("Ship", keys[50:])
+        lab.adjust(sku, 1).ok()
+        lab.count(sku, 10**6)
+
+    with ThreadPoolExecutor(1) as pool:
+        audits = pool.submit(lambda: [audit(lab) for _ in range(4)])
+        for _ in range(60):
+            if not audits.done():
+                trade()
+        assert audits.result() == [[]] * 4
+
+
+@pytest.mark.parametrize("column, change, kind", [
+    ("locked", 2, "WRONG_LOCKED"), ("locked", -2, "WRONG_LOCKED"),
+    ("on_hand", 2, "WRONG_ON_HAND"), ("on_hand", -2, "WRONG_ON_HAND"),
+])
+def test_a_wrong_level_is_named_and_repaired_once(quiet, column, change, kind):
+    sku = quiet.new_sku(12)
+    quiet.count(sku, 99, warehouse="north")
+    quiet.adjust(sku, -2).ok()
+    quiet.submit(sku, 3)
+    tamper(quiet, quiet.stock_db,
+           f"UPDATE {{db}}.levels SET {column} = {column} + %s WHERE warehouse = 'main'", change)
+    wrong = quiet.level(sku)
+
+    assert audit(quiet) == [(kind, sku, "REPAIR")]
+    assert f"{kind} {sku} in main" in run_audit(quiet).stdout
+    assert quiet.level(sku) == wrong
+    assert audit(quiet, "--repair") == [(kind, sku, "REPAIRED")]
+    assert quiet.level(sku) == (10, 3)
+    assert audit(quiet, "--repair") == []
+    (note,) = repairs(quiet, sku)
+    assert note["reason"] == f"audit: on_hand {wrong[0]} to 10, locked {wrong[1]} to 3"
+
+
+def test_a_history_that_has_lost_a_row_is_not_believed(quiet):
+    sku = quiet.new_sku(12)
+    quiet.adjust(sku, -5).ok()
+    quiet.adjust(sku, -1).ok()
+    tamper(quiet, quiet.stock_db, "DELETE FROM {db}.movements WHERE quantity = -5")
+    assert audit(quiet, "--repair") == [("WRONG_ON_HAND", sku, "PERSON")]
+    assert quiet.level(sku) == (6, 0)
+    quiet.count(sku, 6)
+    assert audit(quiet) == []
+
+
+def test_a_damaged_index_frees_no_stock_and_heals_when_the_order_ends(quiet):
+    sku = quiet.new_sku(10)
+    order_id = quiet.submit(sku, 3)
+    tamper(quiet, quiet.stock_db, "DELETE FROM {db}.allocations")
+    assert audit(quiet, "--repair") == [("WRONG_LOCKED", sku, "PERSON")]
+    assert quiet.level(sku) == (10, 3)
+    quiet.order.ok("Cancel", order_id=order_id)
+    assert quiet.settle(order_id, "RELEASE") == "SETTLED"
+    assert audit(quiet) == []
+
+
+@pytest.mark.parametrize("ending, state, kind, level", [
+    (None, "ABORTED", "ORPHAN_LOCK", (10, 0)),
+    ("Cancel", "CANCELLED", "UNSETTLED", (10, 0)),
+    ("Ship", "SHIPPED", "UNSETTLED", (7, 0)),
+])
+def test_a_lock_that_should_end_is_pending_and_then_repaired(quiet, ending, state, kind, level):
+    sku = quiet.new_sku(10)
+    order_id = order_in_state(quiet, "PAID", sku, 3) if ending else quiet.orphan(sku, 3)
+    if ending:
+        quiet.order.ok(ending, order_id=order_id)
+    assert audit(quiet, "--repair") == []
+    assert audit(quiet, *AT_ONCE) == [(kind, order_id, "REPAIR")]
+    assert quiet.level(sku) == (10, 3)
+
+    assert audit(quiet, "--repair", *AT_ONCE) == [(kind, order_id, "REPAIRED")]
+    assert (quiet.level(sku), quiet.order_state(order_id)) == (level, state)
+    assert [note["order_id"] for note in repairs(quiet, sku)] == [order_id]
+    assert audit(quiet, *AT_ONCE) == []
+
+
+def test_an_orphan_is_not_late_before_its_delay_has_passed(quiet):
+    quiet.orphan(quiet.new_sku(10))
+    assert audit(quiet, "--max-age", "0s", "--delay", "1h") == []
+
+
+@pytest.mark.parametrize("verdict, ending, kind", [
+    ("RELEASE", "Get", "UNBACKED_ORDER"),
+    ("RELEASE", "Ship", "UNDEDUCTED"),
+    ("DEDUCT", "Cancel", "WRONGLY_DEDUCTED"),
+])
+def test_a_contradiction_is_left_for_a_person(quiet, verdict, ending, kind):
+    sku = quiet.new_sku(10)
+    order_id = order_in_state(quiet, "PAID", sku, 3)
+    quiet.settle(order_id, verdict)
+    order, level = quiet.order.ok(ending, order_id=order_id), quiet.level(sku)
+    assert audit(quiet, "--repair", *AT_ONCE) == [(kind, order_id, "PERSON")]
+    assert (quiet.order.ok("Get", order_id=order_id), quiet.level(sku)) == (order, level)
+
+
+def test_after_the_stock_database_went_back_in_time(lab):
+    stock_service = lab.start_stock()
+    lab.start_order()
+    sku = lab.new_sku(10)
+    lost, relocked = (order_in_state(lab, "PAID", sku, 3) for _ in range(2))
+    stock_service.stop()
+    lab.database.recreate(database_name(lab.stock_db))
+    lab.start_stock()
+    lab.count(sku, 10)
+    lab.lock(new_order(sku, 2, order_id=relocked))
+    assert sorted(audit(lab, "--repair")) == [
+        ("OTHER_GOODS", relocked, "PERSON"), ("UNBACKED_ORDER", lost, "PERSON")]
+
+    # The remedy that the manual gives.
+    assert lab.lock(new_order(sku, 3, order_id=lost))["outcome"] == "HELD"
+    assert audit(lab) == [("OTHER_GOODS", relocked, "PERSON")]
+
+
+def test_after_the_order_database_went_back_in_time(quiet):
+    sku = quiet.new_sku(10)
+    released, deducted = quiet.submit(sku), quiet.submit(sku)
+    quiet.settle(released, "RELEASE")
+    quiet.settle(deducted, "DEDUCT")
+    tamper(quiet, quiet.order_db, "DELETE FROM {db}.orders")
+    assert sorted(audit(quiet, "--repair")) == [
+        ("UNFENCED", released, "REPAIRED"), ("WRONGLY_DEDUCTED", deducted, "PERSON")]
+    assert (quiet.order_state(released), quiet.order_state(deducted)) == ("ABORTED", "NOT_FOUND")
+
+
+def test_an_audit_that_cannot_finish_says_so_and_keeps_what_it_found(lab):
+    lab.start_stock()
+    sku = lab.new_sku(10)
+    tamper(lab, lab.stock_db, "UPDATE {db}.levels SET locked = 1")
+    done = run_audit(lab, "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["code"]) == (3, "UNAVAILABLE")
+    assert [fault["sku"] for fault in report["faults"]] == [sku]
