@@ -2,7 +2,7 @@
 
 import re
 
-from support.waiting import now_ms
+from support.waiting import now_ms, wait_for_value
 
 SECOND_MS = 1000
 MINUTE_MS = 60 * SECOND_MS
@@ -29,6 +29,11 @@ def assert_invalid(reply, field, limit=None):
 def assert_nothing_stored(shop, order_id):
     assert shop.order_state(order_id) == "NOT_FOUND"
     assert shop.reservation_state(order_id) == "NOT_FOUND"
+
+
+def wait_for_empty_outboxes(shop):
+    wait_for_value(lambda: shop.outbox_size(shop.order_db) + shop.outbox_size(shop.stock_db), 0,
+                   "the entries in the outboxes")
 
 
 def order_in_state(shop, state, sku, quantity=1):

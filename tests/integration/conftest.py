@@ -1,18 +1,19 @@
 """One MariaDB and RabbitMQ for each pytest worker, and two ways to have services on them."""
 
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.caps import Caps  # noqa: E402
 from support.hook import Hook  # noqa: E402
-from support.ports import claim_block  # noqa: E402
 from support.shop import Shop  # noqa: E402
-from support.stack import CHECKOUT, Stack  # noqa: E402
+from support.stack import CHECKOUT, Stack, temporary_stack  # noqa: E402
+
+# For each service, over a whole file of tests, with AddressSanitizer's overhead.
+CAPS = Caps(memory_mib=256, processor_s=60)
 
 
 @pytest.fixture(scope="session")
@@ -20,29 +21,29 @@ def stack():
     bin_dir = Path(os.environ.get("LOCKSTOCK_BIN_DIR", CHECKOUT / "build/bin")).resolve()
     if not (bin_dir / "lockstock-order").exists():
         pytest.fail(f"no programs in {bin_dir}: build them, or set LOCKSTOCK_BIN_DIR", False)
-    # Not under pytest's own folder, whose long path may not fit a Unix socket's address.
-    folder = Path(tempfile.mkdtemp(prefix="lockstock-"))
-    with claim_block() as base_port:
-        stack = Stack(folder, base_port, bin_dir)
-        try:
-            stack.up()
+    # A caller that runs pytest many times lends it a temporary stack, as BASE_PORT:FOLDER.
+    if lent := os.environ.get("TEST_STACK"):
+        base_port, _, folder = lent.partition(":")
+        stack = Stack(Path(folder), int(base_port), bin_dir)
+        stack.read_settings()
+        yield stack
+    else:
+        with temporary_stack(bin_dir) as stack:
             yield stack
-        finally:
-            stack.down()
-            shutil.rmtree(folder)
 
 
 class SharedShop:
     """Keeps standard services running from one test to the next, until a test needs its own."""
 
-    def __init__(self, stack, folders):
+    def __init__(self, stack, folders, caps):
         self._stack = stack
         self._folders = folders
+        self._caps = caps
         self._shop = None
 
     def open(self):
         if self._shop is None:
-            self._shop = Shop(self._stack, self._folders.mktemp("shop"))
+            self._shop = Shop(self._stack, self._folders.mktemp("shop"), self._caps)
             self._shop.start_all()
         return self._shop
 
@@ -53,9 +54,10 @@ class SharedShop:
 
 
 @pytest.fixture(scope="module")
-def shared_shop(stack, tmp_path_factory):
+def shared_shop(request, stack, tmp_path_factory):
     """Lasts one file, so that a leak found at exit points at a topic."""
-    shared = SharedShop(stack, tmp_path_factory)
+    caps = CAPS if request.node.get_closest_marker("capped") else None
+    shared = SharedShop(stack, tmp_path_factory, caps)
     yield shared
     shared.close()
 

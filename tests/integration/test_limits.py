@@ -1,12 +1,18 @@
 """Each limit of the contract, from both sides."""
 
+import struct
+from urllib.parse import urlsplit
+
 import pytest
 
 from checks import (DAY_MS, MIB, MINUTE_MS, ago, assert_invalid, assert_nothing_stored,
                     order_in_state)
+from support import wire
 from support.shop import line, new_order, unique
-from support.waiting import now_ms
+from support.waiting import PATIENCE_S, now_ms
 from support.wire import pack
+
+pytestmark = pytest.mark.capped
 
 BILLION = 10**9
 EXACT = 2**53
@@ -32,6 +38,10 @@ def adjust(shop, **fields):
     return shop.stock.call("Adjust", **body | fields)
 
 
+def lock(shop, **fields):
+    return shop.stock.call("Lock", orders=[new_order(shop.new_sku(BILLION)) | fields])
+
+
 # Each use of a name: its field, its limit, and a call that puts the name there.
 NAMES = {
     "Submit order_id": ("order_id", 64, lambda shop, name: submit(shop, order_id=name)),
@@ -43,6 +53,11 @@ NAMES = {
     "Get order_id": ("order_id", 64, lambda shop, name: shop.order.call("Get", order_id=name)),
     "Pay payment_id": ("payment_id", 64, lambda shop, name: shop.order.call(
         "Pay", order_id=shop.submit(shop.new_sku(1)), payment_id=name)),
+    "Pay order_id": (
+        "order_id", 64, lambda shop, name: shop.order.call("Pay", order_id=name, payment_id="p")),
+    "Extend order_id": ("order_id", 64, lambda shop, name: shop.order.call(
+        "Extend", order_id=name, expires_at_ms=now_ms())),
+    "Ship order_id": ("order_id", 64, lambda shop, name: shop.order.call("Ship", order_id=name)),
     "Cancel order_id": (
         "order_id", 64, lambda shop, name: shop.order.call("Cancel", order_id=name)),
     "List customer_id": (
@@ -63,6 +78,12 @@ NAMES = {
     "ListReservations sku": (
         "sku", 128, lambda shop, name: shop.stock.call("ListReservations", sku=name)),
     "History sku": ("sku", 128, lambda shop, name: shop.stock.call("History", sku=name)),
+    "Lock order_id": ("orders[0].order_id", 64, lambda shop, name: lock(shop, order_id=name)),
+    "Lock sku": ("orders[0].lines[0].sku", 128, lambda shop, name: lock(shop, lines=[line(name)])),
+    "Lock warehouses": (
+        "orders[0].warehouses[0]", 64, lambda shop, name: lock(shop, warehouses=[name])),
+    "Settle order_id": ("orders[0].order_id", 64, lambda shop, name: shop.stock.call(
+        "Settle", orders=[{"order_id": name, "verdict": "RELEASE"}])),
 }
 OPTIONAL_NAMES = {"Submit customer_id", "Submit currency", "List customer_id", "Count warehouse",
                   "Adjust warehouse", "ListReservations sku"}
@@ -95,6 +116,11 @@ def test_the_shortest_and_longest_names_come_back_whole(shop, size):
     assert shop.stock.ok("GetReservation", order_id=name)["allocations"] == order["allocations"]
 
 
+def test_a_prefix(shop):
+    shop.stock.ok("List", prefix=padded(128))
+    assert_invalid(shop.stock.call("List", prefix=padded(129)), "prefix", "128")
+
+
 def test_lines_in_an_order(shop):
     skus = [padded(128) for _ in range(2001)]
     count(shop, [{"sku": sku, "on_hand": 1} for sku in skus]).ok()
@@ -123,6 +149,16 @@ def test_warehouses_in_a_submit(shop):
     names = ["main", *(f"w{n}" for n in range(32))]
     submit(shop, warehouses=names[:32]).ok()
     assert_invalid(submit(shop, warehouses=names), "warehouses", "32")
+
+
+@pytest.mark.parametrize("field, limit, fill", [
+    ("lines", 2000, lambda size: {"lines": [line("any")] * size}),
+    ("warehouses", 32, lambda size: {"warehouses": [f"w{n}" for n in range(size)]}),
+    ("quantity", BILLION, lambda size: {"lines": [line("any", size)]}),
+], ids=["lines", "warehouses", "quantity"])
+def test_a_lock_has_the_limits_of_a_submit(shop, field, limit, fill):
+    lock(shop, **fill(limit)).ok()
+    assert_invalid(lock(shop, **fill(limit + 1)), field, str(limit))
 
 
 def test_allocations_of_an_order(shop):
@@ -164,8 +200,33 @@ def test_rows_in_a_page(shop, service, method, body):
     assert_invalid(client.call(method, page_size=-1, **body), "page_size")
 
 
+def test_a_full_page(shop):
+    sku = unique("sku")
+    count(shop, [{"sku": sku, "warehouse": f"w{n}", "on_hand": 1001} for n in range(1001)]).ok()
+    for size in (500, 501):
+        orders = [new_order(sku, customer_id=sku, warehouses=["w0"]) for _ in range(size)]
+        assert {reply.code for reply in shop.order.call_all("Submit", orders)} == {"OK"}
+    for client, method, rows, body in [
+        (shop.order, "List", "orders", {"customer_id": sku}),
+        (shop.stock, "List", "levels", {"prefix": sku}),
+        (shop.stock, "ListReservations", "reservations", {"sku": sku}),
+        (shop.stock, "History", "movements", {"sku": sku}),
+    ]:
+        assert list(map(len, client.pages(method, rows, page_size=1000, **body))) == [1000, 1]
+
+
+def test_a_page_of_the_largest_orders_is_cut_to_fit_a_message(shop):
+    skus, customer = [padded(128) for _ in range(2000)], unique("customer")
+    count(shop, [{"sku": sku, "on_hand": 8} for sku in skus]).ok()
+    for _ in range(8):
+        submit(shop, lines=[line(sku) for sku in skus], customer_id=customer).ok()
+    assert len(shop.order.rows("List", "orders", customer_id=customer, page_size=1000)) == 8
+    assert len(shop.stock.rows("ListReservations", "reservations", sku=skus[0])) == 8
+
+
 def test_a_quantity(shop):
     sku = shop.new_sku(10 * BILLION)
+    assert_invalid(submit(shop, lines=[line(sku, 0)]), "lines[0].quantity", str(BILLION))
     reply = submit(shop, lines=[line(sku, BILLION + 1)])
     assert_invalid(reply, "lines[0].quantity", str(BILLION))
     # The limit is for each line, and the sum is past 32 bits.
@@ -281,15 +342,20 @@ def test_an_extension(shop):
 
 def with_metadata(client, padding):
     """A harmless request, with anything at all in a metadata key that nobody reads."""
-    envelope = client.envelope("Get", {"skus": ["any"]})
+    envelope = client.envelope("List", {"page_size": 1})
     envelope["metadata"]["x-padding"] = padding
     return pack(envelope)
 
 
-def test_the_size_of_a_message(shop):
+@pytest.fixture(params=["order", "stock"])
+def client(request, shop):
+    return getattr(shop, request.param)
+
+
+def test_the_size_of_a_message(client):
     def of_size(size):
-        overhead = len(with_metadata(shop.stock, "x" * MIB)) - MIB
-        return shop.stock.send(with_metadata(shop.stock, "x" * (size - overhead)))
+        overhead = len(with_metadata(client, "x" * MIB)) - MIB
+        return client.send(with_metadata(client, "x" * (size - overhead)))
 
     calls = [of_size(size) for size in (4 * MIB + 1, 15 * MIB, 4 * MIB)]
     for call in calls[:2]:
@@ -297,13 +363,32 @@ def test_the_size_of_a_message(shop):
     assert calls[2].reply().code == "OK"
 
 
-def test_the_depth_of_a_message(shop):
+@pytest.mark.parametrize("size", [1 << 31, (1 << 64) - 1])
+def test_a_frame_that_claims_gigabytes_ends_only_its_own_connection(client, size):
+    with wire.connect("127.0.0.1", urlsplit(client.url).port) as peer:
+        peer.settimeout(PATIENCE_S)
+        wire.shake_hands(peer, wire.REQUESTER, wire.REPLIER)
+        peer.sendall(struct.pack(">Q", size))
+        with pytest.raises(ConnectionError):
+            wire.read_some(peer)
+    client.ok("List", page_size=1)
+
+
+@pytest.mark.parametrize("size", [100_000, 4_000_000])
+def test_messages_of_one_byte_values_do_not_swell_past_the_cap(shop, size):
+    # Each empty line is one byte on the wire, and a whole struct once decoded.
+    payload = pack(shop.order.envelope("Submit", {"order_id": "o", "lines": [{}] * size}))
+    calls = [shop.order.send(payload) for _ in range(20)]
+    assert {call.reply().code for call in calls} == {"INVALID_ARGUMENT"}
+
+
+def test_the_depth_of_a_message(client):
     def of_depth(depth):
         # The envelope and its metadata are the first two levels.
         padding = "core"
         for _ in range(depth - 2):
             padding = [padding]
-        return shop.stock.send(with_metadata(shop.stock, padding)).reply()
+        return client.send(with_metadata(client, padding)).reply()
 
     assert of_depth(16).code == "OK"
     assert_invalid(of_depth(17), "nest", "16")

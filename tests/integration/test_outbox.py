@@ -2,9 +2,8 @@
 
 import pytest
 
-from checks import SOON
+from checks import SOON, wait_for_empty_outboxes
 from support.broker import DELAY_QUEUE, ORDER_EXCHANGE, STOCK_EXCHANGE
-from support.database import database_name
 from support.proxy import Proxy
 from support.shop import new_order
 from support.waiting import wait_for_value
@@ -72,9 +71,5 @@ def test_a_message_that_the_broker_returns_is_kept(lab):
 
 
 def test_the_outboxes_empty_though_nobody_listens_to_order_events(shop):
-    def waiting():
-        return sum(shop.database.query(f"SELECT COUNT(*) FROM `{name}`.outbox")[0][0]
-                   for name in map(database_name, (shop.order_db, shop.stock_db)))
-
     shop.sell(shop.new_sku(1), 1)
-    wait_for_value(waiting, 0, "the entries in the outboxes")
+    wait_for_empty_outboxes(shop)

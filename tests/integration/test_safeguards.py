@@ -211,7 +211,21 @@ def test_two_replicas_locking_one_order_lock_once(lab):
     assert lab.level(sku) == (3, 3)
 
 
+@pytest.mark.guards_level_lock
+def test_two_replicas_never_both_lock_the_last_unit(lab):
+    database = lab.own(SqlProxy(lab.stock_db))
+    lab.start_stock()
+    replica = lab.add_stock_replica(stock_db=database.url)
+    sku = lab.new_sku(1)
+    replies = race(lab, database, sku,
+                   lambda: replica.start("Lock", orders=[new_order(sku)]),
+                   lambda: lab.stock.start("Lock", orders=[new_order(sku)]))
+    assert [reply.ok()["results"][0]["outcome"] for reply in replies] == ["HELD", "OUT_OF_STOCK"]
+    assert lab.level(sku) == (1, 1)
+
+
 @pytest.mark.guards_fence
+@pytest.mark.guards_abort_only_without_row
 def test_a_fence_that_meets_a_committing_submit_holds(lab, hook):
     database = lab.own(SqlProxy(lab.order_db))
     lab.start_stock()

@@ -2,8 +2,9 @@
 
 import pytest
 
-from checks import HOUR_MS, SOON
+from checks import HOUR_MS, SOON, wait_for_empty_outboxes
 from support.broker import DELAY_QUEUE, QUEUES, RELEASE_QUEUE, STOCK_EXCHANGE
+from support.proxy import Proxy
 from support.waiting import now_ms, wait_for_value, wait_until
 
 
@@ -21,7 +22,7 @@ def test_the_first_sweep_is_due_a_delay_and_a_recheck_after_the_lock(lab):
 
 
 @pytest.mark.guards_sweep
-@pytest.mark.parametrize("loss", ["purged", "deleted", "wiped"])
+@pytest.mark.parametrize("loss", ["purged", "deleted", "all deleted"])
 def test_a_lost_reminder_leaks_no_stock(lab, loss):
     lab.start_stock(delay=SOON, recheck="1s")
     lab.start_order()
@@ -43,6 +44,31 @@ def test_a_lost_reminder_leaks_no_stock(lab, loss):
     lab.wait_for_reservation(orphan, "RELEASED")
     assert lab.reservation_state(live) == "LOCKED"
     assert lab.level(sku) == (10, 4)
+
+
+@pytest.mark.guards_sweep
+def test_a_broker_that_lost_its_disk_leaks_no_stock_and_needs_no_restart(lab):
+    to_broker = lab.own(Proxy(lab.amqp_url))
+    lab.start_stock(delay=SOON, recheck="1s")
+    lab.start_order()
+    lab.start_worker(amqp_url=to_broker.url)
+    to_broker.go_down()
+    sku = lab.new_sku(10)
+    lab.orphan(sku, 1)
+    lab.order.ok("Cancel", order_id=lab.submit(sku, 2))
+    shipped = lab.submit(sku, 3)
+    lab.pay(shipped).ok()
+    lab.order.ok("Ship", order_id=shipped)
+    lab.submit(sku, 4)
+    wait_for_empty_outboxes(lab)
+
+    lab.broker.close()
+    lab.stack.wipe_rabbitmq()
+    assert lab.level(sku) == (10, 10)
+    lab.stack.start("rabbitmq")
+    to_broker.heal()
+    lab.wait_for_level(sku, on_hand=7, locked=4)
+    assert None not in map(lab.broker.depth, QUEUES)
 
 
 @pytest.mark.guards_sweep

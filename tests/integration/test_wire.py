@@ -11,6 +11,8 @@ from support import wire
 from support.shop import line, new_order, unique
 from support.wire import pack, pack_map
 
+pytestmark = pytest.mark.capped
+
 
 def send_packed(client, method, body):
     """Calls with a body that is already packed."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from .broker import QUEUES, Broker
+from .caps import Caps
 from .client import ORDER_SERVICE, STOCK_SERVICE, Client
 from .database import Database, database_name
 from .process import Process
@@ -29,8 +30,9 @@ class Deployment:
     A setting is a keyword in lower case: `start_stock(delay="200ms")`. None leaves it unset.
     """
 
-    def __init__(self, stack: Stack, log_dir: Path) -> None:
+    def __init__(self, stack: Stack, log_dir: Path, caps: Caps | None = None) -> None:
         self.stack = stack
+        self.caps = caps
         self.log_dir = log_dir
         self.token = stack.settings["TOKEN"]
         self.shop_token = f"shop-{self.token[::-1]}"
@@ -65,7 +67,8 @@ class Deployment:
         chosen = self._settings(name) | changes
         settings = {key.upper(): value for key, value in chosen.items() if value is not None}
         log_path = self.log_dir / f"{len(self.processes)}-{name}.log"
-        process = Process(self.stack.bin_dir / f"lockstock-{name}", log_path, settings, flags)
+        program = self.stack.bin_dir / f"lockstock-{name}"
+        process = Process(program, log_path, settings, flags, self.caps)
         self.processes.append(process)
         return process
 
@@ -94,6 +97,9 @@ class Deployment:
         client = self.own(Client(self.spare_url(), STOCK_SERVICE, self.token))
         self._await_serving(self.spawn("stock", stock_listen=client.url, **changes), client)
         return client
+
+    def outbox_size(self, database_url: str) -> int:
+        return int(Database(database_url).query("SELECT COUNT(*) FROM outbox")[0][0])
 
     def check(self) -> None:
         for process in self.processes:

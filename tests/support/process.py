@@ -1,12 +1,14 @@
 """Runs one Lockstock program and watches its log."""
 
 import json
+import os
 import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from .caps import Caps
 from .stack import neutral_environment
 from .waiting import PATIENCE_S, wait_until
 from .wire import Body
@@ -24,18 +26,28 @@ class Process:
     """`settings` are environment variables without the LOCKSTOCK_ prefix."""
 
     def __init__(
-        self, program: Path, log_path: Path, settings: Mapping[str, str], flags: Sequence[str] = ()
+        self, program: Path, log_path: Path, settings: Mapping[str, str], flags: Sequence[str] = (),
+        caps: Caps | None = None,
     ) -> None:
         self.program = program
         self.log_path = log_path
         self.settings = dict(settings)
         self._is_ending = False
         variables = {f"LOCKSTOCK_{name}": value for name, value in settings.items()}
+        environment = SANITIZER_OPTIONS | neutral_environment() | variables
+        if caps:
+            environment["ASAN_OPTIONS"] += f":{caps.sanitizer_options()}"
         with log_path.open("wb") as log:
             self._child = subprocess.Popen(
-                [str(program), *flags], env=SANITIZER_OPTIONS | neutral_environment() | variables,
+                [str(program), *flags], env=environment,
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log,
             )
+        if caps:
+            caps.impose(program, self.pid)
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
 
     @property
     def is_running(self) -> bool:
@@ -58,6 +70,14 @@ class Process:
 
     def signal(self, number: signal.Signals) -> None:
         self._child.send_signal(number)
+
+    def freeze(self) -> None:
+        """Returns once every thread has stopped."""
+        self.signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+    def thaw(self) -> None:
+        self.signal(signal.SIGCONT)
 
     def kill(self) -> None:
         self.check()

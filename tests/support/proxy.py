@@ -84,10 +84,10 @@ class Proxy(Listener):
         """Passes nothing either way and keeps connections open, like a frozen server."""
         self._flowing.clear()
 
-    def heal(self) -> None:
+    def heal(self, delay_s: float = 0.0) -> None:
         self._is_down = False
         self.drops_replies = False
-        self.delay_s = 0.0
+        self.delay_s = delay_s
         self._flowing.set()
         for trap in self._traps:
             trap.lift()

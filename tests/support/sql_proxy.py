@@ -1,12 +1,19 @@
 """A proxy that understands MariaDB's transactions, so that it can count and fail commits."""
 
 import re
+import socket
 
 from . import wire
 from .proxy import Fault, Link, Proxy, Trap
 
 # A COM_QUERY packet that begins or ends a transaction.
 BOUNDARY = re.compile(rb"\x03\s*(BEGIN|START TRANSACTION|COMMIT|ROLLBACK)\b", re.IGNORECASE)
+
+
+def read_packet(peer: socket.socket) -> tuple[bytes, bytes]:
+    """Returns one packet's header and content."""
+    header = wire.read_exactly(peer, 4)
+    return header, wire.read_exactly(peer, int.from_bytes(header[:3], "little"))
 
 
 class SqlProxy(Proxy):
@@ -26,8 +33,7 @@ class SqlProxy(Proxy):
     def _relay_requests(self, link: Link) -> None:
         transaction = bytearray()
         while True:
-            header = wire.read_exactly(link.client, 4)
-            packet = wire.read_exactly(link.client, int.from_bytes(header[:3], "little"))
+            header, packet = read_packet(link.client)
             committed = b""
             if boundary := BOUNDARY.match(packet):
                 if boundary[1].upper() == b"COMMIT":

@@ -1,9 +1,15 @@
 """Controls a private stack, for its MariaDB and RabbitMQ."""
 
 import os
+import shutil
 import signal
 import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from .ports import claim_block
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SERVICES = ("order", "stock", "release-worker")
@@ -19,6 +25,7 @@ class Stack:
         self.folder = folder
         self.base_port = base_port
         self.bin_dir = bin_dir
+        self.rabbitmq = os.environ.get("LOCKSTOCK_RABBITMQ") or "system"
         self.spare_ports = range(base_port + 20, base_port + 50)
         # The stack's settings, without the LOCKSTOCK_ prefix.
         self.settings: dict[str, str] = {}
@@ -26,9 +33,14 @@ class Stack:
 
     def up(self) -> None:
         """Leaves only the two servers running: a `Deployment` runs the services."""
-        self._run("up")
-        for name in reversed(SERVICES):
-            self._run("stop", name)
+        self.start("mariadb")
+        self.start("rabbitmq")
+        # The worker declares the queues, so that the first test finds them as the others do.
+        self.start("release-worker")
+        self._run("stop", "release-worker")
+        self.read_settings()
+
+    def read_settings(self) -> None:
         exports = subprocess.run(
             ["sh", "-c", '. "$0" && env -0', self.folder / "env"],
             env=neutral_environment(), capture_output=True, text=True, check=True,
@@ -53,6 +65,11 @@ class Stack:
         self.signal(name, signal.SIGKILL)
         self.stop(name)
 
+    def wipe_rabbitmq(self) -> None:
+        """Kills the broker and erases its disk. `start` then brings up an empty one."""
+        self.kill("rabbitmq")
+        shutil.rmtree(self.folder / "rabbitmq/data")
+
     def signal(self, name: str, number: signal.Signals) -> None:
         os.kill(int((self.folder / f"{name}.pid").read_text()), number)
 
@@ -65,8 +82,21 @@ class Stack:
         result = subprocess.run(
             [CHECKOUT / "deploy/local/stack", *command,
              "--dir", self.folder, "--base-port", str(self.base_port)],
-            env=neutral_environment() | {"LOCKSTOCK_BIN_DIR": str(self.bin_dir)},
+            env=neutral_environment() | {
+                "LOCKSTOCK_BIN_DIR": str(self.bin_dir), "LOCKSTOCK_RABBITMQ": self.rabbitmq},
             stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180,
         )
         if result.returncode != 0:
             raise RuntimeError(f"stack {' '.join(command)} failed:\n{result.stdout}{result.stderr}")
+
+
+@contextmanager
+def temporary_stack(bin_dir: Path) -> Iterator[Stack]:
+    """A stack that is up, on free ports, and leaves nothing behind."""
+    with tempfile.TemporaryDirectory(prefix="lockstock-") as folder, claim_block() as base_port:
+        stack = Stack(Path(folder), base_port, bin_dir)
+        try:
+            stack.up()
+            yield stack
+        finally:
+            stack.down()

@@ -1,5 +1,6 @@
 """Waits on conditions."""
 
+import os
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,7 +8,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Only a failing test waits this long. It outlasts two rounds of the longest back-off.
-PATIENCE_S = 40.0
+PATIENCE_S = float(os.environ.get("TEST_PATIENCE_S", 40))
 
 
 def now_ms() -> int:
