@@ -29,7 +29,8 @@ static bool pack_members(struct encoder *encoder, json_t *object, int depth)
 {
     msgpack_pack_map(&encoder->packer, json_object_size(object));
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        encode_text(encoder, json_object_iter_key(at));
+        msgpack_pack_str_with_body(&encoder->packer, json_object_iter_key(at),
+                                   json_object_iter_key_len(at));
         if (!pack(encoder, json_object_iter_value(at), depth + 1))
             return false;
     }
@@ -53,8 +54,8 @@ static bool pack(struct encoder *encoder, json_t *value, int depth)
     case JSON_ARRAY:
         return depth < DOCUMENT_MAX_DEPTH && pack_items(encoder, value, depth);
     case JSON_STRING:
-        encode_text(encoder, json_string_value(value));
-        return true;
+        return msgpack_pack_str_with_body(&encoder->packer, json_string_value(value),
+                                          json_string_length(value)) == 0;
     case JSON_INTEGER:
         return msgpack_pack_int64(&encoder->packer, json_integer_value(value)) == 0;
     case JSON_REAL:
