@@ -3,8 +3,9 @@
 #include <stdalign.h>
 #include <stdarg.h>
 
-/* Lets AddressSanitizer see an overrun into the unused part of a block. */
-#ifdef __SANITIZE_ADDRESS__
+/* Lets AddressSanitizer see an overrun into the unused part of a block. Without it, the header's
+ * macros do nothing. */
+#if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
 #else
 #define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
