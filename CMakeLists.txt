@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lockstock VERSION 0.1.0 LANGUAGES C)
 
 set(LOCKSTOCK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(LOCKSTOCK_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -21,6 +22,10 @@ add_link_options(LINKER:--as-needed)
 if(LOCKSTOCK_SANITIZE)
   add_compile_options(-fsanitize=${LOCKSTOCK_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${LOCKSTOCK_SANITIZE})
+endif()
+if(LOCKSTOCK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # NNG before 1.10 can deadlock when a peer dies. deploy/local/install-deps puts a newer one in .deps

@@ -1,0 +1,29 @@
+#include "lib/codec/encode.h"
+
+#include "lockstock/v1/stock.pb-c.h"
+#include "tests/unit/support/messages.h"
+
+SUITE(encode);
+
+Test(encode, writes_a_map_by_name_with_its_zeros)
+{
+    Ls__Line line = LS__LINE__INIT;
+    line.sku = "s";
+    line.quantity = 300;
+    expect_bytes("a line", encode_to_arena(&scratch, &line.base),
+                 BYTES("\x83\xa3sku\xa1s\xa8quantity\xcd\x01\x2c\xaaunit_price\0"));
+}
+
+Test(encode, writes_enums_as_names_and_an_absent_message_as_empty)
+{
+    static const struct {
+        int outcome;
+        const char *name;
+    } rows[] = {{3, "STALE"}, {0, "OUTCOME_UNSPECIFIED"}, {99, "OUTCOME_UNSPECIFIED"}};
+    EACH (row, rows) {
+        Ls__CountResult result = LS__COUNT_RESULT__INIT;
+        result.outcome = (Ls__CountResult__Outcome)row->outcome;
+        expect_text(row->name, packed_to_text(encode_to_arena(&scratch, &result.base)),
+                    text_of("{'outcome':'%s','level':{},'previous_on_hand':0}", row->name));
+    }
+}

@@ -1,0 +1,43 @@
+#include "lib/rpc/admission.h"
+
+#include "tests/unit/support/check.h"
+
+SUITE(admission);
+
+enum { SHARE = 24 * 1024 * 1024 };
+
+Test(admission, gives_a_method_one_share_and_the_server_two)
+{
+    static const struct {
+        const char *name;
+        size_t calls, memory, total_calls, total_memory;
+        bool has_room;
+    } rows[] = {
+        {"idle", 0, 0, 0, 0, true},
+        {"the method's last call", 2, 0, 2, 0, true},
+        {"the method is full", 3, 0, 3, 0, false},
+        {"another method is full", 0, 0, 3, SHARE, true},
+        {"the server's last call", 0, 0, 5, 0, true},
+        {"the server is full", 0, 0, 6, 0, false},
+        {"the method's last byte", 1, SHARE - 1, 1, SHARE - 1, true},
+        {"the method's memory is spent", 1, SHARE, 1, SHARE, false},
+        {"the server's last byte", 0, 0, 2, 2 * SHARE - 1, true},
+        {"the server's memory is spent", 0, 0, 2, 2 * SHARE, false},
+    };
+    EACH (row, rows) {
+        struct admission admission = {3, {row->total_calls, row->total_memory}};
+        struct load method = {row->calls, row->memory};
+        expect_number(row->name, admission_has_room(&admission, &method), row->has_room);
+        /* The call's own size does not count against it. */
+        bool has_entered = admission_enter(&admission, &method, 3 * SHARE);
+        expect_number(row->name, has_entered, row->has_room);
+        if (has_entered) {
+            cr_expect(!admission_has_room(&admission, &method), "%s", row->name);
+            admission_leave(&admission, &method, 3 * SHARE);
+        }
+        cr_expect(method.calls == row->calls && method.memory == row->memory &&
+                      admission.total.calls == row->total_calls &&
+                      admission.total.memory == row->total_memory,
+                  "%s: the load is not as it was", row->name);
+    }
+}

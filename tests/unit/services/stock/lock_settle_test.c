@@ -1,0 +1,330 @@
+/* Random Locks and Settles go through their steps, and through a model that moves unit by unit. */
+
+#include "services/stock/service.h"
+
+#include "lib/codec/decode.h"
+#include "lockstock/v1/events.pb-c.h"
+#include "services/stock/reservation.h"
+#include "tests/unit/support/dice.h"
+#include "tests/unit/support/fake_db.h"
+#include "tests/unit/support/messages.h"
+
+SUITE(lock_settle);
+
+enum { SEEDS = 60, ROUNDS = 16, IDS = 12, SKUS = 4, WAREHOUSES = 3, MAX_CALLS = 4, MAX_ORDERS = 3 };
+enum { COUNTED_AT_MS = 100, NOW_MS = 200, DELAY_MS = 7 };
+
+struct shelf {
+    bool exists;
+    int on_hand, locked;
+};
+
+struct wish {
+    int quantities[SKUS];
+    /* A digit for each warehouse, without repeats. */
+    char warehouses[WAREHOUSES + 1];
+};
+
+struct hold {
+    /* NULL if the id has no reservation. */
+    const char *state;
+    struct wish wish;
+    int taken[SKUS][WAREHOUSES];
+    /* The request that made it, for a resend. */
+    const char *json;
+};
+
+struct model {
+    struct shelf shelves[SKUS][WAREHOUSES];
+    struct hold holds[IDS];
+    /* The ids of the new locks, and the units deducted. */
+    const char *locks;
+    int deducted;
+};
+
+static bool is_known(const struct model *model, int sku)
+{
+    for (int w = 0; w < WAREHOUSES; w++)
+        if (model->shelves[sku][w].exists)
+            return true;
+    return false;
+}
+
+static bool take(const struct shelf *shelves, const char *warehouses, int wanted, int *taken)
+{
+    for (const char *w = warehouses; *w; w++) {
+        if (shelves[*w - '0'].on_hand - shelves[*w - '0'].locked >= wanted) {
+            taken[*w - '0'] = wanted;
+            return true;
+        }
+    }
+    for (const char *w = warehouses; *w; w++)
+        for (int i = *w - '0'; wanted > 0 && shelves[i].locked + taken[i] < shelves[i].on_hand;
+             wanted--)
+            taken[i]++;
+    return wanted == 0;
+}
+
+static const char *describe_taken(const int *taken)
+{
+    char *text = arena_alloc(&scratch, SKUS * WAREHOUSES + 1, 1);
+    for (int i = 0; i < SKUS * WAREHOUSES; i++)
+        text[i] = (char)('0' + taken[i]);
+    return text;
+}
+
+static const char *held(const struct hold *hold)
+{
+    return text_of("HELD %s", describe_taken((const int *)hold->taken));
+}
+
+static const char *model_lock(struct model *model, int id, struct wish wish, const char *json)
+{
+    const struct hold *old = &model->holds[id];
+    if (old->state && !text_equal(old->state, "LOCKED"))
+        return "ENDED";
+    if (old->state)
+        return memcmp(&old->wish, &wish, sizeof wish) == 0 ? held(old) : "CONFLICT";
+
+    struct hold hold = {"LOCKED", wish, .json = json};
+    bool is_covered = true;
+    for (int s = 0; s < SKUS; s++) {
+        if (wish.quantities[s] > 0 && !is_known(model, s))
+            return "UNKNOWN_SKU";
+        is_covered &= take(model->shelves[s], *wish.warehouses ? wish.warehouses : "012",
+                           wish.quantities[s], hold.taken[s]);
+    }
+    if (!is_covered)
+        return "OUT_OF_STOCK";
+    for (int s = 0; s < SKUS; s++)
+        for (int w = 0; w < WAREHOUSES; w++)
+            model->shelves[s][w].locked += hold.taken[s][w];
+    model->holds[id] = hold;
+    model->locks = text_of("%s o%d", model->locks, id);
+    return held(&hold);
+}
+
+static const char *model_settle(struct model *model, int id, bool is_shipped, int shipped_at_ms)
+{
+    struct hold *hold = &model->holds[id];
+    const char *end = is_shipped ? "DEDUCTED" : "RELEASED";
+    if (!hold->state)
+        return is_shipped ? "NO_RESERVATION" : "UNCHANGED";
+    if (!text_equal(hold->state, "LOCKED"))
+        return text_equal(hold->state, end) ? "UNCHANGED" : "CONTRADICTED";
+    hold->state = end;
+    for (int s = 0; s < SKUS; s++) {
+        for (int w = 0; w < WAREHOUSES; w++) {
+            model->shelves[s][w].locked -= hold->taken[s][w];
+            model->deducted += is_shipped ? hold->taken[s][w] : 0;
+            if (is_shipped && shipped_at_ms >= COUNTED_AT_MS)
+                model->shelves[s][w].on_hand -= hold->taken[s][w];
+        }
+    }
+    return "SETTLED";
+}
+
+/* These two give one order of a request as JSON, and the model's answer to it. */
+
+static const char *random_lock(struct model *model, int id, const char **answer)
+{
+    const struct hold *old = &model->holds[id];
+    if (old->state && dice_one_in(2)) {
+        *answer = model_lock(model, id, old->wish, old->json);
+        return old->json;
+    }
+    struct wish wish = {0};
+    const char *lines = "";
+    for (int i = dice_between(1, 3); i > 0; i--) {
+        int sku = dice_between(0, SKUS - 1);
+        int quantity = dice_between(1, 4);
+        wish.quantities[sku] += quantity;
+        lines = text_of("%s{'sku':'s%d','quantity':%d}%s", lines, sku, quantity, i > 1 ? "," : "");
+    }
+    const char *warehouses = "";
+    for (int i = dice_between(0, 4); i > 0; i--) {
+        char digit = (char)('0' + dice_between(0, WAREHOUSES - 1));
+        if (!strchr(wish.warehouses, digit))
+            wish.warehouses[strlen(wish.warehouses)] = digit;
+        warehouses = text_of("%s'w%c'%s", warehouses, digit, i > 1 ? "," : "");
+    }
+    const char *json =
+        text_of("{'order_id':'o%d','lines':[%s],'warehouses':[%s]}", id, lines, warehouses);
+    *answer = model_lock(model, id, wish, json);
+    return json;
+}
+
+static const char *random_settle(struct model *model, int id, const char **answer)
+{
+    bool is_shipped = dice_one_in(2);
+    int shipped_at_ms = COUNTED_AT_MS + dice_between(-1, 1);
+    *answer = model_settle(model, id, is_shipped, shipped_at_ms);
+    return text_of("{'order_id':'o%d','verdict':'%s','shipped_at_ms':%d}", id,
+                   is_shipped ? "DEDUCT" : "RELEASE", shipped_at_ms);
+}
+
+static struct rpc_call *random_call(struct model *model, bool is_lock, const char **answers)
+{
+    const char *orders = "";
+    *answers = "";
+    for (int i = dice_between(1, MAX_ORDERS); i > 0; i--) {
+        int id = dice_between(0, IDS - 1);
+        const char *answer = NULL;
+        const char *order = (is_lock ? random_lock : random_settle)(model, id, &answer);
+        orders = text_of("%s%s%s", orders, order, i > 1 ? "," : "");
+        *answers = text_of("%so%d %s; ", *answers, id, answer);
+    }
+    struct rpc_call *call = ARENA_NEW(&scratch, struct rpc_call);
+    call->request =
+        message_from(is_lock ? &ls__lock_request__descriptor : &ls__settle_request__descriptor,
+                     text_of("{'orders':[%s]}", orders));
+    return call;
+}
+
+static void *read_back(const ProtobufCMessageDescriptor *type, const struct bytes *packed)
+{
+    struct status status;
+    return decode_bytes(&scratch, type, *packed, DECODE_STRICT, &status);
+}
+
+static const char *name_of(const ProtobufCEnumDescriptor *type, unsigned value)
+{
+    return protobuf_c_enum_descriptor_get_value(type, (int)value)->name;
+}
+
+static const char *lock_answers(const struct rpc_call *call)
+{
+    const Ls__LockResponse *reply = read_back(&ls__lock_response__descriptor, call->work);
+    const char *text = "";
+    for (size_t i = 0; i < reply->n_results; i++) {
+        const Ls__LockResult *result = reply->results[i];
+        int taken[SKUS * WAREHOUSES] = {0};
+        for (size_t j = 0; j < result->n_allocations; j++) {
+            const Ls__Allocation *part = result->allocations[j];
+            taken[(part->sku[1] - '0') * WAREHOUSES + part->warehouse[1] - '0'] +=
+                (int)part->quantity;
+        }
+        text = text_of("%s%s %s%s; ", text, result->order_id,
+                       name_of(&ls__lock_result__outcome__descriptor, result->outcome),
+                       result->n_allocations > 0 ? text_of(" %s", describe_taken(taken)) : "");
+    }
+    return text;
+}
+
+static const char *settle_answers(const struct rpc_call *call)
+{
+    const Ls__SettleResponse *reply = read_back(&ls__settle_response__descriptor, call->work);
+    const char *text = "";
+    for (size_t i = 0; i < reply->n_results; i++)
+        text =
+            text_of("%s%s %s; ", text, reply->results[i]->order_id,
+                    name_of(&ls__settle_result__outcome__descriptor, reply->results[i]->outcome));
+    return text;
+}
+
+static void require_same_rows(const char *name, const struct fake_db *fake,
+                              const struct model *model)
+{
+    for (size_t i = 0; i < fake->levels.count; i++) {
+        const struct level *level = &fake->levels.items[i];
+        const struct shelf *shelf = &model->shelves[level->sku[1] - '0'][level->warehouse[1] - '0'];
+        cr_assert(level->on_hand == shelf->on_hand && level->locked == shelf->locked,
+                  "%s: the level of %s in %s", name, level->sku, level->warehouse);
+    }
+    for (int id = 0; id < IDS; id++) {
+        const struct reservation *stored =
+            g_hash_table_lookup(fake->reservations, text_of("o%d", id));
+        require_text(
+            name, stored ? name_of(&ls__reservation_state__descriptor, stored->view.state) : "none",
+            model->holds[id].state ? model->holds[id].state : "none");
+    }
+}
+
+/* Each new lock has one delayed reminder, and each unit that left is in the history. */
+static void require_same_records(const char *name, const struct fake_db *fake,
+                                 const struct model *model)
+{
+    const char *locks = "";
+    for (unsigned i = 0; i < fake->outbox->len; i++) {
+        const struct mq_message *message = fake->outbox->pdata[i];
+        cr_assert(text_equal(message->routing_key, "stock.locked") && message->is_mandatory &&
+                      message->expiration_ms == DELAY_MS,
+                  "%s: a reminder", name);
+        const Ls__Reminder *reminder = read_back(&ls__reminder__descriptor, &message->body);
+        for (size_t j = 0; j < reminder->n_order_ids; j++)
+            locks = text_of("%s %s", locks, reminder->order_ids[j]);
+    }
+    require_text(name, locks, model->locks);
+    int64_t deducted = 0;
+    for (unsigned i = 0; i < fake->movements->len; i++)
+        deducted -= ((const Ls__Movement *)fake->movements->pdata[i])->quantity;
+    expect_number(name, deducted, model->deducted);
+}
+
+static void play_round(const char *name, struct fake_db *fake, struct model *model, bool is_batched)
+{
+    bool is_lock = dice_one_in(2);
+    struct rpc_call *calls[MAX_CALLS];
+    const char *answers[MAX_CALLS];
+    size_t count = (size_t)dice_between(1, MAX_CALLS);
+    for (size_t i = 0; i < count; i++)
+        calls[i] = random_call(model, is_lock, &answers[i]);
+
+    struct stock_service service = {.delay_ms = DELAY_MS};
+    struct status status = {0};
+    size_t step = is_batched ? count : 1;
+    for (size_t i = 0; i < count; i += step) {
+        struct batch batch = {.context = &service,
+                              .db = (db *)fake,
+                              .arena = &scratch,
+                              .status = &status,
+                              .calls = calls + i,
+                              .count = step};
+        cr_assert((is_lock ? lock_step : settle_step)(&batch), "%s: %s", name, status.message);
+    }
+    for (size_t i = 0; i < count; i++)
+        require_text(name, (is_lock ? lock_answers : settle_answers)(calls[i]), answers[i]);
+    require_same_rows(name, fake, model);
+}
+
+/* Some levels are missing, and some have more locked than on hand, as after a low count. */
+static void stock_shelves(struct fake_db *fake, struct model *model)
+{
+    fake->levels.items = ARENA_ARRAY(&scratch, struct level, SKUS * WAREHOUSES);
+    for (int s = 0; s < SKUS; s++) {
+        for (int w = 0; w < WAREHOUSES; w++) {
+            if (dice_one_in(3))
+                continue;
+            int on_hand = dice_between(0, 9);
+            int locked = dice_between(0, 2);
+            model->shelves[s][w] = (struct shelf){true, on_hand, locked};
+            fake->levels.items[fake->levels.count++] =
+                (struct level){text_of("s%d", s), text_of("w%d", w), on_hand, locked,
+                               COUNTED_AT_MS,     .is_stored = true};
+        }
+    }
+}
+
+static void play(bool is_batched)
+{
+    for (unsigned seed = 1; seed <= SEEDS; seed++) {
+        dice_seed(seed);
+        struct fake_db *fake = fake_db_new(NOW_MS);
+        struct model model = {.locks = ""};
+        stock_shelves(fake, &model);
+        for (int round = 0; round < ROUNDS; round++)
+            play_round(text_of("seed %u, round %d", seed, round), fake, &model, is_batched);
+        require_same_records(text_of("seed %u", seed), fake, &model);
+        scratch_clear();
+    }
+}
+
+Test(lock_settle, follows_the_model_one_call_at_a_time)
+{
+    play(false);
+}
+
+Test(lock_settle, follows_the_model_in_batches)
+{
+    play(true);
+}

@@ -1,0 +1,93 @@
+/* Reads give copies, so that a change which a step does not write is lost, as it would be. */
+
+#include "services/stock/store/history.h"
+#include "services/stock/store/levels.h"
+#include "services/stock/store/reservations.h"
+#include "tests/unit/support/check.h"
+#include "tests/unit/support/fake_db.h"
+
+FAKE(store_load_skus);
+FAKE(store_load_levels);
+FAKE(store_write_levels);
+FAKE(store_read_reservations);
+FAKE(store_insert_reservations);
+FAKE(store_end_reservations);
+FAKE(store_record_movements);
+
+bool __wrap_store_load_skus(db *db, enum row_access access, const char *const *skus, size_t count,
+                            struct levels *levels)
+{
+    (void)access;
+    struct levels stored = fake_of(db)->levels;
+    *levels = (struct levels){ARENA_ARRAY(&scratch, struct level, stored.count)};
+    for (size_t i = 0; i < stored.count; i++) {
+        bool is_wanted = false;
+        for (size_t j = 0; j < count; j++)
+            is_wanted |= text_equal(skus[j], stored.items[i].sku);
+        if (is_wanted)
+            levels->items[levels->count++] = stored.items[i];
+    }
+    return true;
+}
+
+bool __wrap_store_load_levels(db *db, enum row_access access, struct levels levels)
+{
+    (void)access;
+    for (struct level *level = levels.items; level < levels.items + levels.count; level++) {
+        const struct level *stored = levels_find(fake_of(db)->levels, level->sku, level->warehouse);
+        if (stored)
+            *level = *stored;
+    }
+    return true;
+}
+
+bool __wrap_store_write_levels(db *db, struct levels levels)
+{
+    for (const struct level *level = levels.items; level < levels.items + levels.count; level++) {
+        struct level *stored = levels_find(fake_of(db)->levels, level->sku, level->warehouse);
+        if (level->is_changed)
+            *stored = *level;
+        stored->is_changed = false;
+    }
+    return true;
+}
+
+bool __wrap_store_read_reservations(db *db, const char *const *ids, size_t count, GHashTable *found)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct reservation *stored = g_hash_table_lookup(fake_of(db)->reservations, ids[i]);
+        if (stored)
+            g_hash_table_insert(found, (void *)ids[i],
+                                arena_copy(&scratch, stored, sizeof *stored));
+    }
+    return true;
+}
+
+/* False unless each was stored before, or each was not, as `is_new` says. */
+static bool put(db *db, const GPtrArray *reservations, bool is_new)
+{
+    for (unsigned i = 0; i < reservations->len; i++) {
+        struct reservation *each = reservations->pdata[i];
+        if ((bool)g_hash_table_insert(fake_of(db)->reservations, (void *)each->view.order_id,
+                                      each) != is_new)
+            return false;
+    }
+    return true;
+}
+
+bool __wrap_store_insert_reservations(db *db, GPtrArray *reservations)
+{
+    return put(db, reservations, true);
+}
+
+bool __wrap_store_end_reservations(db *db, GPtrArray *reservations)
+{
+    return put(db, reservations, false);
+}
+
+bool __wrap_store_record_movements(db *db, const GPtrArray *movements, int64_t now_ms)
+{
+    (void)now_ms;
+    g_ptr_array_extend(fake_of(db)->movements, (GPtrArray *)movements, NULL, NULL);
+    return true;
+}
