@@ -46,12 +46,14 @@ bool mq_declare(mq *mq, const struct mq_topology *topology, struct status *statu
     return true;
 }
 
-bool mq_depth(mq *mq, const char *queue, int64_t *depth, struct status *status)
+bool mq_depth(mq *mq, const char *queue, int64_t *depth, int64_t *consumers, struct status *status)
 {
     amqp_maybe_release_buffers(mq->connection);
     const amqp_queue_declare_ok_t *found =
         amqp_queue_declare(mq->connection, MQ_CHANNEL, amqp_cstring_bytes(queue), true, false,
                            false, false, amqp_empty_table);
     *depth = found ? found->message_count : 0;
+    if (consumers)
+        *consumers = found ? found->consumer_count : 0;
     return mq_check_call(mq, "measuring a queue", status);
 }

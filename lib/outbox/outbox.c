@@ -1,5 +1,7 @@
 #include "lib/outbox/outbox.h"
 
+#include "lib/db/query.h"
+
 struct outbox outbox_begin(db *db, int64_t now_ms)
 {
     return (struct outbox){
@@ -19,4 +21,17 @@ void outbox_add(struct outbox *outbox, const struct mq_message *message)
 bool outbox_write(struct outbox *outbox)
 {
     return db_bulk_run(&outbox->rows);
+}
+
+bool outbox_measure(db *db, int64_t *depth, int64_t *age_ms)
+{
+    struct db_rows rows;
+    if (!db_select(db, &rows,
+                   "SELECT COUNT(*), GREATEST(" DB_NOW_SQL " - MIN(created_at_ms), 0)"
+                   " FROM (SELECT created_at_ms FROM outbox ORDER BY id LIMIT 10000) oldest",
+                   DB_NO_ARGS))
+        return false;
+    *depth = db_int(rows.rows[0][0]);
+    *age_ms = db_int(rows.rows[0][1]);
+    return true;
 }

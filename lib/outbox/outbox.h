@@ -28,3 +28,6 @@ struct outbox outbox_begin(db *db, int64_t now_ms);
 /* What `message` points to must last until the write. */
 void outbox_add(struct outbox *outbox, const struct mq_message *message);
 bool outbox_write(struct outbox *outbox);
+
+/* How many entries wait, counted up to 10,000, and how long the oldest has. */
+bool outbox_measure(db *db, int64_t *depth, int64_t *age_ms);

@@ -107,4 +107,11 @@ static void on_resolve(Ls__OrderService_Service *service, const Ls__ResolveReque
         rpc_fail(call, &status);
 }
 
+static void on_stats(Ls__OrderService_Service *service,
+                     G_GNUC_UNUSED const Ls__StatsRequest *request,
+                     G_GNUC_UNUSED Ls__OrderStats_Closure done, void *call)
+{
+    lane_submit(service_of(service)->read, call, order_stats_step, 1);
+}
+
 const Ls__OrderService_Service order_handlers = LS__ORDER_SERVICE__INIT(on_);

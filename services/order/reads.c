@@ -1,5 +1,6 @@
 #include "services/order/reads.h"
 
+#include "lib/outbox/outbox.h"
 #include "services/order/store.h"
 
 bool order_get_step(struct batch *batch)
@@ -30,5 +31,18 @@ bool order_list_step(struct batch *batch)
     if (!order_store_list(batch->db, call->request, call->work, &reply))
         return false;
     rpc_prepare_reply(call, &reply.base);
+    return true;
+}
+
+bool order_stats_step(struct batch *batch)
+{
+    Ls__OutboxStats outbox = LS__OUTBOX_STATS__INIT;
+    Ls__OrderStats reply = LS__ORDER_STATS__INIT;
+    reply.outbox = &outbox;
+    if (!order_store_measure(batch->db, &reply) ||
+        !outbox_measure(batch->db, &outbox.depth, &outbox.age_ms))
+        return false;
+    for (size_t i = 0; i < batch->count; i++)
+        rpc_prepare_reply(batch->calls[i], &reply.base);
     return true;
 }

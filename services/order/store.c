@@ -1,5 +1,6 @@
 #include "services/order/store.h"
 
+#include "lib/base/clock.h"
 #include "lib/codec/stored.h"
 #include "lib/db/newest.h"
 
@@ -148,6 +149,38 @@ bool order_store_find_overdue(db *db, size_t limit, GPtrArray *ids)
         return false;
     for (size_t i = 0; i < rows.count; i++)
         g_ptr_array_add(ids, (void *)rows.rows[i][0].data);
+    return true;
+}
+
+static bool add_rate(db *db, Ls__OrderState state, int64_t now_ms, int64_t *per_minute)
+{
+    enum { SAMPLE = 20000 };
+    struct db_rows rows;
+    if (!db_select(db, &rows,
+                   "SELECT COUNT(*), MIN(created_at_ms) FROM (SELECT created_at_ms FROM orders"
+                   " FORCE INDEX (by_state) WHERE state = ? AND created_at_ms > ?"
+                   " ORDER BY created_at_ms DESC LIMIT ?) newest",
+                   DB_ARGS(DB_INT(state), DB_INT(now_ms - MINUTE_MS), DB_INT(SAMPLE))))
+        return false;
+    int64_t count = db_int(rows.rows[0][0]);
+    int64_t span_ms = count < SAMPLE ? MINUTE_MS : MAX(now_ms - db_int(rows.rows[0][1]), 1);
+    *per_minute += count * MINUTE_MS / span_ms;
+    return true;
+}
+
+bool order_store_measure(db *db, Ls__OrderStats *stats)
+{
+    struct db_rows rows;
+    int64_t now_ms = 0;
+    if (!db_now(db, &now_ms) ||
+        !db_select(db, &rows,
+                   "SELECT GREATEST(? - MIN(expires_at_ms), 0) FROM orders WHERE state = ?",
+                   DB_ARGS(DB_INT(now_ms), DB_INT(LS__ORDER_STATE__UNPAID))))
+        return false;
+    stats->expiry_lag_ms = db_int(rows.rows[0][0]);
+    for (Ls__OrderState state = LS__ORDER_STATE__UNPAID; state <= LS__ORDER_STATE__EXPIRED; state++)
+        if (!add_rate(db, state, now_ms, &stats->orders_per_minute))
+            return false;
     return true;
 }
 

@@ -21,6 +21,8 @@ bool order_store_list(db *db, const Ls__ListOrdersRequest *filter, const struct 
                       Ls__ListOrdersResponse *reply);
 /* Appends the ids of unpaid orders whose time is up, the longest overdue first. */
 bool order_store_find_overdue(db *db, size_t limit, GPtrArray *ids);
+/* Sets the order rate and the expiry's lag. */
+bool order_store_measure(db *db, Ls__OrderStats *stats);
 
 struct order_writes {
     struct db_bulk inserts, updates;

@@ -111,7 +111,7 @@ static void on_verify(Ls__StockService_Service *service, const Ls__VerifyRequest
 {
     struct status status;
     if (page_attach(call, request->page_size, request->page_token, &status))
-        lane_submit(service_of(service)->verify, call, verify_step, LANE_ALONE);
+        lane_submit(service_of(service)->inspect, call, verify_step, LANE_ALONE);
     else
         rpc_fail(call, &status);
 }
@@ -125,6 +125,13 @@ static void on_repair(Ls__StockService_Service *service, const Ls__RepairRequest
         lane_submit(service_of(service)->change, call, repair_step, LANE_ALONE);
     else
         rpc_fail(call, &status);
+}
+
+static void on_stats(Ls__StockService_Service *service,
+                     G_GNUC_UNUSED const Ls__StatsRequest *request,
+                     G_GNUC_UNUSED Ls__StockStats_Closure done, void *call)
+{
+    lane_submit(service_of(service)->inspect, call, stats_step, 1);
 }
 
 const Ls__StockService_Service stock_handlers = LS__STOCK_SERVICE__INIT(on_);

@@ -23,7 +23,8 @@ static void add_lanes(struct stock_service *service, struct storage *storage)
         storage_add_writing_lane(storage, (struct lane_config){"settle", 1, LIMIT_KEYS});
     service->change = storage_add_writing_lane(storage, (struct lane_config){"change", 2, 1});
     service->read = storage_add_reading_lane(storage, (struct lane_config){"read", 2, LIMIT_KEYS});
-    service->verify = storage_add_reading_lane(storage, (struct lane_config){"verify", 1, 1});
+    service->inspect = storage_add_reading_lane(
+        storage, (struct lane_config){"inspect", 2, LIMIT_KEYS, .context = &storage->broker});
 }
 
 static bool run(void *context, struct status *status)

@@ -9,7 +9,9 @@ struct stock_service {
     /* First, so that a handler finds the rest. */
     Ls__StockService_Service generated;
     int64_t delay_ms, recheck_ms;
-    lane *lock, *settle, *change, *read, *verify;
+    lane *lock, *settle, *change, *read;
+    /* For reads that may take seconds. */
+    lane *inspect;
 };
 
 extern const Ls__StockService_Service stock_handlers;
@@ -22,9 +24,11 @@ bool count_step(struct batch *batch);
 bool adjust_step(struct batch *batch);
 bool repair_step(struct batch *batch);
 
-/* The reads. These two take a batch. */
+/* The reads. These take a batch. */
 bool get_levels_step(struct batch *batch);
 bool get_reservation_step(struct batch *batch);
+/* Its context is the `struct mq_source`. */
+bool stats_step(struct batch *batch);
 /* These take one call, whose `work` is its `struct page`. */
 bool list_levels_step(struct batch *batch);
 bool list_reservations_step(struct batch *batch);

@@ -61,7 +61,7 @@ static bool has_backlog(sweep *sweep)
     int64_t depth = 0;
     if (!sweep->mq)
         sweep->mq = mq_open(&sweep->storage->broker, &ignored);
-    if (sweep->mq && mq_depth(sweep->mq, RELEASE_QUEUE, &depth, &ignored))
+    if (sweep->mq && mq_depth(sweep->mq, RELEASE_QUEUE, &depth, NULL, &ignored))
         return depth > BACKLOG_MESSAGES;
     mq_close(g_steal_pointer(&sweep->mq));
     return true;

@@ -76,7 +76,7 @@ static enum exit_status run(struct cli *cli)
     json_t *messages = json_adopt(&cli->arena, json_array());
     int64_t total = 0;
     mq *mq = broker_open(cli);
-    bool is_read = mq && mq_depth(mq, PARKED_QUEUE, &total, &cli->status) &&
+    bool is_read = mq && mq_depth(mq, PARKED_QUEUE, &total, NULL, &cli->status) &&
                    peek(mq, limit > 0 ? MIN(limit, total) : total, messages, &cli->status);
     mq_close(mq);
     if (!is_read)

@@ -36,7 +36,7 @@ static bool replay_next(struct replay *replay, struct arena *arena, struct statu
 static bool replay_all(struct replay *replay, struct status *status)
 {
     /* Counted once: what the worker parks again joins the back of the queue, and stays there. */
-    bool is_going = mq_depth(replay->consumer, PARKED_QUEUE, &replay->left, status);
+    bool is_going = mq_depth(replay->consumer, PARKED_QUEUE, &replay->left, NULL, status);
     while (is_going && replay->left > 0) {
         struct arena arena = {0};
         is_going = replay_next(replay, &arena, status);

@@ -22,3 +22,5 @@ struct due_check {
  * those that another transaction has. */
 bool store_claim_due_checks(db *db, size_t limit, struct due_check **checks, size_t *count);
 bool store_postpone_checks(db *db, const struct due_check *checks, size_t count);
+/* How long the most overdue check has waited, or 0. */
+bool store_measure_check_lag(db *db, int64_t *lag_ms);
