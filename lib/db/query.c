@@ -1,7 +1,6 @@
 #include "lib/db/query.h"
 
 #include "lib/base/log.h"
-#include "lib/codec/stored.h"
 #include "lib/db/connection.h"
 
 #include <inttypes.h>
@@ -208,12 +207,9 @@ int64_t db_int(struct bytes cell)
     return strtoll(cell.data, NULL, 10);
 }
 
-void *db_unpack(db *db, const ProtobufCMessageDescriptor *type, struct bytes cell)
+bool db_damaged(db *db, const char *table, const char *key)
 {
-    void *message = stored_unpack(&db->arena, type, cell);
-    if (!message) {
-        log_warning("a stored value is damaged", LOG_TEXT("type", type->name));
-        status_set(&db->status, CODE_DATA_LOSS, "a stored %s is damaged", type->short_name);
-    }
-    return message;
+    log_warning("a stored row is damaged", LOG_TEXT("table", table), LOG_TEXT("key", key));
+    return status_set(&db->status, CODE_DATA_LOSS, "the row %s of the table %s is damaged", key,
+                      table);
 }

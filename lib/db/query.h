@@ -3,8 +3,6 @@
 #include "lib/db/db.h"
 #include "lib/db/value.h"
 
-#include <protobuf-c/protobuf-c.h>
-
 /* Rows in `db_arena`. Each row is an array of cells; a cell's `data` is also a string, and NULL
  * reads as an empty one. */
 struct db_rows {
@@ -38,5 +36,5 @@ bool db_now(db *db, int64_t *now_ms);
 /* Keys for `db_select_keys`: these texts, sorted and each once. */
 struct db_args db_text_keys(db *db, const char *const *texts, size_t count);
 int64_t db_int(struct bytes cell);
-/* Unpacks a column written with `stored_pack`. NULL fails the work. */
-void *db_unpack(db *db, const ProtobufCMessageDescriptor *type, struct bytes cell);
+/* Fails the work with DATA_LOSS, naming the row so that an operator can find it. */
+bool db_damaged(db *db, const char *table, const char *key);

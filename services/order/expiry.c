@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/ticker.h"
+#include "proto/contract/limits.h"
 #include "services/order/ledger.h"
 #include "services/order/store.h"
 
@@ -11,40 +12,62 @@ struct expiry {
     db *db;
     relay *relay;
     ticker *ticker;
-    size_t limit, found;
+    size_t limit;
+    /* The latest order of this pass that could not be expired. */
+    int64_t skipped_at_ms;
+    char skipped_id[LIMIT_ID_SIZE + 1];
+    /* What the latest transaction found, in its arena. */
+    struct overdue *found;
+    size_t found_count;
 };
 
 static bool expire_overdue(db *db, void *context)
 {
     expiry *expiry = context;
-    struct arena *arena = db_arena(db);
-    GPtrArray *ids = arena_list(arena);
+    struct overdue after = {expiry->skipped_at_ms, expiry->skipped_id};
     db_waive_durability(db);
-    if (!order_store_find_overdue(db, expiry->limit, ids))
+    expiry->found_count = 0;
+    if (!order_store_find_overdue(db, after, expiry->limit, &expiry->found, &expiry->found_count))
         return false;
-    expiry->found = ids->len;
-    struct ledger_entry *entries = ARENA_ARRAY(arena, struct ledger_entry, ids->len);
-    for (unsigned i = 0; i < ids->len; i++) {
-        struct command expire = {COMMAND_EXPIRE, ids->pdata[i]};
-        entries[i].command = arena_copy(arena, &expire, sizeof expire);
+    struct ledger_entry *entries =
+        ARENA_ARRAY(db_arena(db), struct ledger_entry, expiry->found_count);
+    for (size_t i = 0; i < expiry->found_count; i++) {
+        struct command expire = {COMMAND_EXPIRE, expiry->found[i].order_id};
+        entries[i].command = arena_copy(db_arena(db), &expire, sizeof expire);
     }
-    return ids->len == 0 || ledger_apply(db, entries, ids->len);
+    return expiry->found_count == 0 || ledger_apply(db, entries, expiry->found_count);
+}
+
+static void skip(expiry *expiry, struct overdue order)
+{
+    expiry->skipped_at_ms = order.expires_at_ms;
+    g_strlcpy(expiry->skipped_id, order.order_id, sizeof expiry->skipped_id);
+}
+
+/* The orders are too big together, or one is damaged. Neither may hold up the rest. */
+static struct pause go_on_with_fewer(expiry *expiry)
+{
+    if (expiry->found_count == 1)
+        skip(expiry, expiry->found[0]);
+    expiry->limit = MAX(expiry->found_count / 4, 1);
+    return pause_for(0);
 }
 
 static struct pause tick(void *context)
 {
     expiry *expiry = context;
-    if (!db_transact(expiry->db, expire_overdue, expiry, clock_now_ms() + PATIENCE_MS)) {
-        if (!status_is_too_large(db_status(expiry->db)))
-            return pause_for(POLL_MS);
-        expiry->limit = MAX(expiry->limit / 4, 1);
-        return pause_for(0);
-    }
-    if (expiry->found > 0)
+    if (!db_transact(expiry->db, expire_overdue, expiry, clock_now_ms() + PATIENCE_MS))
+        return code_is_retryable(db_status(expiry->db)->code) || expiry->found_count == 0
+                   ? pause_for(POLL_MS)
+                   : go_on_with_fewer(expiry);
+    if (expiry->found_count > 0)
         relay_wake(expiry->relay);
-    bool has_more = expiry->found == expiry->limit;
+    bool has_more = expiry->found_count == expiry->limit;
     expiry->limit = MIN(expiry->limit * 2, MAX_ORDERS);
-    return pause_for(has_more ? 0 : POLL_MS);
+    if (has_more)
+        return pause_for(0);
+    skip(expiry, (struct overdue){0, ""});
+    return pause_for(POLL_MS);
 }
 
 expiry *expiry_start(struct storage *storage)

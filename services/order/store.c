@@ -13,21 +13,25 @@
     " AND (created_at_ms < ? OR (created_at_ms = ? AND order_id < ?))"                             \
     " ORDER BY created_at_ms DESC, order_id DESC LIMIT ?"
 
-static bool read_state(db *db, struct bytes cell, Ls__OrderState *state)
+/* `row` begins with the id and the state. */
+static bool read_state(db *db, const struct bytes *row, Ls__OrderState *state)
 {
-    int64_t number = db_int(cell);
+    int64_t number = db_int(row[1]);
     *state = (Ls__OrderState)number;
     return (number > ORDER_ABSENT && number <= LS__ORDER_STATE__ABORTED) ||
-           status_set(db_status(db), CODE_DATA_LOSS, "an order has the unknown state %s",
-                      cell.data);
+           db_damaged(db, "orders", row[0].data);
 }
 
 static struct order *read_order(db *db, const struct bytes *row)
 {
-    const Ls__SubmitRequest *request = db_unpack(db, &ls__submit_request__descriptor, row[10]);
-    const Ls__StoredAllocations *held = db_unpack(db, &ls__stored_allocations__descriptor, row[11]);
-    if (!request || !held)
+    const Ls__SubmitRequest *request =
+        stored_unpack(db_arena(db), &ls__submit_request__descriptor, row[10]);
+    const Ls__StoredAllocations *held =
+        stored_unpack(db_arena(db), &ls__stored_allocations__descriptor, row[11]);
+    if (!request || !held) {
+        db_damaged(db, "orders", row[0].data);
         return NULL;
+    }
     struct order *order = ARENA_NEW(db_arena(db), struct order);
     *order = order_draft(request, row[10]);
     Ls__Order *view = &order->view;
@@ -42,7 +46,7 @@ static struct order *read_order(db *db, const struct bytes *row)
     view->close_reason = row[9].data;
     view->allocations = held->allocations;
     view->n_allocations = held->n_allocations;
-    return read_state(db, row[1], &view->state) ? order : NULL;
+    return read_state(db, row, &view->state) ? order : NULL;
 }
 
 static bool select_orders(db *db, const char *sql, struct db_args keys, GHashTable *found)
@@ -79,7 +83,7 @@ bool order_store_resolve(db *db, const char *const *ids, size_t count, GHashTabl
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         Ls__OrderState state = ORDER_ABSENT;
-        if (!read_state(db, rows.rows[i][1], &state))
+        if (!read_state(db, rows.rows[i], &state))
             return false;
         Ls__Resolution *resolution = ARENA_NEW(db_arena(db), Ls__Resolution);
         ls__resolution__init(resolution);
@@ -138,17 +142,23 @@ bool order_store_list(db *db, const Ls__ListOrdersRequest *filter, const struct 
     return true;
 }
 
-bool order_store_find_overdue(db *db, size_t limit, GPtrArray *ids)
+bool order_store_find_overdue(db *db, struct overdue after, size_t limit, struct overdue **list,
+                              size_t *count)
 {
+    struct db_value time = DB_INT(after.expires_at_ms);
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   "SELECT order_id FROM orders FORCE INDEX (by_expiry)"
+                   "SELECT expires_at_ms, order_id FROM orders FORCE INDEX (by_expiry)"
                    " WHERE state = ? AND expires_at_ms <= " DB_NOW_SQL
-                   " ORDER BY expires_at_ms LIMIT ?",
-                   DB_ARGS(DB_INT(LS__ORDER_STATE__UNPAID), DB_INT(limit))))
+                   " AND (expires_at_ms > ? OR (expires_at_ms = ? AND order_id > ?))"
+                   " ORDER BY expires_at_ms, order_id LIMIT ?",
+                   DB_ARGS(DB_INT(LS__ORDER_STATE__UNPAID), time, time, DB_TEXT(after.order_id),
+                           DB_INT(limit))))
         return false;
+    *count = rows.count;
+    *list = ARENA_ARRAY(db_arena(db), struct overdue, rows.count);
     for (size_t i = 0; i < rows.count; i++)
-        g_ptr_array_add(ids, (void *)rows.rows[i][0].data);
+        (*list)[i] = (struct overdue){db_int(rows.rows[i][0]), rows.rows[i][1].data};
     return true;
 }
 

@@ -19,8 +19,15 @@ bool order_store_lock(db *db, const char *const *ids, size_t count, GHashTable *
 
 bool order_store_list(db *db, const Ls__ListOrdersRequest *filter, const struct page *page,
                       Ls__ListOrdersResponse *reply);
-/* Appends the ids of unpaid orders whose time is up, the longest overdue first. */
-bool order_store_find_overdue(db *db, size_t limit, GPtrArray *ids);
+
+struct overdue {
+    int64_t expires_at_ms;
+    const char *order_id;
+};
+
+/* Unpaid orders whose time is up, the longest overdue first, from beyond `after`. */
+bool order_store_find_overdue(db *db, struct overdue after, size_t limit, struct overdue **list,
+                              size_t *count);
 /* Sets the order rate and the expiry's lag. */
 bool order_store_measure(db *db, Ls__OrderStats *stats);
 

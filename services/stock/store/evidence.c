@@ -66,8 +66,7 @@ static bool add_held(db *db, const struct bytes *row, struct arena *scratch, voi
     const Ls__StoredAllocations *held =
         stored_unpack(scratch, &ls__stored_allocations__descriptor, row[1]);
     if (!held)
-        return status_set(db_status(db), CODE_DATA_LOSS, "the reservation of order %s is damaged",
-                          row[0].data);
+        return db_damaged(db, "reservations", row[0].data);
     for (size_t i = 0; i < held->n_allocations; i++)
         if (text_equal(held->allocations[i]->sku, tally->level->sku) &&
             text_equal(held->allocations[i]->warehouse, tally->level->warehouse))

@@ -16,14 +16,18 @@
 
 static struct reservation *read_reservation(db *db, const struct bytes *row)
 {
-    const Ls__StoredAllocations *held = db_unpack(db, &ls__stored_allocations__descriptor, row[6]);
-    if (!held)
+    const Ls__StoredAllocations *held =
+        stored_unpack(db_arena(db), &ls__stored_allocations__descriptor, row[6]);
+    int64_t state = db_int(row[1]);
+    if (!held || state < LOCKED || state > LS__RESERVATION_STATE__RELEASED) {
+        db_damaged(db, "reservations", row[0].data);
         return NULL;
+    }
     struct reservation *reservation = ARENA_NEW(db_arena(db), struct reservation);
     Ls__Reservation *view = &reservation->view;
     ls__reservation__init(view);
     view->order_id = row[0].data;
-    view->state = (Ls__ReservationState)db_int(row[1]);
+    view->state = (Ls__ReservationState)state;
     view->locked_at_ms = db_int(row[2]);
     view->settled_at_ms = db_int(row[3]);
     view->next_check_at_ms = db_int(row[4]);
