@@ -2,6 +2,7 @@
 
 #include "services/cli/audit/commands.h"
 #include "services/cli/call/commands.h"
+#include "services/cli/load/commands.h"
 #include "services/cli/order/commands.h"
 #include "services/cli/parked/commands.h"
 #include "services/cli/status/commands.h"
@@ -26,6 +27,7 @@ const struct command *const commands[] = {
     &parked_replay_command,
     &audit_command,
     &status_command,
+    &load_command,
     &call_command,
     NULL,
 };

@@ -1,0 +1,145 @@
+#include "proto/contract/limits.h"
+#include "services/cli/failure.h"
+#include "services/cli/load/commands.h"
+#include "services/cli/load/rpc_channel.h"
+#include "services/cli/load/run.h"
+#include "services/cli/load/show/report.h"
+#include "services/cli/load/show/summary.h"
+#include "services/cli/view/output.h"
+
+#include <errno.h>
+
+static struct load_plan plan = {.warm_up_ms = PLAN_NO_WARM_UP_GIVEN};
+static const char *report_path;
+
+static const struct setting flags[] = {
+    {"scenario", SETTING_TEXT, &plan.scenario, "NAME", "spread (default), hot, sold-out or mixed",
+     .is_flag_only = true},
+    {"replay", SETTING_TEXT, &plan.replay_path, "FILE",
+     "submit a CSV file's invoices, round and round; its columns are InvoiceNo, StockCode and "
+     "Quantity, and optionally UnitPrice and CustomerID",
+     .is_flag_only = true},
+    {"concurrency", SETTING_NUMBER, &plan.concurrency, "N",
+     "a closed loop of N buyers (default 64); with --rate, the most at once (default 1024)",
+     .is_flag_only = true, .least = 1, .most = 65536},
+    {"rate", SETTING_NUMBER, &plan.rate, "N",
+     "an open loop of N buyers a second, each timed from its intended start", .is_flag_only = true,
+     .least = 1, .most = SEARCH_MAX_RATE},
+    {"max-p99", SETTING_DURATION, &plan.max_p99_ms, "TIME",
+     "step the rate up from --rate (default 1000), to find the most that holds this p99",
+     .is_flag_only = true, .least = 1, .most = HOUR_MS},
+    {"duration", SETTING_DURATION, &plan.duration_ms, "TIME",
+     "how long to measure, or to try each rate (default 10s; 1h with --orders)",
+     .is_flag_only = true, .least = 1, .most = DAY_MS},
+    {"warm-up", SETTING_DURATION, &plan.warm_up_ms, "TIME",
+     "load that comes first and is not measured (default 2s; none with sold-out or --orders)",
+     .is_flag_only = true, .least = 0, .most = HOUR_MS},
+    {"orders", SETTING_NUMBER, &plan.max_orders, "N", "stop after this many buyers",
+     .is_flag_only = true, .least = 1, .most = INT32_MAX},
+    {"lines", SETTING_NUMBER, &plan.lines, "N", "lines in each order (default 1; 1 to 20 in mixed)",
+     .is_flag_only = true, .least = 1, .most = LIMIT_LINES},
+    {"stock", SETTING_NUMBER, &plan.stock, "N",
+     "units of each SKU (default 1000 in sold-out, and else more than can sell)",
+     .is_flag_only = true, .least = 1, .most = WORKLOAD_PLENTY},
+    {"id-prefix", SETTING_TEXT, &plan.id_prefix, "TEXT",
+     "start order ids with this, to mix them with another run's (default: the run's prefix)",
+     .is_flag_only = true},
+    {"settle", SETTING_DURATION, &plan.settle_ms, "TIME",
+     "the longest that the closing check waits for releases and deductions", .fallback = "3m",
+     .is_flag_only = true, .least = 0, .most = HOUR_MS},
+    {"report", SETTING_TEXT, &report_path, "FILE.html", "also write a page with plots",
+     .is_flag_only = true},
+    {0},
+};
+
+static bool write_report(const char *mode, const char *page, struct status *status)
+{
+    FILE *file = fopen(report_path, mode);
+    bool is_written = file && fputs(page, file) >= 0;
+    if (file && fclose(file) != 0)
+        is_written = false;
+    return is_written ||
+           status_invalid(status, "--report cannot write %s: %s", report_path, g_strerror(errno));
+}
+
+static struct channel *open_channel(struct cli *cli)
+{
+    rpc_client *orders = cli_client(cli, PEER_ORDER);
+    rpc_client *stock = orders ? cli_client(cli, PEER_STOCK) : NULL;
+    return stock ? rpc_channel_new(orders, stock) : NULL;
+}
+
+static bool measure(struct cli *cli, struct load_result *result)
+{
+    plan.prefix = plan_new_prefix(&cli->arena);
+    plan.timeout_ms = cli->options.timeout_ms;
+    if (!plan_complete(&plan, &cli->status))
+        return false;
+    struct workload *workload = *plan.replay_path ? replay_open(&cli->arena, &plan, &cli->status)
+                                                  : scenario_open(&cli->arena, &plan, &cli->status);
+    /* A bad path should cost nobody a whole run. */
+    if (!workload || (*report_path && !write_report("ae", "", &cli->status)))
+        return false;
+    struct channel *channel = open_channel(cli);
+    if (!channel)
+        return false;
+    cli->retry_advice = "No order was submitted.";
+    bool has_run = load_run(channel, workload, result, &cli->status);
+    channel->free(channel);
+    return has_run;
+}
+
+static enum exit_status show(struct cli *cli, const struct load_result *result)
+{
+    struct arena *arena = &cli->arena;
+    struct digest digest = digest_of(arena, result);
+    if (cli->options.is_json)
+        summary_print(result);
+    else
+        digest_print(arena, &digest);
+    bool is_reported =
+        !*report_path || write_report("we", report_page(arena, result, &digest), &cli->status);
+    if (!is_reported)
+        output_note("lockstock: %s", cli->status.message);
+
+    if (result->check.wrong_skus > 0)
+        return EXIT_FAULT;
+    if (!load_result_has_passed(result))
+        return EXIT_UNREACHABLE;
+    return is_reported ? EXIT_DONE : EXIT_USAGE;
+}
+
+static enum exit_status run(struct cli *cli)
+{
+    struct load_result *result = g_new0(struct load_result, 1);
+    result->plan = &plan;
+    enum exit_status exit_status = measure(cli, result) ? show(cli, result) : failure_report(cli);
+    g_free(result);
+    return exit_status;
+}
+
+const struct command load_command = {
+    .name = "load",
+    .operands = "",
+    .summary = "Measure how many orders a deployment takes, and how fast",
+    .description =
+        "Scenarios:\n"
+        "  spread    one-line orders over 10,000 SKUs\n"
+        "  hot       one-line orders for one SKU\n"
+        "  sold-out  a flash sale of one SKU, in which most buyers are refused\n"
+        "  mixed     baskets of 1 to 20 lines from a skewed catalogue: of 100 buyers, 75 pay and\n"
+        "            ship, 5 only pay, 10 cancel, and 10 walk away from a pay window of 2s\n"
+        "\n"
+        "It makes its own SKUs and ids under a prefix that is new for each run, and touches no\n"
+        "others. Its orders are real: they are stored, reach the hook and publish events. Those\n"
+        "left unpaid expire some minutes after the run.\n"
+        "\n"
+        "It ends, also after Ctrl-C, by checking that the stock locked equals what it was told.\n"
+        "It exits with 1 if not, and with 3 if it cannot tell.",
+    .examples = EXAMPLES("lockstock load --scenario hot --concurrency 256 --duration 30s",
+                         "lockstock load --scenario mixed --rate 500 --report load.html",
+                         "lockstock load --max-p99 50ms --duration 5s --json",
+                         "lockstock load --replay invoices.csv"),
+    .flags = flags,
+    .run = run,
+};

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "services/cli/command.h"
+
+extern const struct command load_command;

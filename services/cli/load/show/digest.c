@@ -1,0 +1,154 @@
+#include "services/cli/load/show/digest.h"
+
+#include "lib/base/duration.h"
+#include "lib/codec/json.h"
+#include "services/cli/view/table.h"
+#include "services/cli/view/text.h"
+
+#include <inttypes.h>
+
+const struct column digest_call_columns[] = {
+    {"CALL", "call", CELL_TEXT},         {"PER SECOND", "rate", CELL_NUMBER},
+    {"P50 MS", "p50", CELL_NUMBER},      {"P99 MS", "p99", CELL_NUMBER},
+    {"P99.9 MS", "p999", CELL_NUMBER},   {"MAX MS", "max", CELL_NUMBER},
+    {"OUTCOMES", "outcomes", CELL_TEXT}, {0},
+};
+
+const struct column digest_trial_columns[] = {
+    {"OFFERED", "rate", CELL_NUMBER},
+    {"ORDERS A SECOND", "orders", CELL_NUMBER},
+    {"P99 MS", "p99", CELL_NUMBER},
+    {"HELD", "held", CELL_TEXT},
+    {0},
+};
+
+static const char *quantile(struct arena *arena, const struct step_tally *step, double fraction)
+{
+    return arena_printf(arena, "%.2f", histogram_quantile_ms(&step->latency, fraction));
+}
+
+static const char *list_outcomes(struct arena *arena, const struct step_tally *step)
+{
+    const char *list = "";
+    for (size_t i = 0; i < step->outcome_count; i++)
+        list = arena_printf(arena, "%s%s%s %" PRId64, list, i > 0 ? ", " : "",
+                            step->outcomes[i].name, step->outcomes[i].count);
+    return list;
+}
+
+static json_t *list_calls(struct arena *arena, const struct tally *tally)
+{
+    json_t *rows = json_adopt(arena, json_array());
+    for (enum step index = 0; index < STEP_COUNT; index++) {
+        const struct step_tally *step = &tally->steps[index];
+        double rate = tally_per_second(tally, tally_count(tally, index));
+        if (index == STEP_SUBMIT || step->outcome_count > 0)
+            json_array_append_new(
+                rows,
+                json_pack("{ss ss ss ss ss ss ss}", "call", rules_step_name(index), "rate",
+                          arena_printf(arena, "%.0f", rate), "p50", quantile(arena, step, 0.5),
+                          "p99", quantile(arena, step, 0.99), "p999", quantile(arena, step, 0.999),
+                          "max", quantile(arena, step, 1), "outcomes", list_outcomes(arena, step)));
+    }
+    return rows;
+}
+
+static json_t *list_trials(struct arena *arena, const struct search *search)
+{
+    json_t *rows = json_adopt(arena, json_array());
+    for (size_t i = 0; i < search->trial_count; i++) {
+        const struct trial *trial = &search->trials[i];
+        json_array_append_new(
+            rows, json_pack("{ss ss ss ss}", "rate", arena_printf(arena, "%" PRId64, trial->rate),
+                            "orders", arena_printf(arena, "%.0f", trial->orders_per_second), "p99",
+                            arena_printf(arena, "%.2f", trial->p99_ms), "held",
+                            trial->has_held ? "yes" : "no"));
+    }
+    return rows;
+}
+
+static const char *title(struct arena *arena, const struct load_result *result)
+{
+    const struct load_plan *plan = result->plan;
+    const char *pace = result->tally.rate
+                           ? arena_printf(arena, "%" PRId64 " a second offered", result->tally.rate)
+                           : arena_printf(arena, "%" PRId64 " in flight", plan->concurrency);
+    return arena_printf(arena, "%s, %s, %.1f s measured, prefix %s", plan->scenario, pace,
+                        result->tally.seconds, plan->prefix);
+}
+
+static const char *headline(struct arena *arena, const struct load_result *result)
+{
+    const struct tally *tally = &result->tally;
+    const char *p99 = duration_format(arena, result->plan->max_p99_ms);
+    if (result->search.held_rate > 0)
+        return arena_printf(arena, "%" PRId64 " a second is the most that held a p99 of %s",
+                            result->search.held_rate, p99);
+    if (result->plan->max_p99_ms > 0)
+        return arena_printf(arena, "No rate held a p99 of %s", p99);
+    const char *orders =
+        arena_printf(arena, "%.0f orders a second", tally_per_second(tally, tally->orders));
+    return tally->refusals == 0 ? orders
+                                : arena_printf(arena, "%s, and %.0f refusals", orders,
+                                               tally_per_second(tally, tally->refusals));
+}
+
+static const char *verdict(struct arena *arena, const struct load_result *result)
+{
+    const struct shelf_check *check = &result->check;
+    if (check->failure.code != CODE_OK)
+        return arena_printf(arena, "Check not done: cannot read the stock: %s",
+                            check->failure.message);
+    if (check->wrong_skus > 0)
+        return arena_printf(arena, "Check FAILED for %" PRId64 " of %" PRId64 " SKUs: %s.",
+                            check->wrong_skus, check->skus, check->fault);
+    if (result->fates[FATE_UNKNOWN] > 0)
+        return arena_printf(arena, "Check not done: %" PRId64 " orders could not be withdrawn.",
+                            result->fates[FATE_UNKNOWN]);
+    return arena_printf(arena,
+                        "Check passed: %" PRId64 " units are locked and %" PRId64
+                        " deducted, as the answers said.",
+                        check->locked, check->deducted);
+}
+
+static void add_note(GPtrArray *notes, const char *note)
+{
+    g_ptr_array_add(notes, (void *)note);
+}
+
+struct digest digest_of(struct arena *arena, const struct load_result *result)
+{
+    GPtrArray *notes = arena_list(arena);
+    if (result->was_interrupted)
+        add_note(notes, "The run was interrupted.");
+    if (result->tally.unsent > 0)
+        add_note(notes,
+                 arena_printf(arena,
+                              "%" PRId64 " orders fell due but were never sent, with %" PRId64
+                              " already in flight. Their wait counts as latency.",
+                              result->tally.unsent, result->plan->concurrency));
+    if (result->first_error.code != CODE_OK)
+        add_note(notes,
+                 arena_printf(arena, "First error: %s: %s", code_name(result->first_error.code),
+                              result->first_error.message));
+    return (struct digest){title(arena, result),
+                           headline(arena, result),
+                           verdict(arena, result),
+                           notes,
+                           list_calls(arena, &result->tally),
+                           list_trials(arena, &result->search)};
+}
+
+void digest_print(struct arena *arena, const struct digest *digest)
+{
+    if (json_array_size(digest->trials) > 0) {
+        table_print_rows(stdout, digest_trial_columns, digest->trials);
+        putchar('\n');
+    }
+    printf("%s\n\n", digest->title);
+    table_print_rows(stdout, digest_call_columns, digest->calls);
+    printf("\n%s.\n", digest->headline);
+    for (unsigned i = 0; i < digest->notes->len; i++)
+        puts(text_escape(arena, digest->notes->pdata[i]));
+    puts(text_escape(arena, digest->check));
+}
