@@ -1,0 +1,1 @@
+"""Negative controls: a test that cannot fail proves nothing."""
