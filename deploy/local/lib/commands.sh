@@ -7,6 +7,7 @@ PARTS=("${SERVERS[@]}" "${SERVICES[@]}")
 command_up() {
     open_stack
     provide_programs
+    forget_left_out
     save_settings
     local overrides
     overrides=$(list_overrides)
@@ -47,6 +48,7 @@ command_status() {
         exit 3
     }
     load_settings
+    (($#)) || forget_left_out
     (($#)) || set -- "${PARTS[@]}"
     show_status "$@"
     local part
@@ -124,6 +126,9 @@ show_status() {
 }
 
 show_first_steps() {
+    local console=
+    is_left_out gateway ||
+        console="The console is at ${OWN[GATEWAY_URL]}; sign in with \$LOCKSTOCK_TOKEN."$'\n'
     cat <<STEPS
 
 Lockstock is up. Place a first order:
@@ -132,6 +137,6 @@ Lockstock is up. Place a first order:
     lockstock stock count TEA 10
     lockstock order submit o-1 TEA:2
 
-Stop it with: $(shell_quote "$0") down${WANTED_DIR:+ --dir $(shell_quote "$DIR")}
+${console}Stop it with: $(shell_quote "$0") down${WANTED_DIR:+ --dir $(shell_quote "$DIR")}
 STEPS
 }

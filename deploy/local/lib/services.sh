@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Lockstock's own programs. To add one, name it here, and in PORT_OFFSETS if it listens.
 
-SERVICES=(order stock release-worker)
+SERVICES=(order stock release-worker gateway)
 
 listen_variable_of() {
     local name=${1^^}
@@ -9,6 +9,16 @@ listen_variable_of() {
 }
 
 listens_on_own_port() { has_port "$1" && [[ ! -v $(listen_variable_of "$1") ]]; }
+
+# A folder of ready programs may lack the gateway, which nothing else needs.
+is_left_out() { [[ $1 == gateway && ! -x $BIN_DIR/lockstock-gateway ]] && process_is_gone gateway; }
+
+forget_left_out() {
+    is_left_out gateway || return 0
+    warn "$BIN_DIR has no lockstock-gateway; going on without it"
+    mapfile -t SERVICES < <(printf '%s\n' "${SERVICES[@]}" | grep -vx gateway)
+    PARTS=("${SERVERS[@]}" "${SERVICES[@]}")
+}
 
 launch_service() {
     local program=$BIN_DIR/lockstock-$1

@@ -1,0 +1,99 @@
+#include "services/gateway/binding.h"
+
+#include "lib/codec/document.h"
+#include "lib/codec/field.h"
+#include "lib/codec/json.h"
+
+/* Parsed, two bytes of JSON can take two hundred, so the values are counted first. */
+static bool check_value_count(struct bytes text, struct status *status)
+{
+    size_t count = 0;
+    bool is_quoted = false;
+    for (size_t i = 0; text.size > DOCUMENT_MAX_REQUEST_VALUES && i < text.size; i++) {
+        char byte = text.data[i];
+        if (byte == '"')
+            is_quoted = !is_quoted;
+        else if (is_quoted)
+            i += byte == '\\';
+        else
+            count += byte == ',' || byte == ':' || byte == '[' || byte == '{';
+    }
+    return count <= DOCUMENT_MAX_REQUEST_VALUES ||
+           status_invalid(status, "the body holds more than %d values",
+                          DOCUMENT_MAX_REQUEST_VALUES);
+}
+
+static json_t *read_body(struct arena *arena, const struct http_route *route, struct bytes body,
+                         struct status *status)
+{
+    if (body.size == 0)
+        return json_adopt(arena, json_object());
+    if (text_equal(route->verb, "GET")) {
+        status_invalid(status, "a GET takes no body");
+        return NULL;
+    }
+    json_t *fields = check_value_count(body, status) ? json_parse(arena, body, status) : NULL;
+    if (!fields || json_is_object(fields))
+        return fields;
+    status_invalid(status, "the body must be a JSON object");
+    return NULL;
+}
+
+static const ProtobufCFieldDescriptor *find_field(const struct http_route *route, const char *name)
+{
+    return protobuf_c_message_descriptor_get_field_by_name(routes_method(route)->input, name);
+}
+
+static bool bind_text(json_t *fields, const ProtobufCFieldDescriptor *field, const char *text,
+                      const char *source, struct status *status)
+{
+    const json_t *given = json_object_get(fields, field->name);
+    if (given)
+        return (json_is_string(given) && text_equal(json_string_value(given), text)) ||
+               status_invalid(status, "%s in the body disagrees with %s", field->name, source);
+    json_t *value = field_is_list(field) ? json_pack("[s]", text) : json_string(text);
+    return json_object_set_new(fields, field->name, value) == 0 ||
+           status_invalid(status, "%s must be UTF-8 text", source);
+}
+
+static bool bind_parameter(json_t *fields, const struct http_route *route,
+                           struct parameter parameter, struct status *status)
+{
+    const char *name = parameter.name;
+    const ProtobufCFieldDescriptor *field = find_field(route, name);
+    if (!field || !text_equal(route->verb, "GET") || g_strcmp0(name, route->path_field) == 0)
+        return status_invalid(status, "%s %s has no query parameter \"%s\"", route->verb,
+                              route->path, name);
+    if (json_object_get(fields, name))
+        return status_invalid(status, "the query parameter %s is given twice", name);
+    if (field->type != PROTOBUF_C_TYPE_INT32 && field->type != PROTOBUF_C_TYPE_INT64)
+        return bind_text(fields, field, parameter.value, name, status);
+
+    gint64 number = 0;
+    if (!g_ascii_string_to_signed(parameter.value, 10, INT64_MIN, INT64_MAX, &number, NULL))
+        return status_invalid(status, "the query parameter %s must be an integer", name);
+    json_object_set_new(fields, name, json_integer(number));
+    return true;
+}
+
+static bool bind_all(json_t *fields, const struct route_match *match, const struct target *target,
+                     const char *key, struct status *status)
+{
+    const struct http_route *route = match->route;
+    for (size_t i = 0; i < target->parameter_count; i++)
+        if (!bind_parameter(fields, route, target->parameters[i], status))
+            return false;
+    if (route->path_field && !bind_text(fields, find_field(route, route->path_field),
+                                        match->argument, "the path", status))
+        return false;
+    return !route->key_field || !key ||
+           bind_text(fields, find_field(route, route->key_field), key, "Idempotency-Key", status);
+}
+
+bool binding_pack(struct arena *arena, const struct route_match *match, const struct target *target,
+                  const char *key, struct bytes body, struct bytes *packed, struct status *status)
+{
+    json_t *fields = read_body(arena, match->route, body, status);
+    return fields && bind_all(fields, match, target, key, status) &&
+           json_to_msgpack(arena, fields, packed, status);
+}

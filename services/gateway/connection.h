@@ -1,0 +1,43 @@
+#pragma once
+
+/* One client's connection, and the deadline of whatever it is doing. The deadlines are our own,
+ * because each byte that arrives restarts libmicrohttpd's. */
+
+#include "services/gateway/gateway.h"
+#include "services/gateway/reply.h"
+
+enum phase {
+    /* No request has begun. */
+    PHASE_IDLE,
+    PHASE_READING,
+    /* Suspended until its call ends, which has a deadline of its own. */
+    PHASE_CALLING,
+    PHASE_WRITING,
+    /* We have shut it down, and libmicrohttpd has yet to notice. */
+    PHASE_CUT,
+};
+
+struct connection {
+    GList link;
+    struct gateway *gateway;
+    struct MHD_Connection *http;
+    enum phase phase;
+    int64_t since_ms, probed_ms;
+    bool is_reused;
+    /* Its part of the gateway's `buffered_size`. */
+    size_t held_size;
+    /* The request in hand, or NULL. */
+    struct request *request;
+};
+
+struct connection *connection_open(struct gateway *gateway, struct MHD_Connection *http);
+void connection_free(struct connection *connection);
+void connection_enter(struct connection *connection, enum phase phase);
+
+/* Declares how many bytes it buffers from now on. Refuses if the gateway has no room for them. */
+bool connection_hold(struct connection *connection, size_t size, struct status *status);
+/* Answers a request that has not been read to its end, and takes no other. */
+void connection_refuse(struct connection *connection, unsigned http_status,
+                       const struct status *status);
+/* Cuts the connection if it is overdue. */
+void connection_watch(struct connection *connection, int64_t now_ms);

@@ -1,0 +1,14 @@
+#pragma once
+
+/* Files that embed.cmake builds into the program. */
+
+#include <stddef.h>
+
+struct embedded_file {
+    /* Without its folder. NULL ends a table. */
+    const char *name;
+    const unsigned char *data;
+    size_t size;
+};
+
+extern const struct embedded_file embedded_console[];

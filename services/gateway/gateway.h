@@ -1,0 +1,27 @@
+#pragma once
+
+/* What all connections share. One thread runs them all; others only post to `answered`. */
+
+#include "lib/rpc/client.h"
+#include "services/gateway/linger.h"
+#include "services/gateway/mailbox.h"
+#include "services/gateway/routes.h"
+
+struct gateway_limits {
+    int64_t call_timeout_ms, request_timeout_ms;
+    int64_t max_connections, max_calls, max_buffered_mib;
+};
+
+struct gateway {
+    struct gateway_limits limits;
+    rpc_client *backends[BACKEND_COUNT];
+    struct bytes openapi;
+
+    GQueue connections;
+    /* Connections whose call has ended. */
+    struct mailbox answered;
+    struct lingering linger;
+    int64_t calls_in_flight;
+    size_t buffered_size;
+    bool is_draining;
+};

@@ -1,0 +1,80 @@
+#include "lib/base/clock.h"
+#include "lib/rpc/envelope.h"
+#include "lib/runtime/common_settings.h"
+#include "lib/runtime/process.h"
+#include "lockstock/v1/order.pb-c.h"
+#include "lockstock/v1/stock.pb-c.h"
+#include "services/gateway/listen.h"
+#include "services/gateway/server.h"
+
+struct config {
+    const char *listen_url, *order_url, *stock_url;
+    struct gateway_limits limits;
+};
+
+/* The clients have no token, so a call carries its caller's or none. */
+static bool open_backends(rpc_client **backends, const struct config *config, struct status *status)
+{
+    backends[BACKEND_ORDER] = rpc_client_open(
+        &(struct rpc_client_config){&ls__order_service__descriptor, config->order_url}, status);
+    backends[BACKEND_STOCK] = rpc_client_open(
+        &(struct rpc_client_config){&ls__stock_service__descriptor, config->stock_url}, status);
+    return backends[BACKEND_ORDER] && backends[BACKEND_STOCK];
+}
+
+static bool run(void *context, struct status *status)
+{
+    const struct config *config = context;
+    struct arena arena = {0};
+    struct gateway gateway = {config->limits, .openapi = bytes_of("{}")};
+    http_server *server = NULL;
+    if (open_backends(gateway.backends, config, status))
+        server = http_server_start(config->listen_url, &gateway, status);
+    bool has_started = server != NULL;
+    if (has_started)
+        process_wait(config->listen_url);
+    http_server_free(server);
+    for (int i = 0; i < BACKEND_COUNT; i++)
+        rpc_client_free(gateway.backends[i]);
+    arena_clear(&arena);
+    return has_started;
+}
+
+static bool check_listen(struct arena *arena, const char *value, struct status *status)
+{
+    struct url url;
+    return listen_parse(arena, value, &url, status);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct config config = {0};
+    struct gateway_limits *limits = &config.limits;
+    const struct setting settings[] = {
+        {"gateway-listen", SETTING_TEXT, &config.listen_url, "URL", "where to listen for HTTP",
+         .fallback = "http://127.0.0.1:7400", .check = check_listen},
+        setting_peer("order-url", "the order service, as tcp://host:port", &config.order_url),
+        setting_peer("stock-url", "the stock service, as tcp://host:port", &config.stock_url),
+        {"call-timeout", SETTING_DURATION, &limits->call_timeout_ms, "TIME",
+         "time for a service to answer", .fallback = "5s", .least = 1,
+         .most = ENVELOPE_MAX_TIMEOUT_MS},
+        {"request-timeout", SETTING_DURATION, &limits->request_timeout_ms, "TIME",
+         "time for a client to send a whole request, and again to read the reply",
+         .fallback = "10s", .least = 100, .most = HOUR_MS},
+        {"max-connections", SETTING_NUMBER, &limits->max_connections, "N",
+         "connections to serve at once; the excess waits", .fallback = "4096", .least = 1,
+         .most = 1000000},
+        {"max-calls", SETTING_NUMBER, &limits->max_calls, "N",
+         "calls to the services at once; the excess is refused", .fallback = "2048", .least = 1,
+         .most = 65536},
+        {"max-buffered-mib", SETTING_NUMBER, &limits->max_buffered_mib, "N",
+         "MiB of large bodies to hold at once; the excess is refused", .fallback = "64", .least = 4,
+         .most = 65536},
+        {0},
+    };
+    const struct program program = {
+        "lockstock-gateway", "Serves orders and stock as JSON over HTTP, and the web console.",
+        settings, run, &config};
+    return process_main(&program, argv);
+}

@@ -1,0 +1,39 @@
+#include "services/gateway/pages.h"
+
+#include "services/gateway/embedded.h"
+
+#define INDEX "index.html"
+
+static const char *content_type_of(const char *name)
+{
+    if (g_str_has_suffix(name, ".js"))
+        return "text/javascript; charset=utf-8";
+    if (g_str_has_suffix(name, ".css"))
+        return "text/css; charset=utf-8";
+    return g_str_has_suffix(name, ".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
+}
+
+static bool find_file(const char *name, struct reply *reply)
+{
+    for (const struct embedded_file *file = embedded_console; file->name; file++) {
+        if (text_equal(name, file->name)) {
+            *reply = (struct reply){
+                MHD_HTTP_OK, content_type_of(name), {(const char *)file->data, file->size}};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool pages_find(const struct target *target, struct bytes openapi, struct reply *reply)
+{
+    const char **segments = target->segments;
+    if (target->segment_count == 2 && text_equal(segments[0], "console"))
+        return !text_equal(segments[1], INDEX) && find_file(segments[1], reply);
+    if (target->segment_count != 1)
+        return false;
+    if (!text_equal(segments[0], "openapi.json"))
+        return !*segments[0] && find_file(INDEX, reply);
+    *reply = (struct reply){MHD_HTTP_OK, CONTENT_TYPE_JSON, openapi};
+    return true;
+}

@@ -1,0 +1,74 @@
+#include "services/gateway/routes.h"
+
+#include "grpc/health/v1/health.pb-c.h"
+#include "lockstock/v1/order.pb-c.h"
+#include "lockstock/v1/stock.pb-c.h"
+
+#define ORDER BACKEND_ORDER, &ls__order_service__descriptor
+#define STOCK BACKEND_STOCK, &ls__stock_service__descriptor
+#define HEALTH &rpc__health__descriptor
+
+const struct http_route http_routes[] = {
+    {"POST", "/v1/orders", "submitOrder", ORDER, "Submit", .key_field = "order_id"},
+    {"GET", "/v1/orders", "listOrders", ORDER, "List"},
+    {"GET", "/v1/orders/{id}", "getOrder", ORDER, "Get", "order_id"},
+    {"POST", "/v1/orders/{id}/pay", "payOrder", ORDER, "Pay", "order_id"},
+    {"POST", "/v1/orders/{id}/extend", "extendOrder", ORDER, "Extend", "order_id"},
+    {"POST", "/v1/orders/{id}/cancel", "cancelOrder", ORDER, "Cancel", "order_id"},
+    {"POST", "/v1/orders/{id}/ship", "shipOrder", ORDER, "Ship", "order_id"},
+    {"GET", "/v1/orders/{id}/reservation", "getReservation", STOCK, "GetReservation", "order_id"},
+    {"GET", "/v1/stock", "listStock", STOCK, "List"},
+    {"GET", "/v1/stock/{sku}", "getStock", STOCK, "Get", "skus"},
+    {"GET", "/v1/stock/{sku}/reservations", "listReservations", STOCK, "ListReservations", "sku"},
+    {"GET", "/v1/stock/{sku}/history", "getHistory", STOCK, "History", "sku"},
+    {"POST", "/v1/counts", "countStock", STOCK, "Count"},
+    {"POST", "/v1/adjustments", "adjustStock", STOCK, "Adjust"},
+    {"GET", "/v1/stats/order", "getOrderStats", ORDER, "Stats"},
+    {"GET", "/v1/stats/stock", "getStockStats", STOCK, "Stats"},
+    {"GET", "/v1/health/order", "checkOrderHealth", BACKEND_ORDER, HEALTH, "Check"},
+    {"GET", "/v1/health/stock", "checkStockHealth", BACKEND_STOCK, HEALTH, "Check"},
+    {0},
+};
+
+static bool matches_path(const char *pattern, const struct target *target, const char **argument)
+{
+    *argument = NULL;
+    for (size_t i = 0; i < target->segment_count; i++) {
+        if (*pattern++ != '/')
+            return false;
+        const char *segment = target->segments[i];
+        struct bytes wanted = {pattern, strcspn(pattern, "/")};
+        if (*pattern == '{' && *segment)
+            *argument = segment;
+        else if (!bytes_equal(wanted, bytes_of(segment)))
+            return false;
+        pattern += wanted.size;
+    }
+    return !*pattern;
+}
+
+struct route_match routes_match(const char *verb, const struct target *target)
+{
+    struct route_match match = {.allowed = ""};
+    for (const struct http_route *route = http_routes; route->verb; route++) {
+        if (!matches_path(route->path, target, &match.argument))
+            continue;
+        if (text_equal(verb, route->verb)) {
+            match.route = route;
+            break;
+        }
+        if (*match.allowed)
+            match.allowed = "GET, HEAD, POST";
+        else
+            match.allowed = text_equal(route->verb, "GET") ? "GET, HEAD" : "POST";
+    }
+    return match;
+}
+
+const ProtobufCMethodDescriptor *routes_method(const struct http_route *route)
+{
+    const ProtobufCMethodDescriptor *method =
+        protobuf_c_service_descriptor_get_method_by_name(route->service, route->method);
+    g_assert(method);
+    return method;
+}

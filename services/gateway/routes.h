@@ -1,0 +1,39 @@
+#pragma once
+
+/* The HTTP API: the one table behind both dispatch and /openapi.json. */
+
+#include "services/gateway/target.h"
+
+#include <protobuf-c/protobuf-c.h>
+
+enum backend { BACKEND_ORDER, BACKEND_STOCK, BACKEND_COUNT };
+
+struct http_route {
+    /* GET takes the request's fields from the query, and POST from the body. NULL ends a table. */
+    const char *verb;
+    /* At most one segment is a {parameter}. */
+    const char *path;
+    /* OpenAPI's operationId. */
+    const char *name;
+    enum backend backend;
+    const ProtobufCServiceDescriptor *service;
+    const char *method;
+    /* The field that the path's parameter sets, or NULL. */
+    const char *path_field;
+    /* The field that an Idempotency-Key sets, or NULL. */
+    const char *key_field;
+};
+
+extern const struct http_route http_routes[];
+
+struct route_match {
+    /* NULL if no route has both this path and this verb. */
+    const struct http_route *route;
+    /* The value of the path's parameter, or NULL. */
+    const char *argument;
+    /* Without a route: the verbs that the path does take, as for Allow. It may be empty. */
+    const char *allowed;
+};
+
+struct route_match routes_match(const char *verb, const struct target *target);
+const ProtobufCMethodDescriptor *routes_method(const struct http_route *route);
