@@ -1,0 +1,1 @@
+"""Runs the services under seeded faults, and judges them by what their clients were told."""

@@ -1,0 +1,113 @@
+"""Sets up a private stack, runs a trial on it, reports, and leaves nothing running."""
+
+import asyncio
+import gc
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from contextlib import ExitStack
+from pathlib import Path
+
+from support import ports
+from support.stack import Stack
+
+from . import options, report
+from .cluster import Cluster
+from .records import Violation
+from .trial import Trial
+
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# Apart from the integration tests' ports.
+BASE_PORTS = range(24_000, 25_000, ports.BLOCK_SIZE)
+PASSED, FAILED, INTERRUPTED = 0, 1, 130
+
+
+class Run:
+    def __init__(self) -> None:
+        self._options = options.parse()
+        self._began = time.monotonic()
+        self._folder = Path(tempfile.mkdtemp(prefix="lockstock-chaos-"))
+        self._trial: Trial | None = None
+        self._cluster: Cluster | None = None
+        self._is_interrupted = False
+
+    def main(self) -> int:
+        print(f"Seed {self._options.seed}, in {self._folder}")
+        failure = ""
+        with ExitStack() as cleanup:
+            try:
+                asyncio.run(self._start(cleanup))
+            except (Exception, asyncio.CancelledError):
+                failure = traceback.format_exc()
+            finally:
+                _ignore_signals()
+        status = INTERRUPTED if self._is_interrupted else self._report(failure)
+        if status == FAILED or self._options.keep:
+            print(f"The logs, the faults and the data are in {self._folder}")
+        else:
+            shutil.rmtree(self._folder)
+        return status
+
+    async def _start(self, cleanup: ExitStack) -> None:
+        self._cancel_on_signals()
+        ports.BASE_PORTS = BASE_PORTS
+        stack = Stack(self._folder / "stack", cleanup.enter_context(ports.claim_block()),
+                      Path(os.environ["LOCKSTOCK_BIN_DIR"]).resolve())
+        cleanup.callback(stack.down)
+        await asyncio.to_thread(stack.up)
+        (log_dir := self._folder / "logs").mkdir()
+        self._cluster = Cluster(stack, log_dir)
+        cleanup.callback(self._cluster.close)
+        self._trial = Trial(self._options, self._cluster)
+        await self._trial.run()
+
+    def _cancel_on_signals(self) -> None:
+        """An exception could strike between starting a process and noting it; this cannot."""
+        def interrupt(number: int, frame: object) -> None:
+            _ignore_signals()
+            self._is_interrupted = True
+            if task and not loop.is_closed():
+                loop.call_soon_threadsafe(task.cancel)
+            os.write(sys.stderr.fileno(), b"\nInterrupted; stopping everything\n")
+
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        for number in ENDING_SIGNALS:
+            signal.signal(number, interrupt)
+
+    def _report(self, failure: str) -> int:
+        trial, seed = self._trial, self._options.seed
+        if not trial or not self._cluster:
+            print(f"{failure}FAILED to start")
+            return FAILED
+        verdict, strikes = trial.verdict, trial.nemesis.strikes
+        verdict.add(self._cluster.violations + trial.auditor.violations)
+        if failure:
+            verdict.add([Violation("unfinished", "the run", failure)])
+        (self._folder / "faults.log").write_text("".join(
+            f"{report.clock(each.began_ms)} {report.describe_strike(each)}\n" for each in strikes))
+        for each in verdict.examples:
+            print(f"\n{report.explain(each, verdict.cases.get(each.subject), strikes)}")
+        phases = ", ".join(f"{name} {seconds:.0f} s" for name, seconds in trial.phases_s.items())
+        print("", *trial.summary(), sep="\n")
+        print(report.row("time", f"{time.monotonic() - self._began:.0f} s: {phases}"))
+        if verdict.counts:
+            print(report.row("FAILED", f"seed {seed}: {report.tally(verdict.counts)}"))
+            return FAILED
+        print(report.row("PASSED", f"seed {seed}"))
+        return PASSED
+
+
+def _ignore_signals() -> None:
+    """Children inherit this, so a second Ctrl-C cannot cut the cleaning up short."""
+    for number in ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+
+
+if __name__ == "__main__":
+    # The default would walk a thousand clients' live objects many times a second.
+    gc.set_threshold(100_000, 20, 20)
+    sys.exit(Run().main())

@@ -1,0 +1,1 @@
+"""Judges records. It does no I/O, and knows only what the contract promises."""

@@ -1,0 +1,114 @@
+"""Inflicts the planned faults, heals each one, and logs them."""
+
+import asyncio
+import signal
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+from support.waiting import now_ms
+
+from . import mischief
+from .cluster import SERVERS, Cluster
+from .plan import Fault
+from .records import CHANGE_PREFIX, ORDER_PREFIX
+
+TICK_S = 0.02
+MOST_AT_ONCE = 12
+# RabbitMQ loses confirmed messages if it is killed just after a quorum queue is first declared.
+BROKER_GRACE_S = 10.0
+
+
+@dataclass
+class Strike:
+    fault: Fault
+    began_ms: int
+    ended_ms: int = 0
+    has_hit: bool = False
+
+
+class Nemesis:
+    def __init__(self, cluster: Cluster, plan: Iterator[Fault]) -> None:
+        self._cluster = cluster
+        self._plan = plan
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._unfinished = 0
+        self._broker_ripe_ms = now_ms() + BROKER_GRACE_S * 1000
+        self.strikes: list[Strike] = []
+        self.hits = 0
+
+    async def rage(self, faults_due: Callable[[], float], is_over: Callable[[], bool]) -> None:
+        """Returns once every fault has been healed."""
+        async with asyncio.TaskGroup() as strikes:
+            for fault in self._plan:
+                while not is_over() and (
+                        self._unfinished >= MOST_AT_ONCE
+                        or faults_due() < self.hits + self._unfinished + 1 - fault.lead):
+                    await asyncio.sleep(TICK_S)
+                if is_over():
+                    return
+                self._unfinished += 1
+                strikes.create_task(self._strike(fault, is_over))
+
+    async def _strike(self, fault: Fault, is_over: Callable[[], bool]) -> None:
+        if fault.action == "kill" and "rabbitmq" in fault.target:
+            await asyncio.sleep((self._broker_ripe_ms - now_ms()) / 1000)
+        async with AsyncExitStack() as held:
+            for name in _needs(fault):
+                await held.enter_async_context(self._locks[name])
+            if not is_over():
+                self.strikes.append(strike := Strike(fault, now_ms()))
+                strike.has_hit = await self._inflict(fault)
+                strike.ended_ms = now_ms()
+                self.hits += strike.has_hit
+        self._unfinished -= 1
+
+    async def _inflict(self, fault: Fault) -> bool:
+        inflict, target, length_s = self._cluster.network.inflict, fault.target, fault.length_s
+        amqp_url = self._cluster.stack.settings["AMQP_URL"]
+        match fault.action:
+            case "kill" if target.startswith(SERVERS):
+                await self._kill_servers(target.split("+"))
+            case "kill":
+                self._cluster.kill(target)
+                await asyncio.sleep(length_s)
+                await self._cluster.start(target)
+            case "freeze":
+                await self._freeze(target, length_s)
+            case "cut":
+                return await inflict(target, "cut", length_s)
+            case "delay":
+                return await inflict(target, "delay", length_s, length_s * fault.roll)
+            case "half-open":
+                return await inflict(target, "half_open", length_s, fault.roll < 0.5)
+            case "lose-commit":
+                is_change = "stock" in target and fault.roll < 0.4
+                return await inflict(
+                    target, "lose_commit", CHANGE_PREFIX if is_change else ORDER_PREFIX)
+            case "duplicate":
+                return await asyncio.to_thread(mischief.duplicate, amqp_url, min(length_s, 1))
+            case "purge":
+                return await asyncio.to_thread(mischief.purge, amqp_url, target)
+        return True
+
+    async def _kill_servers(self, names: list[str]) -> None:
+        for name in names:
+            self._cluster.signal(name, signal.SIGKILL)
+        for name in names:
+            await asyncio.to_thread(self._cluster.stack.start, name)
+
+    async def _freeze(self, name: str, length_s: float) -> None:
+        self._cluster.signal(name, signal.SIGSTOP)
+        try:
+            await asyncio.sleep(length_s)
+        finally:
+            self._cluster.signal(name, signal.SIGCONT)
+
+
+def _needs(fault: Fault) -> list[str]:
+    """What a fault must have to itself, in one fixed order."""
+    if fault.action == "kill" and fault.target.startswith(SERVERS):
+        # The stack starts one server at a time, and MariaDB should not lie dead in that queue.
+        return ["stack", *fault.target.split("+")]
+    return ["rabbitmq" if fault.action in ("duplicate", "purge") else fault.target]

@@ -1,0 +1,194 @@
+"""One run, from start to verdict."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Coroutine, Iterator
+from contextlib import closing, contextmanager
+from random import Random
+from typing import Any
+
+from support.broker import DELAY_QUEUE, PARKED_QUEUE, Broker
+from support.client import ORDER_SERVICE, STOCK_SERVICE
+
+from . import catalog, plan, report
+from .auditor import Auditor
+from .caller import Caller
+from .cluster import SERVERS, Cluster
+from .event_tap import EventTap
+from .hook import Hook
+from .journal import Journal
+from .keeper import Keeper
+from .nemesis import Nemesis
+from .options import Options
+from .records import Violation, order_id
+from .shopper import Shopper
+from .tables import Tables
+from .verdict import Verdict
+
+SHOPPERS = 1000
+KEEPERS = 4
+POLL_S = 0.25
+PROGRESS_S = 10
+# With no new order, or no fall in the backlog, for this long, the system is stuck.
+STUCK_S = 90
+SETTLE_ROUNDS = 3
+
+
+class Trial:
+    def __init__(self, options: Options, cluster: Cluster) -> None:
+        self._options = options
+        self._cluster = cluster
+        self._tables = Tables(cluster.stack.settings)
+        self._began = time.monotonic()
+        self._is_over = False
+        self.journal = Journal()
+        self.verdict = Verdict()
+        self.auditor = Auditor(cluster)
+        self.nemesis = Nemesis(cluster, plan.draw(self._dice("faults"), [*cluster.network.ports]))
+        self.phases_s: dict[str, float] = {}
+
+    async def run(self) -> None:
+        cluster, hook_dice = self._cluster, self._dice("hook")
+        hook = await asyncio.get_running_loop().create_server(
+            lambda: Hook(hook_dice), "127.0.0.1", cluster.hook_port)
+        tap = EventTap(cluster.stack.settings["AMQP_URL"], self.journal)
+        with closing(hook), closing(tap):
+            async with cluster.network.running():
+                await _alongside(
+                    self._live(tap), cluster.network.attend(), asyncio.to_thread(tap.listen))
+        with self._phase("checking"):
+            await self.verdict.reach(self.journal, self._tables, self._depth(PARKED_QUEUE))
+
+    async def _live(self, tap: EventTap) -> None:
+        await self._cluster.start_all()
+        token, calls = self._cluster.stack.settings["TOKEN"], self.journal.calls
+        orders = Caller(ORDER_SERVICE, self._cluster.client_ports("order"), token, calls)
+        stock = Caller(STOCK_SERVICE, self._cluster.client_ports("stock"), token, calls)
+        with self._phase("faults"):
+            await _alongside(self._trade(orders, stock), orders.keep_connected(),
+                             stock.keep_connected(), self.auditor.keep_auditing())
+        for server in SERVERS:
+            self._cluster.require_server(server)
+        with self._phase("settling"):
+            await self._settle()
+        with self._phase("auditing"):
+            await self.auditor.audit_at_rest()
+        with self._phase("stopping"):
+            await self._stop_at_rest()
+            await asyncio.to_thread(tap.drain)
+
+    async def _trade(self, orders: Caller, stock: Caller) -> None:
+        async def shop(shopper: Shopper) -> None:
+            while not self._is_over:
+                await shopper.shop(order_id(next(numbers)))
+
+        async def keep() -> None:
+            while not self._is_over:
+                await keeper.work()
+
+        numbers = itertools.count()
+        baskets = catalog.baskets(self._dice("baskets"))
+        keeper = Keeper(stock, self.journal, self._dice("keeper"))
+        await asyncio.wait_for(keeper.open_shop(), STUCK_S)
+        self._began = time.monotonic()
+        async with asyncio.timeout(None) as deadline, asyncio.TaskGroup() as tasks:
+            for number in range(SHOPPERS):
+                dice = self._dice(f"shopper {number}")
+                tasks.create_task(shop(Shopper(orders, self.journal, baskets, dice)))
+            for _ in range(KEEPERS):
+                tasks.create_task(keep())
+            tasks.create_task(self.nemesis.rage(self._faults_due, lambda: self._is_over))
+            await self._watch()
+            self._is_over = True
+            deadline.reschedule(asyncio.get_running_loop().time() + 2 * STUCK_S)
+
+    async def _watch(self) -> None:
+        """Prints progress until the goals are met, or plainly never will be."""
+        orders, advanced_s, printed_s = 0, 0.0, 0.0
+        while not self._options.is_met(elapsed_s := self._elapsed_s(), self.nemesis.hits, orders):
+            if self.journal.acknowledged_orders > orders:
+                orders, advanced_s = self.journal.acknowledged_orders, elapsed_s
+            if elapsed_s > min(advanced_s + STUCK_S, self._options.limit_s):
+                self.verdict.add([Violation(
+                    "stuck", "the run", f"{orders:,} orders and {self.nemesis.hits} faults after "
+                    f"{elapsed_s:.0f} s; the last order came at {advanced_s:.0f} s")])
+                return
+            if elapsed_s >= printed_s + PROGRESS_S:
+                printed_s += PROGRESS_S
+                print(f"{elapsed_s:5.0f} s {orders:>10,} orders {orders / elapsed_s:>7,.0f}/s "
+                      f"{self.journal.event_count:>10,} events {self.nemesis.hits:>6,} faults")
+            await self._cluster.revive_crashed()
+            await asyncio.sleep(POLL_S)
+        if not orders:
+            self.verdict.add([Violation("stuck", "the run", "no order was acknowledged")])
+
+    async def _settle(self) -> None:
+        least: dict[str, int] = {}
+        fell_s = printed_s = self._elapsed_s()
+        while backlog := await asyncio.to_thread(self._backlog):
+            now_s = self._elapsed_s()
+            for name, count in backlog.items():
+                if count < least.get(name, count + 1):
+                    least[name], fell_s = count, now_s
+            if now_s > fell_s + STUCK_S:
+                self.verdict.add([Violation("unsettled", "the run", f"still owed: {backlog}")])
+                return
+            if now_s >= printed_s + PROGRESS_S:
+                printed_s = now_s
+                print(f"{now_s:5.0f} s settling: {backlog}")
+            await self._cluster.revive_crashed()
+            # The question costs in proportion to the backlog.
+            await asyncio.sleep(POLL_S + min(sum(backlog.values()) / 20_000, 5))
+
+    async def _stop_at_rest(self) -> None:
+        """A call that its client gave up may land late. Only stopped services rule that out."""
+        await self._cluster.stop_all()
+        for _ in range(SETTLE_ROUNDS):
+            if "unsettled" in self.verdict.counts or not self._tables.backlog():
+                return
+            await self._cluster.start_all()
+            await self._settle()
+            await self._cluster.stop_all()
+
+    def _backlog(self) -> dict[str, int]:
+        delayed = self._depth(DELAY_QUEUE)
+        return self._tables.backlog() | ({"delayed messages": delayed} if delayed else {})
+
+    def _depth(self, queue: str) -> int:
+        with closing(Broker(self._cluster.stack.settings["AMQP_URL"])) as broker:
+            return broker.depth(queue) or 0
+
+    def _faults_due(self) -> float:
+        return self._options.faults_due(self._elapsed_s(), self.journal.acknowledged_orders)
+
+    def _elapsed_s(self) -> float:
+        return time.monotonic() - self._began
+
+    def _dice(self, purpose: str) -> Random:
+        return Random(f"{self._options.seed} {purpose}")
+
+    @contextmanager
+    def _phase(self, name: str) -> Iterator[None]:
+        print(f"Phase: {name}")
+        began = time.monotonic()
+        yield
+        self.phases_s[name] = time.monotonic() - began
+
+    def summary(self) -> Iterator[str]:
+        yield report.row("orders", f"{self.journal.acknowledged_orders:,} acknowledged; ids at "
+                                   f"the end: {report.tally(self.verdict.states) or 'not read'}")
+        yield report.row("events", f"{self.journal.event_count:,}, repeats included")
+        yield from report.call_rows(self.journal.calls)
+        yield from report.fault_rows(self.nemesis.strikes)
+        audits = {f"exit {status}:": count for status, count in self.auditor.statuses.items()}
+        yield report.row("audits", report.tally(audits) or "none")
+
+
+async def _alongside(work: Coroutine[Any, Any, None], *aides: Coroutine[Any, Any, None]) -> None:
+    """Runs the aides for as long as the work takes. If one fails, the work does."""
+    async with asyncio.TaskGroup() as tasks:
+        running = [tasks.create_task(aide) for aide in aides]
+        await work
+        for task in running:
+            task.cancel()
