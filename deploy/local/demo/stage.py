@@ -56,6 +56,8 @@ def open_stage(folder: Path, base_port: int, bin_dir: Path) -> Iterator[Stage]:
                 "order", ORDER_DB=to_database.url, STOCK_URL=to_stock.url, HOOK_URL=hook_url)
             stack.start("release-worker", AMQP_URL=to_broker.url)
             stack.wait_for_log("release-worker", "consuming")
+            if (bin_dir / "lockstock-gateway").exists():
+                stack.start("gateway")
             shop = Shop(bin_dir / "lockstock", settings)
             shop.wait_until_healthy()
             yield Stage(stack, shop, to_database, is_losing, deliveries)
