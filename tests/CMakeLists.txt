@@ -11,6 +11,7 @@ add_library(lockstock-message-types STATIC message_types.c)
 target_link_libraries(lockstock-message-types PUBLIC lockstock-generated)
 
 add_subdirectory(fuzz)
+add_subdirectory(load)
 
 pkg_check_modules(criterion IMPORTED_TARGET criterion)
 if(criterion_FOUND)
