@@ -12,3 +12,7 @@ struct embedded_file {
 };
 
 extern const struct embedded_file embedded_console[];
+/* One file: proto/ as a FileDescriptorSet, with its comments. */
+extern const struct embedded_file embedded_descriptors[];
+/* One file: the part of the OpenAPI description that proto/ does not give. */
+extern const struct embedded_file embedded_openapi_frame[];

@@ -5,6 +5,7 @@
 #include "lockstock/v1/order.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "services/gateway/listen.h"
+#include "services/gateway/openapi/openapi.h"
 #include "services/gateway/server.h"
 
 struct config {
@@ -26,7 +27,7 @@ static bool run(void *context, struct status *status)
 {
     const struct config *config = context;
     struct arena arena = {0};
-    struct gateway gateway = {config->limits, .openapi = bytes_of("{}")};
+    struct gateway gateway = {config->limits, .openapi = openapi_describe(&arena)};
     http_server *server = NULL;
     if (open_backends(gateway.backends, config, status))
         server = http_server_start(config->listen_url, &gateway, status);
