@@ -94,3 +94,9 @@ bool status_is_too_large(const struct status *status)
 {
     return status->code == CODE_INVALID_ARGUMENT && text_equal(status->reason, REASON_TOO_LARGE);
 }
+
+bool status_may_pass_with_fewer(const struct status *status)
+{
+    return status_is_too_large(status) || status->code == CODE_INTERNAL ||
+           status->code == CODE_DATA_LOSS;
+}

@@ -56,3 +56,5 @@ bool status_set_reason(struct status *status, enum code code, const char *reason
 bool status_prefix(struct status *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 bool status_is_too_large(const struct status *status);
+/* Whether one item of several, or their size together, may be the cause. */
+bool status_may_pass_with_fewer(const struct status *status);

@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/thread.h"
+#include "lib/codec/document.h"
 #include "lib/db/query.h"
 #include "lib/rpc/server.h"
 
@@ -27,6 +28,7 @@ struct lane {
 struct attempt {
     struct batch batch;
     batch_step *step;
+    int64_t reply_room;
 };
 
 static bool ping(struct batch *batch)
@@ -107,7 +109,17 @@ static bool run_step(db *db, void *context)
 {
     (void)db;
     struct attempt *attempt = context;
-    return attempt->step(&attempt->batch);
+    struct batch *batch = &attempt->batch;
+    /* Small requests can have large replies, and all of a batch's are held until its end. */
+    attempt->reply_room = DOCUMENT_MAX_SIZE;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->calls[i]->reply_room = &attempt->reply_room;
+    bool is_done = attempt->step(batch);
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->calls[i])
+            batch->calls[i]->reply_room = NULL;
+    return is_done &&
+           (attempt->reply_room >= 0 || status_too_large(batch->status, RPC_REPLY_TOO_LARGE));
 }
 
 static void run_batch(lane *lane, db *db, batch_step *step, struct rpc_call **calls, size_t count)
@@ -121,7 +133,7 @@ static void run_batch(lane *lane, db *db, batch_step *step, struct rpc_call **ca
     bool is_done =
         (lane->config.relay ? db_transact : db_read)(db, run_step, &attempt, batch->deadline_ms);
 
-    if (!is_done && batch->count > 1 && !code_is_retryable(batch->status->code)) {
+    if (!is_done && batch->count > 1 && status_may_pass_with_fewer(batch->status)) {
         size_t half = batch->count / 2;
         run_batch(lane, db, step, calls, half);
         run_batch(lane, db, step, calls + half, batch->count - half);

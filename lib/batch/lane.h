@@ -25,7 +25,8 @@ struct batch {
 
 /* Prepares an answer for each call; the lane sends them, after the commit if there is one. A step
  * may be run again, and a failure that one call may have caused is retried with fewer. A step that
- * cannot fail any more may keep a call for itself, by setting its place to NULL. */
+ * cannot fail any more may keep a call for itself, by setting its place to NULL; that call
+ * must then be refused or go to another lane. */
 typedef bool batch_step(struct batch *batch);
 
 struct lane_config {

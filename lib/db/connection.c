@@ -20,9 +20,10 @@ static const struct url_form url_form = {"mariadb", 3306,
 
 static const char *const session_sql[] = {
     /* The server soon drops a replica that froze while it held rows. Those who wait for the rows
-     * outlast that, and are answered before their own read times out. */
+     * outlast that. Every statement ends before our read of its answer times out. */
     [DB_SESSION_SERVICE] = COMMON_SESSION " idle_transaction_timeout = 3, net_read_timeout = 3,"
-                                          " net_write_timeout = 3, innodb_lock_wait_timeout = 5",
+                                          " net_write_timeout = 3, innodb_lock_wait_timeout = 5,"
+                                          " max_statement_time = 9",
     /* It drops a replica that froze while it held the migration lock, too. */
     [DB_SESSION_MIGRATION] = COMMON_SESSION " wait_timeout = 5",
 };

@@ -6,7 +6,14 @@
 
 #include <mysqld_error.h>
 
-enum { MAX_RUNS = 20, BARRIER_ROWS = 64, RERUN_FIRST_MS = 1, RERUN_CAP_MS = 50 };
+enum {
+    MAX_RUNS = 20,
+    /* Just over one lock wait, so that a row which stays busy cannot keep a thread for long. */
+    MAX_RERUN_MS = 6000,
+    BARRIER_ROWS = 64,
+    RERUN_FIRST_MS = 1,
+    RERUN_CAP_MS = 50
+};
 
 static bool reconnect(db *db)
 {
@@ -69,6 +76,7 @@ static bool run(db *db, bool is_transaction, db_work *work, void *context, int64
 {
     struct backoff pause = {RERUN_FIRST_MS, RERUN_CAP_MS};
     db->has_conflicted = false;
+    deadline_ms = MIN(deadline_ms, clock_now_ms() + MAX_RERUN_MS);
     for (int runs = 1;; runs++) {
         arena_clear(&db->arena);
         bool is_fresh = !db->mysql;

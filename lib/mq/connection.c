@@ -156,8 +156,10 @@ bool mq_next_method(mq *mq, int64_t timeout_ms, amqp_method_t *method, struct st
         *method = frame.payload.method;
         switch (method->id) {
         case AMQP_CONNECTION_BLOCKED_METHOD:
+            mq->is_blocked = true;
+            return true;
         case AMQP_CONNECTION_UNBLOCKED_METHOD:
-            mq->is_blocked = method->id == AMQP_CONNECTION_BLOCKED_METHOD;
+            mq->is_blocked = false;
             continue;
         case AMQP_CHANNEL_CLOSE_METHOD:
         case AMQP_CONNECTION_CLOSE_METHOD:

@@ -42,8 +42,8 @@ struct mq_message {
     bool is_mandatory;
     /* Optional: one header. */
     const char *header_name, *header_value;
-    /* Set by `mq_publish` once the broker has taken charge of it. */
-    bool is_confirmed;
+    /* Set by `mq_publish`: the broker has taken charge of it, or a queue has turned it down. */
+    bool is_confirmed, is_refused;
 };
 
 struct mq_delivery {
@@ -58,7 +58,8 @@ mq *mq_open(const struct mq_source *source, struct status *status);
 /* Deliveries that were not acked go back to their queue. Accepts NULL. */
 void mq_close(mq *mq);
 
-/* Sends all, then waits for the broker's word on each. True only if all were confirmed. */
+/* Sends all, then waits for the broker's word on each. True only if all were confirmed.
+ * RESOURCE_EXHAUSTED means a full queue or an alarm, and leaves the connection usable. */
 bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status *status);
 /* Keeps an idle publisher alive; call it every second or so. During a broker's alarm it sets
  * `*is_blocked`, and publishing would hang. */

@@ -13,7 +13,7 @@ struct flight {
     enum fate *fates;
     size_t count, undecided;
     uint64_t first_tag;
-    const char *fault;
+    bool has_return, has_refusal;
 };
 
 static bool send_message(mq *mq, const struct mq_message *message, struct status *status)
@@ -54,11 +54,11 @@ static void decide(struct flight *flight, uint64_t tag, bool covers_earlier, boo
             continue;
         /* A returned message is acked too, after its return. */
         flight->messages[i].is_confirmed = is_ack && flight->fates[i] == FATE_OPEN;
+        flight->messages[i].is_refused = !is_ack;
+        flight->has_refusal |= !is_ack;
         flight->fates[i] = FATE_DECIDED;
         flight->undecided--;
     }
-    if (!is_ack)
-        flight->fault = "refused a message";
 }
 
 static bool note_return(mq *mq, struct flight *flight, struct status *status)
@@ -75,7 +75,7 @@ static bool note_return(mq *mq, struct flight *flight, struct status *status)
     if (index >= flight->count || flight->fates[index] != FATE_OPEN)
         return status_set(status, CODE_UNAVAILABLE, "the broker returned an unknown message");
     flight->fates[index] = FATE_RETURNED;
-    flight->fault = "has no queue for a message";
+    flight->has_return = true;
     return true;
 }
 
@@ -91,14 +91,19 @@ static bool await_confirms(mq *mq, struct flight *flight, struct status *status)
         } else if (method.id == AMQP_BASIC_NACK_METHOD) {
             const amqp_basic_nack_t *nack = method.decoded;
             decide(flight, nack->delivery_tag, nack->multiple, false);
+        } else if (method.id == AMQP_CONNECTION_BLOCKED_METHOD) {
+            return status_set(status, CODE_RESOURCE_EXHAUSTED,
+                              "the broker has a memory or disk alarm");
         } else if (method.id != AMQP_BASIC_RETURN_METHOD) {
-            return status_set(status, CODE_UNAVAILABLE, "the broker %s",
-                              mq->is_blocked ? "has a memory or disk alarm" : "did not confirm");
+            return status_set(status, CODE_UNAVAILABLE, "the broker did not confirm");
         } else if (!note_return(mq, flight, status)) {
             return false;
         }
     }
-    return !flight->fault || status_set(status, CODE_UNAVAILABLE, "the broker %s", flight->fault);
+    if (flight->has_return)
+        return status_set(status, CODE_UNAVAILABLE, "the broker has no queue for a message");
+    return !flight->has_refusal ||
+           status_set(status, CODE_RESOURCE_EXHAUSTED, "a queue is full, and refuses messages");
 }
 
 bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status *status)
@@ -112,7 +117,7 @@ bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status
     for (size_t i = 0; i < count; i++)
         if (!send_message(mq, &messages[i], status))
             return false;
-    struct flight flight = {messages, g_new0(enum fate, count), count, count, first_tag, NULL};
+    struct flight flight = {messages, g_new0(enum fate, count), count, count, first_tag};
     bool is_confirmed = await_confirms(mq, &flight, status);
     g_free(flight.fates);
     return is_confirmed;
@@ -121,7 +126,11 @@ bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status
 bool mq_attend(mq *mq, bool *is_blocked, struct status *status)
 {
     amqp_method_t method;
-    bool is_alive = mq_next_method(mq, 0, &method, status);
+    bool is_alive = true;
+    /* Late confirms, of messages that an alarm has held up, are of no use any more. */
+    do
+        is_alive = mq_next_method(mq, 0, &method, status);
+    while (is_alive && method.id != 0);
     *is_blocked = mq->is_blocked;
     return is_alive;
 }

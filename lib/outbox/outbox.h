@@ -15,7 +15,8 @@
     " expiration_ms BIGINT NOT NULL,"                                                              \
     " created_at_ms BIGINT NOT NULL,"                                                              \
     " leased_until_ms BIGINT NOT NULL DEFAULT 0,"                                                  \
-    " body MEDIUMBLOB NOT NULL"                                                                    \
+    " body MEDIUMBLOB NOT NULL,"                                                                   \
+    " KEY by_lease (leased_until_ms)"                                                              \
     ") ENGINE=InnoDB"
 
 /* The messages of one transaction. */

@@ -12,6 +12,8 @@ enum {
     /* A lease, not a row lock, keeps other replicas off an entry, so that no transaction stays open
      * while the broker is asked. */
     LEASE_MS = 5000,
+    /* A message that one full queue refuses reaches all other queues again at each try. */
+    MAX_REFUSED_PAUSE_MS = 5 * 60 * 1000,
     /* Lets entries gather, so that a round's commits are shared by many. */
     GAP_MS = 20,
     POLL_MS = 1000,
@@ -34,7 +36,13 @@ struct round {
     bool has_more;
 };
 
-/* There is no cursor: an entry with a lower id can commit after one with a higher. */
+struct outcome {
+    struct db_value confirmed[MAX_ENTRIES], refused[MAX_ENTRIES];
+    size_t confirmed_count, refused_count;
+};
+
+/* There is no cursor: an entry with a lower id can commit after one with a higher. Entries
+ * that were never tried go first, so that those which the broker refuses hold up no others. */
 static bool claim(db *db, void *context)
 {
     struct round *round = context;
@@ -44,8 +52,8 @@ static bool claim(db *db, void *context)
     if (!db_now(db, &now_ms) ||
         !db_select_some(db, &rows, MAX_SIZE,
                         "SELECT id, exchange, routing_key, is_mandatory, expiration_ms, body"
-                        " FROM outbox WHERE leased_until_ms <= ? ORDER BY id LIMIT ?"
-                        " FOR UPDATE SKIP LOCKED",
+                        " FROM outbox FORCE INDEX (by_lease) WHERE leased_until_ms <= ?"
+                        " ORDER BY leased_until_ms, id LIMIT ? FOR UPDATE SKIP LOCKED",
                         DB_ARGS(DB_INT(now_ms), DB_INT(MAX_ENTRIES))))
         return false;
     round->count = rows.count;
@@ -64,24 +72,39 @@ static bool claim(db *db, void *context)
                       DB_ARGS(DB_INT(now_ms + LEASE_MS), DB_LIST(round->ids, round->count)));
 }
 
-static bool delete_entries(db *db, void *context)
+/* Deletes the confirmed entries. Any other is published again when its lease ends; one that was
+ * refused first waits as long as it is old. */
+static bool conclude(db *db, void *context)
 {
-    const struct round *round = context;
+    const struct outcome *outcome = context;
     db_waive_durability(db);
-    return db_execute(db, "DELETE outbox FROM outbox FORCE INDEX (PRIMARY) WHERE id IN ?",
-                      DB_ARGS(DB_LIST(round->ids, round->count)));
+    return (outcome->confirmed_count == 0 ||
+            db_execute(db, "DELETE outbox FROM outbox FORCE INDEX (PRIMARY) WHERE id IN ?",
+                       DB_ARGS(DB_LIST(outcome->confirmed, outcome->confirmed_count)))) &&
+           (outcome->refused_count == 0 ||
+            db_execute(db,
+                       "UPDATE outbox FORCE INDEX (PRIMARY) SET leased_until_ms = leased_until_ms"
+                       " + LEAST(" DB_NOW_SQL " - created_at_ms, ?) WHERE id IN ?",
+                       DB_ARGS(DB_INT(MAX_REFUSED_PAUSE_MS),
+                               DB_LIST(outcome->refused, outcome->refused_count))));
 }
 
-/* Whatever stays is published again when its lease ends. */
-static void delete_confirmed(relay *relay, struct round *round)
+/* Returns whether the connection is still good. */
+static bool publish(relay *relay, struct round *round, struct status *status)
 {
-    size_t confirmed = 0;
-    for (size_t i = 0; i < round->count; i++)
+    bool is_published = mq_publish(relay->mq, round->messages, round->count, status);
+    struct outcome outcome = {0};
+    for (size_t i = 0; i < round->count; i++) {
         if (round->messages[i].is_confirmed)
-            round->ids[confirmed++] = round->ids[i];
-    round->count = confirmed;
-    if (confirmed > 0)
-        db_transact(relay->db, delete_entries, round, clock_now_ms() + LEASE_MS);
+            outcome.confirmed[outcome.confirmed_count++] = round->ids[i];
+        else if (round->messages[i].is_refused)
+            outcome.refused[outcome.refused_count++] = round->ids[i];
+    }
+    db_transact(relay->db, conclude, &outcome, clock_now_ms() + LEASE_MS);
+    if (is_published || status->code != CODE_RESOURCE_EXHAUSTED)
+        return is_published;
+    log_warning("cannot publish the outbox", LOG_TEXT("cause", status->message));
+    return true;
 }
 
 static bool reach_broker(relay *relay, bool *is_blocked, struct status *status)
@@ -110,12 +133,8 @@ static struct pause tick(void *context)
     if (is_blocked || !db_transact(relay->db, claim, &round, clock_now_ms() + LEASE_MS))
         return pause_for(POLL_MS);
 
-    if (round.count > 0) {
-        bool is_published = mq_publish(relay->mq, round.messages, round.count, &status);
-        delete_confirmed(relay, &round);
-        if (!is_published)
-            return give_up_connection(relay, &status);
-    }
+    if (round.count > 0 && !publish(relay, &round, &status))
+        return give_up_connection(relay, &status);
     backoff_reset(&relay->backoff);
     return round.has_more ? pause_for(0) : (struct pause){GAP_MS, POLL_MS};
 }

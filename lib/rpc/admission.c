@@ -1,32 +1,45 @@
 #include "lib/rpc/admission.h"
 
-enum { MAX_MEMORY_PER_METHOD = 24 * 1024 * 1024 };
+enum {
+    MAX_MEMORY_PER_METHOD = 24 * 1024 * 1024,
+    RESERVED_MEMORY = 1024 * 1024,
+    RESERVED_FRACTION = 16,
+};
 
-static bool is_within(size_t calls, size_t memory, const struct admission *admission, size_t shares)
+static size_t reserved_calls(const struct admission *admission)
 {
-    return calls < shares * admission->max_calls_per_method &&
-           memory < shares * MAX_MEMORY_PER_METHOD;
+    return (admission->max_calls_per_method + RESERVED_FRACTION - 1) / RESERVED_FRACTION;
+}
+
+size_t admission_capacity(const struct admission *admission, size_t method_count)
+{
+    return 2 * admission->max_calls_per_method + method_count * reserved_calls(admission);
+}
+
+/* Judges by the load before a call, so that any valid request fits an idle server. */
+static bool fits(const struct admission *admission, size_t calls, size_t memory, size_t all_calls,
+                 size_t all_memory)
+{
+    if (calls < reserved_calls(admission) && memory < RESERVED_MEMORY)
+        return true;
+    return calls < admission->max_calls_per_method && memory < MAX_MEMORY_PER_METHOD &&
+           all_calls < 2 * admission->max_calls_per_method &&
+           all_memory < 2UL * MAX_MEMORY_PER_METHOD;
 }
 
 bool admission_has_room(const struct admission *admission, const struct load *method)
 {
-    return is_within(method->calls, method->memory, admission, 1) &&
-           is_within(admission->total.calls, admission->total.memory, admission, 2);
-}
-
-/* Judges by the load before this call, so that any valid request fits an idle server. */
-static bool add(struct load *load, size_t memory, const struct admission *admission, size_t shares)
-{
-    return is_within(load->calls++, atomic_fetch_add(&load->memory, memory), admission, shares);
+    return fits(admission, method->calls, method->memory, admission->total.calls,
+                admission->total.memory);
 }
 
 bool admission_enter(struct admission *admission, struct load *method, size_t memory)
 {
-    bool fits_method = add(method, memory, admission, 1);
-    bool fits_total = add(&admission->total, memory, admission, 2);
-    if (!fits_method || !fits_total)
-        admission_leave(admission, method, memory);
-    return fits_method && fits_total;
+    if (fits(admission, method->calls++, atomic_fetch_add(&method->memory, memory),
+             admission->total.calls++, atomic_fetch_add(&admission->total.memory, memory)))
+        return true;
+    admission_leave(admission, method, memory);
+    return false;
 }
 
 void admission_leave(struct admission *admission, struct load *method, size_t memory)

@@ -1,7 +1,7 @@
 #pragma once
 
-/* Bounds the work in a server. One method may use half of what all may, so that a flood of one
- * leaves room for the others. */
+/* Bounds the work in a server. One method may use half of what all may, and each has a small
+ * reserve beyond that, so that no flood shuts out another method. */
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -16,6 +16,8 @@ struct admission {
     struct load total;
 };
 
+/* The most calls that can be in flight. */
+size_t admission_capacity(const struct admission *admission, size_t method_count);
 /* A quick look, which saves decoding a request that would be refused. */
 bool admission_has_room(const struct admission *admission, const struct load *method);
 /* After true, the caller owes an `admission_leave` with the same `memory`. */

@@ -19,7 +19,7 @@ static void prepare(struct rpc_call *call, enum code code, nng_msg *answer)
     struct running_call *running = (struct running_call *)call;
     if (nng_msg_len(answer) > DOCUMENT_MAX_SIZE) {
         struct status status;
-        status_too_large(&status, "the reply would pass the limit of 4 MiB; ask for less at once");
+        status_too_large(&status, RPC_REPLY_TOO_LARGE);
         nng_msg_free(answer);
         answer = transport_error(&status, NULL);
         code = status.code;
@@ -31,9 +31,13 @@ static void prepare(struct rpc_call *call, enum code code, nng_msg *answer)
 
 void rpc_prepare_reply(struct rpc_call *call, const ProtobufCMessage *reply)
 {
+    if (call->reply_room && *call->reply_room < 0)
+        return;
     struct encoder encoder;
     encoder_open(&encoder);
     envelope_write_reply(&encoder, reply);
+    if (call->reply_room)
+        *call->reply_room -= (int64_t)encoder.size;
     prepare(call, CODE_OK, transport_message(&encoder));
 }
 

@@ -20,9 +20,14 @@ struct rpc_call {
     const char *traceparent;
     /* Of the request on the wire. */
     size_t size;
+    /* Optional: the bytes that several calls' prepared replies may still take. Once it is negative,
+     * no more are encoded, and their owner must not send any. */
+    int64_t *reply_room;
     /* For the handler's own use. */
     void *work;
 };
+
+#define RPC_REPLY_TOO_LARGE "the reply would pass the limit of 4 MiB; ask for less at once"
 
 /* Each of these replaces the prepared answer, and copies what it is given. */
 void rpc_prepare_reply(struct rpc_call *call, const ProtobufCMessage *reply);

@@ -57,6 +57,8 @@ static void complete(struct exchange *exchange, nng_msg *answer, const struct st
         read_answer(&pending, transport_bytes(answer));
     else
         pending.call->status = *failure;
+    if (answer && pending.call->status.code == CODE_UNAVAILABLE)
+        endpoint_shun(pending.exchange.carrier);
     nng_msg_free(answer);
     if (pending.done)
         pending.done(pending.call->reply, pending.call);

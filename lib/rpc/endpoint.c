@@ -11,6 +11,7 @@ enum {
     RECONNECT_CAP_MS = 400,
     /* A dialer can stop for good after a reset in its handshake. */
     DIALER_PATIENCE_MS = 3000,
+    SHUN_MS = 3000,
 };
 
 /* Carries one exchange at a time. It is interrupted by closing its context, which ends the
@@ -33,6 +34,7 @@ struct endpoint {
     nng_socket socket;
     nng_dialer dialer;
     _Atomic uint32_t pipe_id;
+    _Atomic int64_t shunned_until_ms;
     int64_t dialer_due_ms;
 
     pthread_mutex_t mutex;
@@ -95,6 +97,7 @@ struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms)
         .outstanding = endpoint->busy.length,
         .silent_ms = endpoint->silent_since_ms ? now_ms - endpoint->silent_since_ms : 0,
         .has_missed_deadline = endpoint->has_missed_deadline,
+        .is_shunned = now_ms < endpoint->shunned_until_ms,
     };
     pthread_mutex_unlock(&endpoint->mutex);
     return view;
@@ -168,12 +171,18 @@ void endpoint_send(endpoint *endpoint, struct exchange *exchange)
     pthread_mutex_lock(&endpoint->mutex);
     struct line *line = take_line(endpoint);
     line->exchange = exchange;
+    exchange->carrier = endpoint;
     line->is_sending = true;
     if (endpoint->silent_since_ms == 0)
         endpoint->silent_since_ms = clock_now_ms();
     pthread_mutex_unlock(&endpoint->mutex);
     nng_aio_set_msg(line->aio, g_steal_pointer(&exchange->request));
     nng_ctx_send(line->context, line->aio);
+}
+
+void endpoint_shun(endpoint *endpoint)
+{
+    endpoint->shunned_until_ms = clock_now_ms() + SHUN_MS;
 }
 
 /* Interrupts the lines whose deadline is `due_ms` or earlier. */

@@ -14,6 +14,8 @@ struct exchange {
     int64_t deadline_ms;
     /* Runs on an NNG thread. Takes `reply`, which is NULL if `failure` says why there is none. */
     void (*done)(struct exchange *exchange, nng_msg *reply, const struct status *failure);
+    /* Set when it is sent. */
+    endpoint *carrier;
 };
 
 struct endpoint_view {
@@ -23,6 +25,7 @@ struct endpoint_view {
     int64_t silent_ms;
     /* Whether an exchange has run out of time in that silence. */
     bool has_missed_deadline;
+    bool is_shunned;
 };
 
 /* Connects in the background, again and again, and wakes `watcher` when that succeeds. */
@@ -32,6 +35,10 @@ struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms);
 
 /* Never calls `done` before it returns on the same thread. */
 void endpoint_send(endpoint *endpoint, struct exchange *exchange);
+
+/* For a `done` whose reply says that the replica cannot work. It refuses quickly, so it would
+ * otherwise look like the least busy. */
+void endpoint_shun(endpoint *endpoint);
 
 /* These three are for one thread. */
 

@@ -61,7 +61,8 @@ static endpoint *choose(pool *pool, int64_t now_ms)
     for (unsigned i = 0; i < pool->replicas->len; i++) {
         struct replica *replica = pool->replicas->pdata[(pool->turn + i) % pool->replicas->len];
         struct endpoint_view view = endpoint_view(replica->endpoint, now_ms);
-        size_t cost = view.outstanding + (view.silent_ms > SUSPICION_MS ? SIZE_MAX / 2 : 0);
+        size_t cost = view.outstanding + (view.silent_ms > SUSPICION_MS ? SIZE_MAX / 2 : 0) +
+                      (view.is_shunned ? SIZE_MAX / 4 : 0);
         if (view.is_connected && !replica->is_retired && cost < best_cost) {
             best = replica->endpoint;
             best_cost = cost;

@@ -142,9 +142,10 @@ rpc_server *rpc_server_start(const struct rpc_server_config *config, struct stat
     add_routes(server, builtin_health(&server->arena, &server->config, &server->is_draining),
                ACCESS_ANYONE);
 
+    size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));
     if (check_exposure(server, status))
-        server->listener = listener_open(config->url, 2 * config->max_in_flight + SPARE_SLOTS,
-                                         receive, server, status);
+        server->listener =
+            listener_open(config->url, capacity + SPARE_SLOTS, receive, server, status);
     if (server->listener)
         return server;
     rpc_server_free(server);

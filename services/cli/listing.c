@@ -19,6 +19,10 @@ bool listing_visit(struct cli *cli, const struct listing *listing, listing_visit
         const json_t *rows = json_object_get(page, listing->key);
         for (size_t i = 0; i < json_array_size(rows); i++, left--)
             visit(context, json_array_get(rows, i));
+        const json_t *damaged = json_object_get(page, "damaged_ids");
+        for (size_t i = 0; i < json_array_size(damaged); i++)
+            output_note("%s is left out, because its stored row is damaged.",
+                        json_string_value(json_array_get(damaged, i)));
         *listing->page_token = arena_text(&cli->arena, member_text(page, "next_page_token"));
         arena_clear(&arena);
     } while (**listing->page_token && left > 0);

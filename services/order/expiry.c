@@ -57,7 +57,7 @@ static struct pause tick(void *context)
 {
     expiry *expiry = context;
     if (!db_transact(expiry->db, expire_overdue, expiry, clock_now_ms() + PATIENCE_MS))
-        return code_is_retryable(db_status(expiry->db)->code) || expiry->found_count == 0
+        return !status_may_pass_with_fewer(db_status(expiry->db)) || expiry->found_count == 0
                    ? pause_for(POLL_MS)
                    : go_on_with_fewer(expiry);
     if (expiry->found_count > 0)

@@ -95,11 +95,17 @@ static bool end_submit(struct order *order, const struct command *command, int64
                        struct status *outcome)
 {
     Ls__OrderState state = order->view.state;
-    /* A repeat with no row has met a reservation that is final, so its id is spent as well. */
-    if (state == ABORTED || (state == ORDER_ABSENT && command->kind == COMMAND_REPEAT))
-        return status_set(outcome, CODE_ABORTED,
-                          "the id %s is closed and holds no stock; submit again under a new id",
-                          command->order_id);
+    /* What was seen was not durable yet, and a crash has undone it. */
+    if (state == ORDER_ABSENT && command->kind == COMMAND_REPEAT)
+        return status_set(outcome, CODE_UNAVAILABLE,
+                          "the order database has restarted; send the same request again");
+    if (state == ABORTED || (state == ORDER_ABSENT && command->kind == COMMAND_SPENT)) {
+        status_set(outcome, CODE_ABORTED,
+                   "the id %s is closed and holds no stock; submit again under a new id",
+                   command->order_id);
+        return state == ORDER_ABSENT &&
+               close_with(&order->view, ABORTED, "its reservation had already ended", now_ms);
+    }
     if (state != ORDER_ABSENT) {
         if (!bytes_equal(order->content, command->draft->content))
             status_set(outcome, CODE_ALREADY_EXISTS, "order %s exists with other content",
@@ -192,6 +198,7 @@ bool order_apply(struct order *order, const struct command *command, int64_t now
     case COMMAND_SAVE:
     case COMMAND_REFUSE:
     case COMMAND_REPEAT:
+    case COMMAND_SPENT:
         return end_submit(order, command, now_ms, outcome);
     case COMMAND_PAY:
         return exists(view, outcome) && pay(view, command->text, now_ms, outcome);

@@ -15,10 +15,12 @@ struct order {
 };
 
 enum command_kind {
-    /* The ends of a Submit: its stock is locked; its hook refused; its id was already in use. */
+    /* The ends of a Submit: its stock is locked; its hook refused; its id was seen to have a row;
+     * its id's reservation is final. */
     COMMAND_SAVE,
     COMMAND_REFUSE,
     COMMAND_REPEAT,
+    COMMAND_SPENT,
     COMMAND_PAY,
     COMMAND_EXTEND,
     COMMAND_CANCEL,

@@ -127,13 +127,14 @@ bool order_store_list(db *db, const Ls__ListOrdersRequest *filter, const struct 
         !db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,
                          SELECT_ORDERS " ORDER BY created_at_ms DESC, order_id DESC"))
         return false;
+    reply->damaged_ids = ARENA_ARRAY(db_arena(db), const char *, rows.count);
     reply->orders = ARENA_ARRAY(db_arena(db), Ls__Order *, rows.count);
     for (size_t i = 0; i < rows.count; i++) {
         struct order *order = read_order(db, rows.rows[i]);
+        /* It may also have moved on since its key was found. */
         if (!order)
-            return false;
-        /* It may have moved on since its key was found. */
-        if (filter->state == ORDER_ABSENT || filter->state == order->view.state)
+            reply->damaged_ids[reply->n_damaged_ids++] = rows.rows[i][0].data;
+        else if (filter->state == ORDER_ABSENT || filter->state == order->view.state)
             reply->orders[reply->n_orders++] = &order->view;
     }
     if (newest.last)

@@ -129,7 +129,7 @@ static void go_on_from_lock(struct submission *submission, const Ls__LockResult 
         return;
     case LS__LOCK_RESULT__OUTCOME__ENDED:
         /* The order has come and gone since its id was read. Its row has the answer. */
-        save(submission, COMMAND_REPEAT, NULL);
+        save(submission, COMMAND_SPENT, NULL);
         return;
     case LS__LOCK_RESULT__OUTCOME__OUT_OF_STOCK:
     case LS__LOCK_RESULT__OUTCOME__UNKNOWN_SKU:
@@ -187,7 +187,7 @@ static Ls__LockResult **lock_stock(struct batch *batch, const GPtrArray *submiss
         return reply->results;
     if (reply)
         status_set(&call.status, CODE_UNKNOWN, "the reply is about other orders");
-    if (status_is_too_large(&call.status))
+    if (status_may_pass_with_fewer(&call.status))
         *batch->status = call.status; /* The lane tries again with fewer. */
     else
         report_unknown("locking the stock", &call.status, batch->status);
@@ -235,7 +235,7 @@ static bool admit_step(struct batch *batch)
     GPtrArray *fresh = arena_list(batch->arena);
     sort_out(batch, stored, repeats, fresh);
     Ls__LockResult **locks = fresh->len > 0 ? lock_stock(batch, fresh) : NULL;
-    if (fresh->len > 0 && !locks && status_is_too_large(batch->status))
+    if (fresh->len > 0 && !locks && status_may_pass_with_fewer(batch->status))
         return false;
 
     /* From here each goes its own way, and a repeat does not share the failure of the lock. */

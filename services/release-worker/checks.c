@@ -11,7 +11,7 @@ static void park(struct check *check, const char *reason)
 {
     check->fate = FATE_PARK;
     check->reason = reason;
-    log_error("an order and its stock disagree", LOG_TEXT("order_id", check->order_id),
+    log_error("an order cannot be settled", LOG_TEXT("order_id", check->order_id),
               LOG_TEXT("cause", reason));
 }
 
@@ -95,24 +95,20 @@ static bool resolve_and_settle(const struct peers *peers, struct arena *arena,
     return finals.n_orders == 0 || settle(peers, arena, &finals, final_checks, status);
 }
 
-static bool may_pass_with_fewer(const struct status *status)
-{
-    return status_is_too_large(status) || status->code == CODE_INTERNAL ||
-           status->code == CODE_DATA_LOSS;
-}
-
 bool checks_run(const struct peers *peers, struct check *const *checks, size_t count,
                 struct status *status)
 {
     struct arena arena = {0};
     bool is_answered = resolve_and_settle(peers, &arena, checks, count, status);
     arena_clear(&arena);
-    if (is_answered || !may_pass_with_fewer(status))
+    if (is_answered || !status_may_pass_with_fewer(status))
         return is_answered;
     /* Halving finds a damaged row, so that it holds up no other order. */
     if (count > 1)
         return checks_run(peers, checks, count / 2, status) &&
                checks_run(peers, checks + count / 2, count - count / 2, status);
+    if (status->code == CODE_DATA_LOSS)
+        park(checks[0], "a stored row that the order needs is damaged");
     log_warning("cannot check an order", LOG_TEXT("order_id", checks[0]->order_id),
                 LOG_TEXT("cause", status->message));
     return true;

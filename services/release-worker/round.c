@@ -68,16 +68,20 @@ GArray *round_parked(struct round *round)
     GArray *messages =
         arena_adopt(&round->arena, g_array_new(false, false, sizeof(struct mq_message)),
                     (GDestroyNotify)g_array_unref);
+    GHashTable *listed = arena_map(&round->arena);
     for (unsigned i = 0; i < round->reminders->len; i++) {
         const struct reminder *reminder = round->reminders->pdata[i];
+        /* One that will come again would be parked again each time. */
+        if (!reminder_is_finished(reminder, true))
+            continue;
         if (reminder->fault)
             add_parked(messages, reminder->delivery.body, reminder->fault);
-    }
-    for (unsigned i = 0; i < round->checks->len; i++) {
-        const struct check *check = round->checks->pdata[i];
-        if (check->fate == FATE_PARK)
-            add_parked(messages, topology_reminder(&round->arena, "", &check->order_id, 1).body,
-                       check->reason);
+        for (size_t j = 0; j < reminder->check_count; j++) {
+            const struct check *check = reminder->checks[j];
+            if (check->fate == FATE_PARK && g_hash_table_add(listed, (void *)check->order_id))
+                add_parked(messages, topology_reminder(&round->arena, "", &check->order_id, 1).body,
+                           check->reason);
+        }
     }
     return messages;
 }

@@ -37,7 +37,8 @@ struct round {
 void round_begin(struct round *round);
 /* Decodes a delivery whose body is in the round's arena. A malformed id is marked for parking. */
 void round_add(struct round *round, const struct mq_delivery *delivery);
-/* The messages for the parked queue, as an array of `struct mq_message`. */
+/* The messages for the parked queue, as an array of `struct mq_message`: from the reminders that
+ * have no open check. */
 GArray *round_parked(struct round *round);
 /* Whether a reminder may be acked. `is_parked` says whether the broker has `round_parked`. */
 bool reminder_is_finished(const struct reminder *reminder, bool is_parked);

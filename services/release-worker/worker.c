@@ -13,6 +13,7 @@ enum {
     RECEIVE_MS = 200,
     RETRY_FIRST_MS = 200,
     RETRY_CAP_MS = 5000,
+    PARK_RETRY_MS = 10000,
 };
 
 struct worker {
@@ -26,6 +27,8 @@ struct worker {
     GArray *held;
     int64_t requeue_at_ms;
     struct backoff hold;
+    /* After a failure, since each try during an alarm leaves the broker a connection. */
+    int64_t park_again_at_ms;
 };
 
 static bool connect_consumer(worker *worker, struct status *status)
@@ -71,13 +74,14 @@ static bool run_checks(worker *worker, struct round *round, struct status *statu
 static bool park(worker *worker, struct round *round)
 {
     GArray *parked = round_parked(round);
-    if (parked->len == 0)
-        return true;
+    if (parked->len == 0 || clock_now_ms() < worker->park_again_at_ms)
+        return parked->len == 0;
     struct mq_message *messages = (struct mq_message *)(void *)parked->data;
     struct status status;
     mq *publisher = mq_open(worker->broker, &status);
     bool is_parked = publisher && mq_publish(publisher, messages, parked->len, &status);
     mq_close(publisher);
+    worker->park_again_at_ms = is_parked ? 0 : clock_now_ms() + PARK_RETRY_MS;
     if (is_parked)
         log_error("parked", LOG_NUMBER("messages", parked->len),
                   LOG_TEXT("first_reason", messages[0].header_value));

@@ -107,6 +107,17 @@ static void answer(struct settling *settling, struct rpc_call *call)
     rpc_prepare_reply(call, &reply.base);
 }
 
+/* After the compare-and-set, when a level that would go negative can only be a damaged one. */
+static bool check_levels(struct levels levels, struct status *status)
+{
+    for (const struct level *level = levels.items; level < levels.items + levels.count; level++)
+        if (level->locked < 0)
+            return status_set(status, CODE_DATA_LOSS,
+                              "%s in %s has less locked than its reservations hold; run an audit",
+                              level->sku, level->warehouse);
+    return true;
+}
+
 bool settle_step(struct batch *batch)
 {
     struct arena *arena = batch->arena;
@@ -119,6 +130,7 @@ bool settle_step(struct batch *batch)
         answer(&settling, batch->calls[i]);
     /* The compare-and-set goes first: after a lost race, the levels in memory are wrong. */
     return store_end_reservations(batch->db, settling.ended) &&
+           check_levels(settling.levels, batch->status) &&
            store_write_levels(batch->db, settling.levels) &&
            store_record_movements(batch->db, settling.movements, settling.now_ms);
 }

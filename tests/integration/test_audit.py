@@ -213,3 +213,14 @@ def test_an_audit_that_cannot_finish_says_so_and_keeps_what_it_found(lab):
     report = json.loads(done.stdout)
     assert (done.returncode, report["code"]) == (3, "UNAVAILABLE")
     assert [fault["sku"] for fault in report["faults"]] == [sku]
+
+
+@pytest.mark.parametrize("database, table", [("order_db", "orders"), ("stock_db", "reservations")])
+def test_a_row_that_cannot_be_read_is_named_and_the_rest_are_checked(quiet, database, table):
+    sku = quiet.new_sku(10)
+    unbacked, damaged = quiet.submit(sku), quiet.submit(sku)
+    quiet.settle(unbacked, "RELEASE")
+    tamper(quiet, getattr(quiet, database),
+           f"UPDATE {{db}}.{table} SET allocations = x'c1' WHERE order_id = %s", damaged)
+    assert sorted(audit(quiet)) == [
+        ("DAMAGED", damaged, "PERSON"), ("UNBACKED_ORDER", unbacked, "PERSON")]

@@ -13,6 +13,8 @@ enum {
     RETRY_CAP_MS = 2000,
 };
 
+const char CALLS_DAMAGED[] = "damaged";
+
 static void count_done(const ProtobufCMessage *reply, void *call)
 {
     (void)reply;
@@ -65,9 +67,12 @@ static bool make_window(struct arena *arena, struct method method,
 
     for (size_t i = 0; i < count; i++) {
         replies[i] = calls[i].reply;
-        if (!replies[i])
-            *status = calls[i].status;
-        if (!replies[i] && status->code != CODE_NOT_FOUND)
+        if (replies[i])
+            continue;
+        *status = calls[i].status;
+        if (status->code == CODE_DATA_LOSS)
+            replies[i] = CALLS_DAMAGED;
+        else if (status->code != CODE_NOT_FOUND)
             return false;
     }
     return true;
@@ -88,5 +93,5 @@ const void *calls_make_one(struct arena *arena, struct method method,
 {
     const void *reply = NULL;
     calls_make(arena, method, &request, 1, &reply, status);
-    return reply;
+    return reply == CALLS_DAMAGED ? NULL : reply;
 }

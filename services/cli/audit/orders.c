@@ -50,6 +50,9 @@ static bool read_reservations(struct pairs *pairs, struct status *status)
 
 static const struct disagreement *judge(const struct pairs *pairs, size_t index)
 {
+    /* A damaged row is reported with its own page. */
+    if (pairs->orders[index] == CALLS_DAMAGED || pairs->reservations[index] == CALLS_DAMAGED)
+        return NULL;
     struct age_limits limits = {g_get_real_time() / 1000, pairs->audit->delay_ms,
                                 pairs->audit->max_age_ms};
     return agreement_judge(pairs->orders[index], pairs->reservations[index], limits);
@@ -138,11 +141,20 @@ static bool compare(struct pairs *pairs, struct status *status)
         return false;
     for (size_t i = 0; i < suspects; i++) {
         const struct disagreement *fault = judge(pairs, i);
-        if (fault && version_of(orders_now[i]) == version_of(pairs->orders[i]) &&
+        if (fault && orders_now[i] != CALLS_DAMAGED &&
+            version_of(orders_now[i]) == version_of(pairs->orders[i]) &&
             !report(pairs, i, fault, status))
             return false;
     }
     return true;
+}
+
+static void report_damaged(struct audit *audit, const char *description, const char **ids,
+                           size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        audit->report(audit,
+                      &(struct finding){"DAMAGED", description, ids[i], "", "", REMEDY_PERSON});
 }
 
 static bool check_orders(struct audit *audit, struct arena *arena, GString *token,
@@ -160,6 +172,7 @@ static bool check_orders(struct audit *audit, struct arena *arena, GString *toke
         pairs.ids[pairs.count] = page->orders[pairs.count]->order_id;
         pairs.orders[pairs.count] = page->orders[pairs.count];
     }
+    report_damaged(audit, "its row cannot be read", page->damaged_ids, page->n_damaged_ids);
     audit->orders += page->n_orders;
     g_string_assign(token, page->next_page_token);
     return compare(&pairs, status);
@@ -185,6 +198,7 @@ static bool check_reservations(struct audit *audit, struct arena *arena, GString
     for (size_t i = 0; i < all.count; i++)
         if (!all.orders[i])
             orphans.ids[orphans.count++] = all.ids[i];
+    report_damaged(audit, "its reservation cannot be read", page->damaged_ids, page->n_damaged_ids);
     audit->reservations += page->n_reservations;
     g_string_assign(token, page->next_page_token);
     return compare(&orphans, status);

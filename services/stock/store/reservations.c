@@ -145,13 +145,14 @@ bool store_list_reservations(db *db, const Ls__ListReservationsRequest *filter,
     if (!db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,
                          SELECT_RESERVATIONS " ORDER BY locked_at_ms DESC, order_id DESC"))
         return false;
+    reply->damaged_ids = ARENA_ARRAY(db_arena(db), const char *, rows.count);
     reply->reservations = ARENA_ARRAY(db_arena(db), Ls__Reservation *, rows.count);
     for (size_t i = 0; i < rows.count; i++) {
         struct reservation *reservation = read_reservation(db, rows.rows[i]);
+        /* It may also have ended since its key was found. */
         if (!reservation)
-            return false;
-        /* It may have ended since its key was found. */
-        if (is_wanted(filter, reservation->view.state))
+            reply->damaged_ids[reply->n_damaged_ids++] = rows.rows[i][0].data;
+        else if (is_wanted(filter, reservation->view.state))
             reply->reservations[reply->n_reservations++] = &reservation->view;
     }
     if (newest.last)

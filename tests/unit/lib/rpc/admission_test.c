@@ -17,12 +17,13 @@ Test(admission, gives_a_method_one_share_and_the_server_two)
         {"the method's last call", 2, 0, 2, 0, true},
         {"the method is full", 3, 0, 3, 0, false},
         {"another method is full", 0, 0, 3, SHARE, true},
-        {"the server's last call", 0, 0, 5, 0, true},
-        {"the server is full", 0, 0, 6, 0, false},
+        {"the server's last call", 1, 0, 5, 0, true},
+        {"the server is full", 1, 0, 6, 0, false},
+        {"a method's reserve in a full server", 0, 0, 6, 2 * SHARE, true},
         {"the method's last byte", 1, SHARE - 1, 1, SHARE - 1, true},
         {"the method's memory is spent", 1, SHARE, 1, SHARE, false},
-        {"the server's last byte", 0, 0, 2, 2 * SHARE - 1, true},
-        {"the server's memory is spent", 0, 0, 2, 2 * SHARE, false},
+        {"the server's last byte", 1, 0, 2, 2 * SHARE - 1, true},
+        {"the server's memory is spent", 1, 0, 2, 2 * SHARE, false},
     };
     EACH (row, rows) {
         struct admission admission = {3, {row->total_calls, row->total_memory}};

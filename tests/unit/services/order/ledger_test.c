@@ -49,7 +49,11 @@ static const char *model_submit(struct model *model, const struct command *comma
         become(model, ABORTED, "aborted", now_ms);
         return "HOOK_REFUSED";
     }
-    if (model->state == NONE || model->state == ABORTED)
+    if (model->state == NONE && command->kind == COMMAND_REPEAT)
+        return "UNAVAILABLE";
+    if (model->state == NONE)
+        become(model, ABORTED, "aborted", now_ms);
+    if (model->state == ABORTED)
         return "ABORTED";
     return bytes_equal(model->draft->content, command->draft->content) ? "OK" : "ALREADY_EXISTS";
 }
@@ -164,10 +168,10 @@ static const char *take_events(struct fake_db *fake)
 /* Times lie close together, so that commands often meet an order at its very expiry. */
 static const struct command *random_command(const struct model *model, int64_t now_ms)
 {
-    static const enum command_kind kinds[] = {COMMAND_SAVE,   COMMAND_REFUSE, COMMAND_REPEAT,
-                                              COMMAND_PAY,    COMMAND_PAY,    COMMAND_EXTEND,
-                                              COMMAND_EXTEND, COMMAND_CANCEL, COMMAND_SHIP,
-                                              COMMAND_SHIP,   COMMAND_FENCE,  COMMAND_EXPIRE};
+    static const enum command_kind kinds[] = {
+        COMMAND_SAVE,   COMMAND_REFUSE, COMMAND_REPEAT, COMMAND_PAY,  COMMAND_PAY,
+        COMMAND_EXTEND, COMMAND_EXTEND, COMMAND_CANCEL, COMMAND_SHIP, COMMAND_SHIP,
+        COMMAND_FENCE,  COMMAND_EXPIRE, COMMAND_SPENT};
     struct order draft = order_absent(model->id);
     draft.content = bytes_of(dice_one_in(4) ? "other" : "usual");
     struct command command = {DICE_PICK(kinds), model->id,

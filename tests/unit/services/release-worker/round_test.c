@@ -53,6 +53,8 @@ Test(round, parks_only_a_malformed_id)
     round_begin(&round);
     const struct reminder *reminder = add(&round, packed_from("{'order_ids':['o',' x',' x']}"));
     expect_number("the good id", reminder->checks[0]->fate, FATE_OPEN);
+    expect_number("while the message will come again", round_parked(&round)->len, 0);
+    reminder->checks[0]->fate = FATE_DONE;
     expect_parked("the bad id", &round, packed_from("{'order_ids':[' x']}"), "a space");
     round_end(&round);
 }
