@@ -1,0 +1,53 @@
+// Says in plain words whether the stock of closed orders is coming back.
+
+import { duration, plural } from "./format.js";
+
+/** @import {OrderStats, StockStats} from "./messages.js" */
+/** @typedef {{tone: "good" | "warn" | "bad", title: string, reasons: string[]}} Verdict */
+
+// A healthy system is seconds behind at most, even in a rush.
+const MAX_LAG_MS = 30_000;
+const MAX_WAITING = 1000;
+
+/** @param {(string | false | undefined)[]} reasons */
+const those = (...reasons) => reasons.filter((reason) => typeof reason === "string");
+
+/**
+ * @param {OrderStats | undefined} order Undefined when the service gave none.
+ * @param {StockStats | undefined} stock
+ * @returns {Verdict}
+ */
+export function judgeReleases(order, stock) {
+  if (!order && !stock) {
+    const reasons = ["Neither service can be asked. Check them, their databases and the gateway."];
+    return { tone: "bad", title: "The state of releases is not known", reasons };
+  }
+  const stops = those(
+    !order && "The order service cannot say which orders are closed.",
+    !stock && "The stock service cannot give stock back.",
+    stock && !stock.is_broker_reachable && "The broker cannot be reached. Orders are still taken.",
+    stock?.is_broker_reachable && !stock.workers && "No release worker is at work.");
+  if (!order || !stock || stops.length) {
+    const reasons = [...stops, "Closed orders keep their stock until that is put right."];
+    return { tone: "bad", title: "Releases have stopped", reasons };
+  }
+
+  const outboxAgeMs = Math.max(order.outbox.age_ms, stock.outbox.age_ms);
+  const delays = those(
+    stock.waiting_messages > MAX_WAITING &&
+      `${plural(stock.waiting_messages, "reminder")} are waiting. More release workers would help.`,
+    order.expiry_lag_ms > MAX_LAG_MS &&
+      `Unpaid orders are expiring ${duration(order.expiry_lag_ms)} late.`,
+    outboxAgeMs > MAX_LAG_MS && `A message has waited ${duration(outboxAgeMs)} for the broker.`,
+    stock.sweep_lag_ms > MAX_LAG_MS &&
+      `Old locks are being checked ${duration(stock.sweep_lag_ms)} late.`);
+  const parked = those(stock.parked_messages > 0 &&
+    `${plural(stock.parked_messages, "message")} could not be processed. ` +
+    "See why with “lockstock parked list”.");
+  if (delays.length) {
+    return { tone: "warn", title: "Releases are falling behind", reasons: [...delays, ...parked] };
+  }
+  if (parked.length) return { tone: "warn", title: "Some releases need a person", reasons: parked };
+  const reasons = ["Stock from cancelled and expired orders goes back on sale promptly."];
+  return { tone: "good", title: "Releases are keeping up", reasons };
+}

@@ -1,0 +1,115 @@
+// The small parts that screens share.
+
+import { customerHref, hrefWith, orderHref, param, skuHref } from "./address.js";
+import { byId, h } from "./dom.js";
+import { exactTime, fromNow, number, word } from "./format.js";
+
+/** @import {Attributes, Child} from "./dom.js" */
+/** @import {View} from "./view.js" */
+/** @typedef {"good" | "warn" | "bad" | "info" | "plain"} Tone */
+
+const TOAST_MS = 6000;
+/** @type {Record<string, Tone>} */
+const TONES = { UNPAID: "warn", PAID: "info", SHIPPED: "good", LOCKED: "info", DEDUCTED: "good" };
+
+/** A user's text, isolated so that right-to-left text cannot reorder what is around it.
+ * @param {string} text */
+export const name = (text) => h("bdi", {}, text);
+
+/** @param {Child[]} children */
+export const muted = (...children) => h("span", { class: "muted" }, ...children);
+
+/** @param {Child[]} children */
+export const empty = (...children) => h("p", { class: "empty" }, ...children);
+
+/** @param {string} sku */
+export const skuLink = (sku) => h("a", { href: skuHref(sku) }, name(sku));
+
+/** @param {string} id */
+export const orderLink = (id) => h("a", { href: orderHref(id) }, name(id));
+
+/** @param {string} id */
+export const customerLink = (id) => id && h("a", { href: customerHref(id) }, name(id));
+
+/** @param {string} text @param {Tone} tone */
+export const badge = (text, tone) => h("span", { class: `badge ${tone}` }, text);
+
+/** @param {string} state */
+export const stateBadge = (state) => badge(word(state), TONES[state] ?? "plain");
+
+/** @param {number} units */
+export const availability = (units) =>
+  h("strong", { class: units <= 0 && "short" }, number(units));
+
+/** @param {number} atMs */
+export const relativeTime = (atMs) =>
+  h("time", { datetime: new Date(atMs).toISOString(), title: exactTime(atMs) }, fromNow(atMs));
+
+export function updateRelativeTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    time.textContent = fromNow(Date.parse(time.dateTime));
+  }
+}
+
+/** @param {Child} title @param {Child} above @param {Child[]} beside */
+export const heading = (title, above, ...beside) => h("header", { class: "heading" },
+  h("div", {}, above && h("p", { class: "above" }, above), h("h1", { tabindex: -1 }, title)),
+  ...beside);
+
+/** @param {string} title @param {Child[]} children */
+export const card = (title, ...children) =>
+  h("section", { class: "card", "aria-label": title }, h("h2", {}, title), ...children);
+
+/** @param {Tone} tone @param {string} title @param {Child[]} children */
+export const notice = (tone, title, ...children) =>
+  h("div", { class: `notice ${tone}` }, h("strong", {}, title), ...children);
+
+/** @param {Record<string, Child>} values Those that are empty are left out. */
+export const facts = (values) => h("dl", { class: "facts" },
+  ...Object.entries(values).filter(([, value]) => value).map(([label, value]) =>
+    h("div", {}, h("dt", {}, label), h("dd", {}, value))));
+
+/** @param {string} label @param {Child} value @param {Child} [note] */
+export const tile = (label, value, note) => h("div", { class: "card tile" },
+  h("span", { class: "muted" }, label), h("span", { class: "figure" }, value),
+  note && h("small", { class: "muted" }, note));
+
+/** @param {string} label @param {HTMLElement} control @param {string} [hint] */
+export const field = (label, control, hint) =>
+  h("label", {}, h("span", {}, label), control, hint && h("small", { class: "muted" }, hint));
+
+/** An input for ids, which a phone must not capitalise or correct.
+ * @param {Attributes} attributes */
+export const input = (attributes) =>
+  h("input", { autocomplete: "off", autocapitalize: "none", spellcheck: "false", ...attributes });
+
+/** @param {string} label @param {HTMLElement} control
+ * @param {string} verb @param {() => void} go */
+export function searchForm(label, control, verb, go) {
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    go();
+  }
+  return h("form", { class: "search", role: "search", "aria-label": label, onsubmit },
+    field(label, control), h("button", {}, verb));
+}
+
+/** A search whose text lives in the address's parameter `key`.
+ * @param {View} view @param {string} key @param {string} label @param {string} verb */
+export function filterForm(view, key, label, verb) {
+  const control = input({ type: "search", name: key, value: param(key) });
+  view.addEventListener("address", () => { control.value = param(key); });
+  return searchForm(label, control, verb, () => {
+    const before = location.href;
+    location.hash = hrefWith({ [key]: control.value.trim(), page: "" });
+    if (location.href === before) view.refresh();
+  });
+}
+
+/** @param {string} text */
+export function toast(text) {
+  const message = h("p", {}, text);
+  byId("toast").replaceChildren(message);
+  setTimeout(() => message.remove(), TOAST_MS);
+}
