@@ -1,0 +1,1 @@
+"""Measures Lockstock beside other designs on the same MariaDB."""

@@ -1,0 +1,116 @@
+"""The benchmark's command line."""
+
+import argparse
+import os
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from support.ports import claim_block
+from support.stack import CHECKOUT, Stack
+
+from . import record
+from .campaign import Campaign
+from .findings import Findings, markdown, target_table
+from .pace import FULL, QUICK
+from .parts import PARTS
+from .rig import Rig
+from .watch import BrokenRun
+
+PROGRAMS = ("lockstock", "lockstock-order", "lockstock-stock", "lockstock-release-worker",
+            "lockstock-baseline")
+
+EPILOGUE = """
+LOCKSTOCK_BIN_DIR names a folder of ready programs, so that nothing is built.
+The stack's data goes under TMPDIR, which should be on a real disk.
+A missed target is printed as such. The exit status is 1 only if a run broke.
+"""
+
+
+def read_arguments() -> argparse.Namespace:
+    parts = "".join(f"  {name:<12}{part.__doc__}\n" for name, part in PARTS.items())
+    parser = argparse.ArgumentParser(
+        prog="tests/load/run", formatter_class=argparse.RawDescriptionHelpFormatter,
+        description="Measures Lockstock beside other designs, on a private stack. All the parts\n"
+                    "take about 12 minutes, and need the machine to themselves.",
+        epilog=f"parts:\n{parts}{EPILOGUE}")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="what to run (default: all)")
+    parser.add_argument("--quick", action="store_true", help="one short round, for a rough idea")
+    parser.add_argument("--no-audit", action="store_true", help="leave the audits out of `stored`")
+    parser.add_argument("--out", type=Path, default=CHECKOUT / "build/load/results", metavar="DIR",
+                        help="for results.json and throughput.svg (default: build/load/results)")
+    parser.add_argument("--base-port", type=int, metavar="N",
+                        help="use ports N to N+49 (default: any that are free)")
+    arguments = parser.parse_intermixed_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"unknown PART {min(unknown)}; the parts are: {' '.join(PARTS)}")
+    arguments.bin_dir = Path(os.environ.get("LOCKSTOCK_BIN_DIR", "")).resolve()
+    if missing := [name for name in PROGRAMS if not (arguments.bin_dir / name).exists()]:
+        parser.error(f"{arguments.bin_dir} has no {missing[0]}")
+    return arguments
+
+
+@contextmanager
+def private_stack(bin_dir: Path, wanted_port: int | None) -> Iterator[Stack]:
+    ports = claim_block() if wanted_port is None else nullcontext(wanted_port)
+    with tempfile.TemporaryDirectory(prefix="lockstock-load-") as folder, ports as base_port:
+        stack = Stack(Path(folder), base_port, bin_dir)
+        try:
+            stack.up()
+            yield stack
+        finally:
+            stack.down()
+
+
+def run_parts(rig: Rig, names: Sequence[str], folder: Path) -> list[str]:
+    """Returns the names of those that broke."""
+    machine = record.describe_machine(rig)
+    print(f"The {rig.pace.name} benchmark, on {machine}")
+    start = time.monotonic()
+    campaign = Campaign(rig)
+    findings: dict[str, Findings] = {}
+    for name in names:
+        print(f"\n== {name}, at {time.monotonic() - start:.0f} s", file=sys.stderr)
+        try:
+            found = findings[name] = PARTS[name](campaign)
+        except (BrokenRun, AssertionError, OSError):
+            traceback.print_exc()
+            continue
+        print(f"\n{found.title}\n\n{markdown(found.table)}")
+        # After each part, so that a later one that is interrupted loses nothing.
+        record.save(folder, rig, machine, findings)
+    targets = [target for each in findings.values() for target in each.targets]
+    print(f"\nTargets\n\n{markdown(target_table(targets))}\n")
+    print(f"{sum(target.is_met for target in targets)} of {len(targets)} targets are met.")
+    return [name for name in names if name not in findings]
+
+
+def main() -> int:
+    arguments = read_arguments()
+    names = [name for name in PARTS if name in (arguments.parts or PARTS)]
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    # So that the stack is taken down.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    pace = QUICK if arguments.quick else FULL
+    if arguments.no_audit:
+        pace = replace(pace, audited_orders=())
+    start = time.monotonic()
+    try:
+        with private_stack(arguments.bin_dir, arguments.base_port) as stack:
+            broken = run_parts(Rig(stack, pace), names, arguments.out)
+    except KeyboardInterrupt:
+        return 130
+    print(f"It took {time.monotonic() - start:.0f} s. The results are in {arguments.out}")
+    if broken:
+        print(f"These parts broke: {' '.join(broken)}", file=sys.stderr)
+    return 1 if broken else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

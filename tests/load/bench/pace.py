@@ -1,0 +1,57 @@
+"""How long and how often to measure."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Span:
+    warm_up_s: float
+    measure_s: float
+
+    def flags(self) -> list[str]:
+        return ["--warm-up", milliseconds(self.warm_up_s),
+                "--duration", milliseconds(self.measure_s)]
+
+
+@dataclass(frozen=True)
+class Pace:
+    name: str
+    # From a lock to its check. Our warm-ups outlast it, so that checks run all the way through.
+    delay_s: float
+    rounds: int
+    side_rounds: int
+    ours: Span
+    baseline: Span
+    # For finding each design's best number of clients.
+    our_scouting: Span
+    baseline_scouting: Span
+    our_clients: tuple[int, ...]
+    baseline_clients: tuple[int, ...]
+    bulk_clients: tuple[int, ...]
+    # For one client, and for the runs that look for a trend.
+    short: Span
+    long: Span
+    stored_orders: tuple[int, int]
+    audited_orders: tuple[int, ...]
+    idle_s: float
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{round(seconds * 1000)}ms"
+
+
+FULL = Pace(
+    name="full", delay_s=2, rounds=3, side_rounds=2, ours=Span(2.3, 4), baseline=Span(0.4, 2.5),
+    our_scouting=Span(2.2, 1.5), baseline_scouting=Span(0.2, 1),
+    our_clients=(512, 1024), baseline_clients=(4, 16, 32, 64, 128, 224),
+    bulk_clients=(1, 2, 4), short=Span(2.2, 2), long=Span(3, 10),
+    stored_orders=(200_000, 2_000_000), audited_orders=(100_000, 1_000_000), idle_s=5,
+)
+
+QUICK = Pace(
+    name="quick", delay_s=0.5, rounds=1, side_rounds=1, ours=Span(0.7, 2), baseline=Span(0.2, 1),
+    our_scouting=Span(0.6, 1), baseline_scouting=Span(0.1, 0.5),
+    our_clients=(1024,), baseline_clients=(64,), bulk_clients=(2,),
+    short=Span(0.6, 1), long=Span(2, 3), stored_orders=(4_000, 40_000),
+    audited_orders=(2_000, 20_000), idle_s=2,
+)

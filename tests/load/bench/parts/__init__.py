@@ -1,0 +1,20 @@
+"""The benchmark's parts, in the order in which they run."""
+
+from collections.abc import Callable
+
+from ..campaign import Campaign
+from ..findings import Findings
+from . import cost, latency, scale, scenarios, throughput
+
+PARTS: dict[str, Callable[[Campaign], Findings]] = {
+    "throughput": throughput.beside_baselines,
+    "cpu": cost.cpu,
+    "one-client": latency.one_client,
+    "open-loop": latency.open_loop,
+    "sold-out": scenarios.sold_out,
+    "mixed": scenarios.mixed,
+    "lines": scale.lines,
+    "stored": scale.stored,
+    # Last, so that its peaks cover every run.
+    "memory": cost.memory,
+}
