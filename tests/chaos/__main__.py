@@ -63,6 +63,8 @@ class Run:
         self._cluster = Cluster(stack, log_dir)
         cleanup.callback(self._cluster.close)
         self._trial = Trial(self._options, self._cluster)
+        asyncio.get_running_loop().add_signal_handler(
+            signal.SIGUSR1, setattr, self._trial, "is_cut_short", True)
         await self._trial.run()
 
     def _cancel_on_signals(self) -> None:
@@ -97,6 +99,9 @@ class Run:
         if verdict.counts:
             print(report.row("FAILED", f"seed {seed}: {report.tally(verdict.counts)}"))
             return FAILED
+        if trial.is_cut_short:
+            print(report.row("CUT SHORT", f"seed {seed}: no violation so far"))
+            return INTERRUPTED
         print(report.row("PASSED", f"seed {seed}"))
         return PASSED
 
@@ -108,6 +113,6 @@ def _ignore_signals() -> None:
 
 
 if __name__ == "__main__":
-    # The default would walk a thousand clients' live objects many times a second.
+    # The default would walk thousands of clients' live objects many times a second.
     gc.set_threshold(100_000, 20, 20)
     sys.exit(Run().main())

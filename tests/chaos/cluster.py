@@ -13,6 +13,7 @@ from .records import Violation
 
 REPLICAS = (1, 2)
 SERVERS = ("mariadb", "rabbitmq")
+EXTRA_STARTS = 3
 
 DELAY = "2s"
 RECHECK = "3s"
@@ -45,13 +46,26 @@ class Cluster:
     async def start(self, name: str) -> None:
         service = name.partition("-")[0].replace("worker", "release-worker")
         self._launches += 1
+        program = self.stack.bin_dir / f"lockstock-{service}"
+        # A session of its own, as in the stack: Linux shares out the processors by session.
         process = self._running[name] = Process(
-            self.stack.bin_dir / f"lockstock-{service}",
-            self._log_dir / f"{self._launches:04}-{name}.log", self._settings[name])
+            Path("setsid"), self._log_dir / f"{self._launches:04}-{name}.log",
+            self._settings[name], [str(program)])
+        process.program = program
         await asyncio.to_thread(process.wait_for_log, "started")
 
     async def start_all(self) -> None:
         await asyncio.gather(*map(self.start, self._settings))
+
+    async def restart_server(self, name: str) -> None:
+        """On a busy machine a start may outlast the stack's patience."""
+        for _ in range(EXTRA_STARTS):
+            try:
+                return await asyncio.to_thread(self.stack.start, name)
+            except RuntimeError as error:
+                if "is not ready after" not in str(error):
+                    raise
+        await asyncio.to_thread(self.stack.start, name)
 
     def signal(self, name: str, number: signal.Signals) -> None:
         if name in SERVERS:

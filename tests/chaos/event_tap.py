@@ -4,14 +4,12 @@ import threading
 from contextlib import closing
 from typing import Any
 
-from pika.adapters.utils.connection_workflow import AMQPConnectorException  # type: ignore[import]
-from pika.exceptions import AMQPError  # type: ignore[import]
-
 from support import wire
 from support.broker import ORDER_EXCHANGE, Broker
 from support.waiting import wait_until
 
 from .journal import Journal
+from .mischief import BROKER_ERRORS
 
 QUEUE = "chaos.events"
 PREFETCH = 500
@@ -37,15 +35,18 @@ class EventTap:
             try:
                 with closing(Broker(self._url)) as broker:
                     self._consume(broker.channel)
-            except (AMQPError, AMQPConnectorException, OSError):
+            except BROKER_ERRORS:
                 self._closing.wait(POLL_S)
 
     def drain(self) -> None:
         """Returns once every event that the broker has confirmed so far is recorded."""
         with closing(Broker(self._url)) as broker:
             broker.channel.basic_publish("", QUEUE, b"", mandatory=True)
-        wait_until(lambda: self._is_drained or self._closing.is_set(), "the last event",
-                   DRAIN_PATIENCE_S)
+        while not self._is_drained and not self._closing.is_set():
+            seen = self._journal.event_count
+            wait_until(
+                lambda: self._journal.event_count > seen or self._is_drained
+                or self._closing.is_set(), "the next event", DRAIN_PATIENCE_S)
 
     def close(self) -> None:
         self._closing.set()

@@ -4,10 +4,13 @@ import time
 from contextlib import closing
 
 import pika  # type: ignore[import]
+from pika.adapters.utils.connection_workflow import AMQPConnectorException  # type: ignore[import]
+from pika.exceptions import AMQPError  # type: ignore[import]
 
 from support.broker import STOCK_EXCHANGE, Broker
 
 MOST_COPIES = 20
+BROKER_ERRORS = (AMQPError, AMQPConnectorException, OSError)
 
 
 def purge(url: str, queue: str) -> bool:

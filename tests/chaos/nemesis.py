@@ -1,6 +1,7 @@
 """Inflicts the planned faults, heals each one, and logs them."""
 
 import asyncio
+import math
 import signal
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from support.waiting import now_ms
 
 from . import mischief
 from .cluster import SERVERS, Cluster
-from .plan import Fault
+from .plan import KINDS, Fault
 from .records import CHANGE_PREFIX, ORDER_PREFIX
 
 TICK_S = 0.02
@@ -35,8 +36,10 @@ class Nemesis:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._unfinished = 0
         self._broker_ripe_ms = now_ms() + BROKER_GRACE_S * 1000
+        self._spared_until_ms: dict[str, float] = {}
         self.strikes: list[Strike] = []
         self.hits = 0
+        self.untried_kinds = set(KINDS)
 
     async def rage(self, faults_due: Callable[[], float], is_over: Callable[[], bool]) -> None:
         """Returns once every fault has been healed."""
@@ -48,8 +51,15 @@ class Nemesis:
                     await asyncio.sleep(TICK_S)
                 if is_over():
                     return
+                if fault.kind not in self.untried_kinds and self._is_too_soon(fault):
+                    continue
                 self._unfinished += 1
                 strikes.create_task(self._strike(fault, is_over))
+
+    def _is_too_soon(self, fault: Fault) -> bool:
+        """A server that is slow to restart would otherwise be down for most of the run."""
+        return fault.action == "kill" and any(
+            now_ms() < self._spared_until_ms.get(name, 0) for name in fault.target.split("+"))
 
     async def _strike(self, fault: Fault, is_over: Callable[[], bool]) -> None:
         if fault.action == "kill" and "rabbitmq" in fault.target:
@@ -61,7 +71,9 @@ class Nemesis:
                 self.strikes.append(strike := Strike(fault, now_ms()))
                 strike.has_hit = await self._inflict(fault)
                 strike.ended_ms = now_ms()
-                self.hits += strike.has_hit
+                if strike.has_hit:
+                    self.hits += 1
+                    self.untried_kinds.discard(fault.kind)
         self._unfinished -= 1
 
     async def _inflict(self, fault: Fault) -> bool:
@@ -87,16 +99,19 @@ class Nemesis:
                 return await inflict(
                     target, "lose_commit", CHANGE_PREFIX if is_change else ORDER_PREFIX)
             case "duplicate":
-                return await asyncio.to_thread(mischief.duplicate, amqp_url, min(length_s, 1))
+                return await _meddle(mischief.duplicate, amqp_url, min(length_s, 1))
             case "purge":
-                return await asyncio.to_thread(mischief.purge, amqp_url, target)
+                return await _meddle(mischief.purge, amqp_url, target)
         return True
 
     async def _kill_servers(self, names: list[str]) -> None:
+        killed_ms = now_ms()
         for name in names:
             self._cluster.signal(name, signal.SIGKILL)
+            self._spared_until_ms[name] = math.inf
         for name in names:
-            await asyncio.to_thread(self._cluster.stack.start, name)
+            await self._cluster.restart_server(name)
+            self._spared_until_ms[name] = now_ms() + (now_ms() - killed_ms)
 
     async def _freeze(self, name: str, length_s: float) -> None:
         self._cluster.signal(name, signal.SIGSTOP)
@@ -104,6 +119,14 @@ class Nemesis:
             await asyncio.sleep(length_s)
         finally:
             self._cluster.signal(name, signal.SIGCONT)
+
+
+async def _meddle(action: Callable[..., bool], *arguments: object) -> bool:
+    """A broker that has just restarted may refuse, which is no fault of the services."""
+    try:
+        return await asyncio.to_thread(action, *arguments)
+    except mischief.BROKER_ERRORS:
+        return False
 
 
 def _needs(fault: Fault) -> list[str]:

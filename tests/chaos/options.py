@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 DEFAULT_DURATION_S = 120.0
 FAULTS_PER_S = 1.5
-MOST_FAULTS_PER_S = 5.0
+LEAST_FAULTS_PER_S, MOST_FAULTS_PER_S = 0.5, 5.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Options:
     @property
     def limit_s(self) -> float:
         """Only a system that barely works takes this long."""
-        return 120 + self.duration_s + 2 * self.faults + self.orders / 250
+        return 300 + self.duration_s + 2 * self.faults + self.orders / 100
 
     def faults_due(self, elapsed_s: float, orders: int) -> float:
         """Spreads --faults over the other goals, so that all are met at about the same time."""
@@ -32,7 +32,9 @@ class Options:
                   ((elapsed_s, self.duration_s), (orders, self.orders)) if goal]
         if not self.faults or not shares:
             return elapsed_s * FAULTS_PER_S
-        return min(self.faults * min(shares), elapsed_s * MOST_FAULTS_PER_S)
+        # The floor keeps a slow machine from getting a calm run.
+        due = max(self.faults * min(shares), elapsed_s * LEAST_FAULTS_PER_S)
+        return min(due, elapsed_s * MOST_FAULTS_PER_S)
 
 
 def duration(text: str) -> float:
@@ -52,8 +54,10 @@ def parse() -> Options:
     parser = argparse.ArgumentParser(
         prog="tests/chaos/run",
         description="Runs a private stack under faults until every goal given is met, heals it, "
-                    "and checks it. With no goal it runs for 120s.",
+                    "and checks it. With no goal it runs for 120s. It always goes on until every "
+                    "kind of fault has hit, and an audit has finished among them.",
         epilog="LOCKSTOCK_BIN_DIR names ready programs; else an optimised build is made. "
+               "SIGUSR1 interrupts it, but checks what it has done. "
                "Exits 0 if all is well, 1 if not, 2 on bad usage, and 130 if interrupted.")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), metavar="N",
                         help="fixes the faults and the clients' dice, but not their timing")

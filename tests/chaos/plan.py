@@ -1,6 +1,7 @@
 """Draws the faults from the seed alone, so that a seed always gives the same ones."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from random import Random
 from typing import NamedTuple
 
@@ -8,8 +9,8 @@ from support.broker import DELAY_QUEUE, RELEASE_QUEUE
 
 from .cluster import REPLICAS
 
-# Faults are dealt from a shuffled deck, so that each kind comes up in a short run and the slow
-# ones stay rare in a long one. By action and what it is aimed at.
+# Faults are dealt from a shuffled deck, so that the slow ones stay rare. By action and what it is
+# aimed at.
 DECK = {
     ("kill", "order"): 6, ("kill", "stock"): 6, ("kill", "worker"): 6,
     ("kill", "mariadb"): 1, ("kill", "rabbitmq"): 1, ("kill", "mariadb+rabbitmq"): 1,
@@ -20,6 +21,7 @@ DECK = {
     ("half-open", "rpc"): 6, ("half-open", "sql"): 4, ("half-open", "amqp"): 5,
     ("lose-commit", "sql"): 20, ("duplicate", "messages"): 7, ("purge", "queue"): 4,
 }
+KINDS = frozenset(f"{action} {aim}" for action, aim in DECK)
 
 
 class Fault(NamedTuple):
@@ -38,8 +40,9 @@ class Fault(NamedTuple):
 
 
 def draw(dice: Random, routes: Sequence[str]) -> Iterator[Fault]:
-    cards = [card for card, copies in DECK.items() for _ in range(copies)]
-    while True:
+    deck = [card for card, copies in DECK.items() for _ in range(copies)]
+    # One of each comes first, so that even a short run sees every kind.
+    for cards in chain([list(DECK)], repeat(deck)):
         dice.shuffle(cards)
         for action, aim in cards:
             yield Fault(action, aim, dice.choice(_targets(aim, routes)), _length_s(dice, action),

@@ -7,9 +7,11 @@ that fault is over. It ends with its input.
 
 import asyncio
 import json
+import selectors
 import socket
 import struct
 import sys
+import time
 from collections import deque
 from contextlib import suppress
 from functools import partial
@@ -17,6 +19,15 @@ from functools import partial
 COMMIT = b"\x07\0\0\0\x03COMMIT"
 COMMIT_PATIENCE_S = 3.0
 RESET_ON_CLOSE = struct.pack("ii", 1, 0)
+LATENCY_S = 0.001
+
+
+class UnhurriedSelector(selectors.EpollSelector):
+    """A real network's latency. Bytes and batches gather in it, which makes everything cheaper."""
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        time.sleep(LATENCY_S)
+        return super().select(timeout)
 
 
 class End(asyncio.Protocol):
@@ -67,6 +78,7 @@ class End(asyncio.Protocol):
             self._deliver(data)
             return
         loop = asyncio.get_running_loop()
+        self.route.delayed_chunks += 1
         self._delayed.append((loop.time() + self.route.delay_s, data))
         if len(self._delayed) == 1:
             loop.call_at(self._delayed[0][0], self._deliver_delayed)
@@ -93,6 +105,7 @@ class Route:
         self._openings: set[asyncio.Task[None]] = set()
         self.clients: set[End] = set()
         self.delay_s = 0.0
+        self.delayed_chunks = 0
         self.marker = b""
         self.commit_lost = asyncio.Event()
 
@@ -116,11 +129,11 @@ class Route:
 
     async def delay(self, length_s: float, delay_s: float) -> int:
         """Bytes keep their order, and arrive even if their sender has gone."""
-        hits = len(self.clients)
+        self.delayed_chunks = 0
         self.delay_s = delay_s
         await asyncio.sleep(length_s)
         self.delay_s = 0.0
-        return hits
+        return self.delayed_chunks
 
     async def half_open(self, length_s: float, strands_client: bool) -> int:
         """One side of each connection is reset, and the other hears nothing until the end."""
@@ -189,4 +202,6 @@ async def main(targets: dict[str, int]) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(json.loads(sys.argv[1])))
+    with asyncio.Runner(
+            loop_factory=lambda: asyncio.SelectorEventLoop(UnhurriedSelector())) as runner:
+        runner.run(main(json.loads(sys.argv[1])))

@@ -10,6 +10,7 @@ from support.wire import Body
 
 from .caller import Caller
 from .catalog import FICKLE
+from .crowd import Crowd
 from .journal import Journal, snapshot
 from .records import UNKNOWN, Attempt, Content, Snapshot
 from .retries import choose_timeout_ms, tries_again
@@ -27,8 +28,10 @@ def submit_fields(content: Content) -> Body:
 
 class Shopper:
     def __init__(
-        self, caller: Caller, journal: Journal, baskets: Sequence[Content], dice: Random
+        self, caller: Caller, journal: Journal, baskets: Sequence[Content], dice: Random,
+        crowd: Crowd,
     ) -> None:
+        self._crowd = crowd
         self._caller = caller
         self._journal = journal
         self._baskets = baskets
@@ -138,6 +141,8 @@ class Shopper:
             order = snapshot(reply) if reply else None
             self._journal.add_attempt(
                 self._order_id, Attempt(method, argument, sent_ms, ended_ms, outcome, order))
+            if method == "Submit" and outcome in ("OK", "ABORTED"):
+                self._crowd.note_submit(ended_ms - sent_ms)
             tries += 1
             if outcome not in UNKNOWN or not await tries_again(self._dice, tries):
                 return order

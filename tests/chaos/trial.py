@@ -11,7 +11,7 @@ from typing import Any
 from support.broker import DELAY_QUEUE, PARKED_QUEUE, Broker
 from support.client import ORDER_SERVICE, STOCK_SERVICE
 
-from . import catalog, plan, report
+from . import catalog, crowd, plan, report
 from .auditor import Auditor
 from .caller import Caller
 from .cluster import SERVERS, Cluster
@@ -26,12 +26,11 @@ from .shopper import Shopper
 from .tables import Tables
 from .verdict import Verdict
 
-SHOPPERS = 1000
-KEEPERS = 4
+KEEPERS = 16
 POLL_S = 0.25
 PROGRESS_S = 10
 # With no new order, or no fall in the backlog, for this long, the system is stuck.
-STUCK_S = 90
+STUCK_S = 300
 SETTLE_ROUNDS = 3
 
 
@@ -41,10 +40,11 @@ class Trial:
         self._cluster = cluster
         self._tables = Tables(cluster.stack.settings)
         self._began = time.monotonic()
-        self._is_over = False
+        self._crowd = crowd.Crowd()
+        self.is_cut_short = False
         self.journal = Journal()
         self.verdict = Verdict()
-        self.auditor = Auditor(cluster)
+        self.auditor = Auditor(cluster, options.limit_s)
         self.nemesis = Nemesis(cluster, plan.draw(self._dice("faults"), [*cluster.network.ports]))
         self.phases_s: dict[str, float] = {}
 
@@ -57,8 +57,6 @@ class Trial:
             async with cluster.network.running():
                 await _alongside(
                     self._live(tap), cluster.network.attend(), asyncio.to_thread(tap.listen))
-        with self._phase("checking"):
-            await self.verdict.reach(self.journal, self._tables, self._depth(PARKED_QUEUE))
 
     async def _live(self, tap: EventTap) -> None:
         await self._cluster.start_all()
@@ -72,19 +70,21 @@ class Trial:
             self._cluster.require_server(server)
         with self._phase("settling"):
             await self._settle()
-        with self._phase("auditing"):
-            await self.auditor.audit_at_rest()
         with self._phase("stopping"):
             await self._stop_at_rest()
             await asyncio.to_thread(tap.drain)
+        with self._phase("checking"):
+            await self._check()
 
     async def _trade(self, orders: Caller, stock: Caller) -> None:
-        async def shop(shopper: Shopper) -> None:
-            while not self._is_over:
+        async def shop(number: int) -> None:
+            dice = self._dice(f"shopper {number}")
+            shopper = Shopper(orders, self.journal, baskets, dice, self._crowd)
+            while await self._crowd.admits(number):
                 await shopper.shop(order_id(next(numbers)))
 
         async def keep() -> None:
-            while not self._is_over:
+            while not self._crowd.is_dismissed:
                 await keeper.work()
 
         numbers = itertools.count()
@@ -93,35 +93,45 @@ class Trial:
         await asyncio.wait_for(keeper.open_shop(), STUCK_S)
         self._began = time.monotonic()
         async with asyncio.timeout(None) as deadline, asyncio.TaskGroup() as tasks:
-            for number in range(SHOPPERS):
-                dice = self._dice(f"shopper {number}")
-                tasks.create_task(shop(Shopper(orders, self.journal, baskets, dice)))
+            for number in range(crowd.MOST):
+                tasks.create_task(shop(number))
             for _ in range(KEEPERS):
                 tasks.create_task(keep())
-            tasks.create_task(self.nemesis.rage(self._faults_due, lambda: self._is_over))
+            tasks.create_task(self._crowd.regulate())
+            tasks.create_task(self.nemesis.rage(self._faults_due, lambda: self._crowd.is_dismissed))
             await self._watch()
-            self._is_over = True
+            self._crowd.dismiss()
             deadline.reschedule(asyncio.get_running_loop().time() + 2 * STUCK_S)
 
     async def _watch(self) -> None:
         """Prints progress until the goals are met, or plainly never will be."""
         orders, advanced_s, printed_s = 0, 0.0, 0.0
-        while not self._options.is_met(elapsed_s := self._elapsed_s(), self.nemesis.hits, orders):
+        while (not self._options.is_met(elapsed_s := self._elapsed_s(), self.nemesis.hits, orders)
+               or self._untried()):
             if self.journal.acknowledged_orders > orders:
                 orders, advanced_s = self.journal.acknowledged_orders, elapsed_s
             if elapsed_s > min(advanced_s + STUCK_S, self._options.limit_s):
                 self.verdict.add([Violation(
                     "stuck", "the run", f"{orders:,} orders and {self.nemesis.hits} faults after "
-                    f"{elapsed_s:.0f} s; the last order came at {advanced_s:.0f} s")])
+                    f"{elapsed_s:.0f} s; the last order came at {advanced_s:.0f} s; "
+                    f"untried: {', '.join(self._untried()) or 'nothing'}")])
+                return
+            if self.is_cut_short:
                 return
             if elapsed_s >= printed_s + PROGRESS_S:
-                printed_s += PROGRESS_S
+                printed_s = elapsed_s
                 print(f"{elapsed_s:5.0f} s {orders:>10,} orders {orders / elapsed_s:>7,.0f}/s "
-                      f"{self.journal.event_count:>10,} events {self.nemesis.hits:>6,} faults")
+                      f"{self.journal.event_count:>10,} events {self.nemesis.hits:>6,} faults "
+                      f"{self._crowd.size:>6,} shoppers")
             await self._cluster.revive_crashed()
             await asyncio.sleep(POLL_S)
         if not orders:
             self.verdict.add([Violation("stuck", "the run", "no order was acknowledged")])
+
+    def _untried(self) -> list[str]:
+        """A run must not pass for want of a fault or an audit."""
+        audit = [] if self.auditor.has_judged_faults else ["an audit"]
+        return sorted(self.nemesis.untried_kinds) + audit
 
     async def _settle(self) -> None:
         least: dict[str, int] = {}
@@ -150,6 +160,16 @@ class Trial:
             await self._cluster.start_all()
             await self._settle()
             await self._cluster.stop_all()
+
+    async def _check(self) -> None:
+        """Nothing is owed and no client is left, so the audit's services change nothing."""
+        await self._cluster.start_all()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.auditor.audit_at_rest())
+            await self.verdict.reach(self.journal, self._tables, self._depth(PARKED_QUEUE))
+            print(f"Checked {self.verdict.states.total():,} ids: "
+                  f"{self.verdict.counts.total():,} violations")
+        await self._cluster.stop_all()
 
     def _backlog(self) -> dict[str, int]:
         delayed = self._depth(DELAY_QUEUE)
@@ -181,7 +201,8 @@ class Trial:
         yield report.row("events", f"{self.journal.event_count:,}, repeats included")
         yield from report.call_rows(self.journal.calls)
         yield from report.fault_rows(self.nemesis.strikes)
-        audits = {f"exit {status}:": count for status, count in self.auditor.statuses.items()}
+        audits = {f"{when} with exit {status}:": count
+                  for (when, status), count in self.auditor.statuses.items()}
         yield report.row("audits", report.tally(audits) or "none")
 
 
