@@ -1,0 +1,217 @@
+"""The HTTP API, in front of the real services."""
+
+import json
+import re
+import subprocess
+from contextlib import ExitStack
+from urllib.parse import quote
+
+import pytest
+
+from support.gateway import Gateway, Response, head
+from support.proxy import Fault
+from support.rpc_proxy import RpcProxy
+from support.shop import line, new_order, unique
+from support.stack import CHECKOUT
+from support.waiting import wait_until
+
+VALIDATE = """
+my $schema = JSON::Validator->new->schema($ARGV[0])->schema;
+print join "\\n", ref $schema, @{$schema->errors};
+"""
+
+
+@pytest.fixture(scope="module")
+def gateway(shared_shop):
+    return Gateway.before(shared_shop.open())
+
+
+def validate(document, folder):
+    """Returns the dialect that JSON::Validator sees, and the faults that it finds."""
+    path = folder / "openapi.json"
+    path.write_text(json.dumps(document))
+    return subprocess.run(["perl", "-MJSON::Validator", "-e", VALIDATE, path],
+                          capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+def routes_in_the_manual():
+    """Maps each verb and path to the token that it needs."""
+    rows = re.findall(r"^\| (`[A-Z]+ /v1/.*) \| (\w+) \|$", (CHECKOUT / "docs/http.md").read_text(),
+                      re.MULTILINE)
+    return {route: token for row, token in rows for route in re.findall(r"`(\w+) (/\S+)`", row)}
+
+
+def send_submits(opened, gateway, sku, count):
+    """Returns a connection for each, with its answer still unread."""
+    body = json.dumps({"lines": [line(sku)]}).encode()
+    return [
+        opened.enter_context(gateway.connect(head(
+            "POST", "/v1/orders", f"Authorization: Bearer {gateway.token}",
+            f"Idempotency-Key: {unique('order')}", f"Content-Length: {len(body)}") + body))
+        for _ in range(count)]
+
+
+def test_an_order_from_count_to_history(shop, gateway):
+    sku, order_id = unique("sku"), unique("order")
+    order = f"/v1/orders/{order_id}"
+    gateway.post("/v1/counts", change_id=unique("c"), counts=[{"sku": sku, "on_hand": 9}]).ok()
+    level = gateway.post("/v1/adjustments", change_id=unique("a"), sku=sku, delta=1).ok()
+    assert gateway.get(f"/v1/stock/{sku}").ok() == {"levels": [level]}
+    assert gateway.get(f"/v1/stock?prefix={sku}").ok()["levels"] == [level]
+
+    placed = gateway.post("/v1/orders", order_id=order_id, lines=[line(sku, 1, 2**53 - 1)],
+                          note='"é\\\n\U0001f375').ok()
+    assert placed == gateway.get(order).ok() == shop.order.ok("Get", order_id=order_id)
+    assert (placed["total"], placed["note"]) == (2**53 - 1, '"é\\\n\U0001f375')
+    reservation = gateway.get(f"{order}/reservation").ok()
+    holders = gateway.get(f"/v1/stock/{sku}/reservations?state=LOCKED").ok()
+    assert holders["reservations"] == [reservation]
+
+    later_ms = placed["expires_at_ms"] + 1
+    assert gateway.post(f"{order}/extend", expires_at_ms=later_ms).ok()["expires_at_ms"] == later_ms
+    assert gateway.post(f"{order}/pay", payment_id="p").ok()["state"] == "PAID"
+    assert gateway.request("POST", f"{order}/ship").ok()["state"] == "SHIPPED"
+    refusal = gateway.post(f"{order}/cancel").error(409, "FAILED_PRECONDITION")
+    assert refusal["reason"] == "ALREADY_SHIPPED"
+    shop.wait_for_level(sku, 9, 0)
+    movements = gateway.get(f"/v1/stock/{sku}/history").ok()["movements"]
+    assert [each["kind"] for each in movements] == ["DEDUCTION", "ADJUSTMENT", "COUNT"]
+
+
+def test_pages_follow_their_tokens(shop, gateway):
+    sku, customer = shop.new_sku(3), unique("customer")
+    ids = [shop.submit(sku, customer_id=customer) for _ in range(3)]
+    path = f"/v1/orders?state=UNPAID&customer_id={customer}&page_size=2"
+    first = gateway.get(path).ok()
+    second = gateway.get(f"{path}&page_token={first['next_page_token']}").ok()
+    assert len(first["orders"]) == 2
+    assert {order["order_id"] for order in first["orders"] + second["orders"]} == set(ids)
+
+
+@pytest.mark.parametrize("odd", ["a/b", "a/history", "a+b c", "100%", "%2F", "why?#&=", "é/../茶"])
+def test_a_name_may_hold_any_separator(shop, gateway, odd):
+    name = f"{unique('x')}{odd}"
+    escaped = quote(name, safe="")
+    shop.count(name, 1)
+    shop.submit(name, order_id=name)
+    assert gateway.get(f"/v1/stock/{escaped}").ok()["levels"][0]["sku"] == name
+    assert gateway.get(f"/v1/stock?prefix={escaped}").ok()["levels"][0]["sku"] == name
+    assert gateway.post(f"/v1/orders/{escaped}/cancel").ok()["state"] == "CANCELLED"
+
+
+def test_an_idempotency_key_names_the_order(shop, gateway):
+    sku, key = shop.new_sku(5), {"Idempotency-Key": unique("order")}
+    first = gateway.request("POST", "/v1/orders", {"lines": [line(sku)]}, key).ok()
+    assert first["order_id"] == key["Idempotency-Key"]
+    assert gateway.request("POST", "/v1/orders", {"lines": [line(sku)]}, key).ok() == first
+    gateway.request("POST", "/v1/orders", {"lines": [line(sku, 2)]}, key).error(
+        409, "ALREADY_EXISTS")
+    assert shop.level(sku) == (5, 1)
+
+
+def test_refusals_keep_their_details(shop, gateway):
+    sku = shop.new_sku(1)
+    refusal = gateway.post("/v1/orders", **new_order(sku, 2)).error(409, "FAILED_PRECONDITION")
+    assert refusal["details"]["shortages"] == [{"sku": sku, "requested": 2, "available": 1}]
+    gateway.get("/v1/orders/absent").error(404, "NOT_FOUND")
+    for order, field in [(new_order(sku, colour="red"), "colour"),
+                         (new_order(sku, 1.5), "lines[0].quantity")]:
+        reply = gateway.post("/v1/orders", **order)
+        assert field in reply.error(400, "INVALID_ARGUMENT")["message"]
+    assert "state" in gateway.get("/v1/orders?state=LOST").error(400, "INVALID_ARGUMENT")["message"]
+
+
+def test_only_the_callers_token_counts(shop, gateway):
+    def get(path, authorization):
+        return gateway.request("GET", path, headers={"Authorization": authorization})
+
+    for authorization in (None, "Bearer wrong", "Bearer", f"Basic {shop.token}"):
+        response = get("/v1/stock/any", authorization)
+        response.error(401, "UNAUTHENTICATED")
+        assert response.headers["WWW-Authenticate"].startswith("Bearer")
+    get("/v1/stock/any", f"bearer  {shop.shop_token} ").ok()
+    assert get("/v1/stock/any", "Bearer \xff").status in (400, 401)
+
+
+def test_each_token_reaches_only_its_routes(shop, gateway):
+    refusals = {"none": [None, None, None], "shop": [401, None, None], "full": [401, 403, None]}
+    callers = [None, f"Bearer {shop.shop_token}", f"Bearer {shop.token}"]
+    routes = routes_in_the_manual()
+    assert set(routes.values()) == set(refusals)
+    for (verb, path), needed in routes.items():
+        statuses = [gateway.request(verb, re.sub("{.*}", unique("name"), path),
+                                    headers={"Authorization": each}).status for each in callers]
+        assert [each if each in (401, 403) else None for each in statuses] == refusals[needed], path
+
+
+def test_another_gateway_carries_on_where_one_was_killed(shop, gateway):
+    order, doomed = new_order(shop.new_sku(1)), Gateway.before(shop)
+    placed = doomed.post("/v1/orders", **order).ok()
+    doomed.process.kill()
+    assert gateway.post("/v1/orders", **order).ok() == placed
+
+
+def test_a_rush_sells_each_unit_once(shop, gateway):
+    sku = shop.new_sku(60)
+    with ExitStack() as opened:
+        buyers = send_submits(opened, gateway, sku, 100)
+        statuses = sorted(Response.read(buyer).status for buyer in buyers)
+    assert statuses == [200] * 60 + [409] * 40
+    assert shop.level(sku) == (60, 60)
+
+
+def test_openapi_is_valid_and_carries_the_comments(gateway, tmp_path):
+    response = gateway.request("GET", "/openapi.json", headers={"Authorization": None})
+    assert validate(response.ok(), tmp_path) == ["JSON::Validator::Schema::OpenAPIv3"]
+    spoiled = response.ok()
+    del spoiled["paths"]["/v1/orders"]["post"]["responses"]
+    assert validate(spoiled, tmp_path)[1:], "the validator must be able to refuse"
+
+    paths, schemas = response.ok()["paths"], response.ok()["components"]["schemas"]
+    assert all(operation["description"] for path in paths.values() for operation in path.values())
+    assert "1,000,000,000" in schemas["Line"]["properties"]["quantity"]["description"]
+    assert "later count" in schemas["CountResult"]["properties"]["outcome"]["description"]
+
+
+def test_openapi_and_the_manual_list_the_routes_that_exist(gateway):
+    paths = gateway.get("/openapi.json").ok()["paths"]
+    routes = {(verb.upper(), path) for path in paths for verb in paths[path]}
+    assert set(routes_in_the_manual()) == routes
+    for verb, path in routes:
+        reply = gateway.request(verb, re.sub("{.*}", unique("name"), path)).body
+        assert reply.get("code", "OK") in ("OK", "INVALID_ARGUMENT", "NOT_FOUND"), path
+        assert not reply.get("reason"), path
+
+
+def test_the_console_is_built_in_and_locked_down(gateway):
+    types = {".html": "text/html", ".js": "text/javascript", ".css": "text/css",
+             ".svg": "image/svg+xml"}
+    for file in (CHECKOUT / "services/gateway/console").glob("*"):
+        response = gateway.get("/" if file.name == "index.html" else f"/console/{file.name}")
+        if file.suffix not in types:
+            response.error(404, "NOT_FOUND")
+            continue
+        assert (response.status, response.headers.get_content_type()) == (200, types[file.suffix])
+        assert response.data == file.read_bytes()
+        assert response.headers["X-Content-Type-Options"] == "nosniff"
+        policy = response.headers["Content-Security-Policy"]
+        assert "default-src 'self'" in policy and "frame-ancestors 'none'" in policy
+        assert "unsafe" not in policy
+    gateway.get("/console/..%2Fmain.c").error(404, "NOT_FOUND")
+
+
+def test_concurrent_requests_share_a_batch(lab):
+    lab.start_stock()
+    to_stock = lab.own(RpcProxy(lab.stock.url))
+    lab.start_order(stock_url=to_stock.url)
+    to_order = lab.own(RpcProxy(lab.order.url))
+    gateway, sku = Gateway.before(lab, ORDER_URL=to_order.url), lab.new_sku(100)
+    held = to_stock.trap(Fault.HOLD_REQUEST, "Lock")
+    with ExitStack() as opened:
+        buyers = send_submits(opened, gateway, sku, 100)
+        wait_until(lambda: len(to_order.requests("Submit")) == 100, "every call to be passed on")
+        # This follows them on their connection, so they have been read when it is answered.
+        gateway.get("/v1/health/order").ok()
+        held.lift()
+        assert [Response.read(buyer).status for buyer in buyers] == [200] * 100
+    assert 0 < len(to_stock.requests("Lock")) <= 25
