@@ -14,6 +14,8 @@ struct cli {
     struct arena arena;
     struct options options;
     const struct command *command;
+    /* All that follow the program's name, ending with NULL. */
+    char *const *arguments;
     /* Those after the command's name. */
     const char **operands;
     size_t operand_count;

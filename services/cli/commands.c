@@ -17,6 +17,7 @@ const struct command *const commands[] = {
     &order_extend_command,
     &order_cancel_command,
     &order_ship_command,
+    &stock_import_command,
     &stock_get_command,
     &stock_list_command,
     &stock_count_command,

@@ -26,13 +26,13 @@ static void print_details(struct arena *arena, const json_t *details)
 
 static void print_advice(const char *advice)
 {
-    if (advice)
+    if (advice && *advice)
         (void)fprintf(stderr, "%s\n", advice);
 }
 
 static void print_bad_usage(struct cli *cli)
 {
-    const char *advice = advice_for(&cli->status);
+    const char *advice = cli->advice ? cli->advice : advice_for(&cli->status);
     (void)fprintf(stderr, "lockstock: %s\n", text_escape(&cli->arena, cli->status.message));
     print_advice(advice
                      ? advice

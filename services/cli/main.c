@@ -19,6 +19,7 @@ static enum exit_status run(struct cli *cli, const struct lookup *lookup,
                             const struct setting *shared_flags, char *const *arguments)
 {
     cli->command = lookup->command;
+    cli->arguments = arguments;
     const struct setting *tables[] = {shared_flags, cli->command->flags, NULL};
     struct command_line line;
     if (!settings_read(&cli->arena, tables, arguments, &line, &cli->status))

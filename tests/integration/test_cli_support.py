@@ -27,17 +27,17 @@ class Cli:
     """A setting is a keyword in lower case. None leaves it unset."""
 
     def __init__(self, shop, zone="UTC", **changes):
-        self._program = shop.stack.bin_dir / "lockstock"
+        self.program = shop.stack.bin_dir / "lockstock"
         settings = {
             "order_url": shop.order.url, "stock_url": shop.stock.url, "amqp_url": shop.amqp_url,
             "token": shop.token, "timeout": "30s",
         } | changes
-        self._environment = SANITIZER_OPTIONS | neutral_environment() | {"TZ": zone} | {
+        self.environment = SANITIZER_OPTIONS | neutral_environment() | {"TZ": zone} | {
             f"LOCKSTOCK_{name.upper()}": value for name, value in settings.items() if value}
 
     def run(self, *arguments, status=DONE, stdin=""):
         result = subprocess.run(
-            [self._program, *arguments], env=self._environment, input=stdin, capture_output=True,
+            [self.program, *arguments], env=self.environment, input=stdin, capture_output=True,
             encoding="utf-8", timeout=PATIENCE_S)
         assert not SANITIZER_REPORT.search(result.stderr), result.stderr
         assert result.returncode == status, result.stdout + result.stderr

@@ -11,6 +11,8 @@ struct record {
     /* Trimmed. At least one is not empty. */
     const char *const *fields;
     size_t field_count;
+    /* It spans lines and breaks the rules of quoting, so it has probably swallowed other rows. */
+    bool has_stray_quote;
 };
 
 /* Returns whether to go on. */

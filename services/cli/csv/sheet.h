@@ -4,18 +4,7 @@
  * commas, semicolons or tabs; with any line ending; with a title above the header, empty rows and
  * padded cells; and with its columns in any order, among others that nobody asked for. */
 
-#include "lib/base/status.h"
-
-#include <stdint.h>
-
-#define SHEET_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-struct sheet_column {
-    /* What the header may call it, best first. Letter case, spaces and punctuation do not count, so
-     * "on_hand" finds "On Hand". NULL ends a table of columns. */
-    const char *const *names;
-    bool is_required;
-};
+#include "services/cli/csv/header.h"
 
 /* Lasts until its visit returns. */
 struct sheet_row {
@@ -25,13 +14,25 @@ struct sheet_row {
     const char *const *cells;
 };
 
-/* After false the reading stops, and the row's place goes in front of the message. */
+/* Returns false for a bad row. */
 typedef bool sheet_visit(void *context, const struct sheet_row *row, struct status *status);
 
-/* Visits each row below the header, which is the first row that names every required column. The
- * path "-" is the standard input. Its own failures are INVALID_ARGUMENT, and name the file. */
+struct sheet {
+    const struct sheet_column *columns;
+    sheet_visit *visit;
+    void *context;
+    /* Optional: see `text_decode`. */
+    const char *encoding;
+    /* Optional: takes each bad row. Without it, the first one ends the reading with a failure. */
+    void (*note_fault)(void *context, size_t line, const char *message);
+};
+
+/* Visits each row below the header, which is the first row that names every required column. Its
+ * own failures are INVALID_ARGUMENT, and name the line if there is one. */
+bool sheet_read(const struct sheet *sheet, struct bytes content, struct status *status);
+/* The same for a file, which a failure names. The path "-" is the standard input. */
 bool sheet_read_file(const char *path, const struct sheet_column *columns, sheet_visit *visit,
                      void *context, struct status *status);
 
-/* Reads a cell such as "12", "-3" or "12.0". "1,000" and "1.000" are refused as ambiguous. */
+/* `number_read`, for a caller that words its own refusal. */
 bool sheet_read_integer(const char *cell, int64_t *value);

@@ -5,6 +5,8 @@
 
 enum { MAX_SIZE_MIB = 1024, CHUNK_SIZE = 16 * 1024 };
 
+#define UTF8_MARK "\xEF\xBB\xBF"
+
 static bool read_stream(FILE *stream, GString *content, struct status *status)
 {
     char chunk[CHUNK_SIZE];
@@ -16,36 +18,82 @@ static bool read_stream(FILE *stream, GString *content, struct status *status)
     return !ferror(stream) || status_invalid(status, "%s", g_strerror(errno));
 }
 
+bool text_load(struct arena *arena, const char *path, struct bytes *content, struct status *status)
+{
+    FILE *stream = text_equal(path, "-") ? stdin : fopen(path, "rbe");
+    if (!stream)
+        return status_invalid(status, "%s", g_strerror(errno));
+    GString *buffer = g_string_new("");
+    bool is_read = read_stream(stream, buffer, status);
+    if (stream != stdin)
+        (void)fclose(stream);
+    content->size = buffer->len;
+    content->data = arena_adopt(arena, g_string_free(buffer, false), g_free);
+    return is_read;
+}
+
+size_t text_line_size(struct bytes text)
+{
+    size_t size = 0;
+    while (size < text.size && text.data[size] != '\n' && text.data[size] != '\r')
+        size++;
+    bool is_pair = size + 1 < text.size && memcmp(text.data + size, "\r\n", 2) == 0;
+    return MIN(size + 1 + is_pair, text.size);
+}
+
 static bool has_mark(struct bytes text, const char *mark)
 {
     return text.size >= strlen(mark) && memcmp(text.data, mark, strlen(mark)) == 0;
 }
 
-static bool decode(struct arena *arena, struct bytes *text, struct status *status)
+/* `before` is the text up to the bad byte. */
+static bool refuse_bytes(struct bytes before, const char *encoding, struct status *status)
 {
-    if (has_mark(*text, "\xEF\xBB\xBF")) {
-        *text = (struct bytes){text->data + 3, text->size - 3};
-    } else if (has_mark(*text, "\xFF\xFE") || has_mark(*text, "\xFE\xFF")) {
-        char *converted =
-            g_convert(text->data, (gssize)text->size, "UTF-8", "UTF-16", NULL, &text->size, NULL);
-        if (!converted)
-            return status_invalid(status, "it starts as UTF-16, but is not");
-        text->data = arena_adopt(arena, converted, g_free);
+    size_t line = 1;
+    for (size_t size = 0; (size = text_line_size(before)) > 0;) {
+        line += before.data[size - 1] == '\n' || before.data[size - 1] == '\r';
+        before = (struct bytes){before.data + size, before.size - size};
     }
-    return !memchr(text->data, '\0', text->size) ||
-           status_invalid(status, "it is not text; save it as CSV");
+    return status_invalid(status,
+                          "line %zu: the text is not %s; name its encoding, as in --encoding "
+                          "windows-1252, or save it as UTF-8",
+                          line, encoding);
 }
 
-bool text_load(struct arena *arena, const char *path, struct bytes *text, struct status *status)
+static bool convert(struct arena *arena, const char *encoding, struct bytes *text,
+                    struct status *status)
 {
-    FILE *stream = text_equal(path, "-") ? stdin : fopen(path, "rbe");
-    if (!stream)
-        return status_invalid(status, "%s", g_strerror(errno));
-    GString *content = g_string_new("");
-    bool is_read = read_stream(stream, content, status);
-    if (stream != stdin)
-        (void)fclose(stream);
-    text->size = content->len;
-    text->data = arena_adopt(arena, g_string_free(content, false), g_free);
-    return is_read && decode(arena, text, status);
+    size_t read = 0;
+    size_t size = 0;
+    GError *error = NULL;
+    char *converted =
+        g_convert(text->data, (gssize)text->size, "UTF-8", encoding, &read, &size, &error);
+    bool is_unknown = g_error_matches(error, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION);
+    g_clear_error(&error);
+    if (is_unknown)
+        return status_invalid(status, "--encoding %s is not known; iconv -l lists the names",
+                              encoding);
+    if (!converted)
+        converted = g_convert(text->data, (gssize)read, "UTF-8", encoding, NULL, &size, NULL);
+    bool is_whole = read == text->size;
+    *text = (struct bytes){arena_adopt(arena, converted, g_free), size};
+    return is_whole || refuse_bytes(*text, encoding, status);
+}
+
+bool text_decode(struct arena *arena, const char *encoding, struct bytes *text,
+                 struct status *status)
+{
+    bool is_utf8 =
+        !encoding || g_ascii_strcasecmp(encoding, "UTF-8") == 0 || has_mark(*text, UTF8_MARK);
+    bool is_utf16 = is_utf8 && (has_mark(*text, "\xFF\xFE") || has_mark(*text, "\xFE\xFF"));
+    if ((is_utf16 || !is_utf8) && !convert(arena, is_utf16 ? "UTF-16" : encoding, text, status))
+        return false;
+    if (has_mark(*text, UTF8_MARK))
+        *text = (struct bytes){text->data + strlen(UTF8_MARK), text->size - strlen(UTF8_MARK)};
+    if (memchr(text->data, '\0', text->size))
+        return status_invalid(status, "it is not text; save it as CSV%s",
+                              encoding ? ", or name its encoding, as in --encoding UTF-16LE" : "");
+    const char *end = NULL;
+    return !encoding || g_utf8_validate_len(text->data, text->size, &end) ||
+           refuse_bytes((struct bytes){text->data, (size_t)(end - text->data)}, "UTF-8", status);
 }

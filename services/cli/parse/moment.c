@@ -3,6 +3,8 @@
 #include "lib/base/clock.h"
 #include "lib/base/duration.h"
 
+#include <inttypes.h>
+
 #define MOMENT_FORMS "a date such as 2030-01-31T14:00 or 2030-01-31T14:00:00Z, or Unix milliseconds"
 
 /* In 1973. A smaller number is a mistake: Unix seconds, 20300131, or a duration with no unit. */
@@ -60,4 +62,14 @@ bool parse_deadline(const char *name, const char *text, int64_t now_ms, int64_t 
     return read_moment(text, time_ms) ||
            status_invalid(status, "%s must be a duration such as 30m, " MOMENT_FORMS ", not '%s'",
                           name, text);
+}
+
+const char *moment_format(struct arena *arena, int64_t time_ms)
+{
+    GDateTime *time = g_date_time_new_from_unix_utc(time_ms / SECOND_MS);
+    if (!time)
+        return arena_printf(arena, "%" PRId64, time_ms);
+    const char *seconds = arena_adopt(arena, g_date_time_format(time, "%FT%T"), g_free);
+    g_date_time_unref(time);
+    return arena_printf(arena, "%s.%03" PRId64 "Z", seconds, time_ms % SECOND_MS);
 }

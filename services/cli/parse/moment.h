@@ -2,6 +2,7 @@
 
 /* Reads a point in time as Unix milliseconds. `name` is what an error calls the value. */
 
+#include "lib/base/arena.h"
 #include "lib/base/status.h"
 
 #include <stdint.h>
@@ -12,3 +13,5 @@ bool parse_moment(const char *name, const char *text, int64_t *time_ms, struct s
 /* The same, or a duration after `now_ms`. It may not be empty. */
 bool parse_deadline(const char *name, const char *text, int64_t now_ms, int64_t *time_ms,
                     struct status *status);
+/* In UTC and to the millisecond, so that `parse_moment` reads back the very same time. */
+const char *moment_format(struct arena *arena, int64_t time_ms);

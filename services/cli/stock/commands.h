@@ -8,3 +8,4 @@ extern const struct command stock_count_command;
 extern const struct command stock_adjust_command;
 extern const struct command stock_history_command;
 extern const struct command stock_reservations_command;
+extern const struct command stock_import_command;

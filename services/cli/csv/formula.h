@@ -1,0 +1,14 @@
+#pragma once
+
+/* A spreadsheet runs a cell that starts with =, +, - or @. An apostrophe in front stops it.
+ *
+ * Text that already looks guarded, such as '=1, gets one more, so that the guard can be undone for
+ * any text. All else is left alone in both directions, 'x included. */
+
+#include <stdbool.h>
+
+#define FORMULA_GUARD '\''
+
+bool formula_needs_guard(const char *text);
+/* The text that a cell stands for. It points into `cell`. */
+const char *formula_unguard(const char *cell);

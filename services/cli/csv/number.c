@@ -1,0 +1,35 @@
+#include "services/cli/csv/number.h"
+
+#define DIGITS "0123456789"
+
+bool number_could_be_grouped(struct bytes before, const char *after)
+{
+    return before.size >= 1 && before.size <= 3 && before.data[0] != '0' &&
+           strspn(before.data, DIGITS) >= before.size && strspn(after, DIGITS) == 3 &&
+           (after[3] == '\0' || after[3] == '.');
+}
+
+bool number_read(const char *name, const char *cell, int64_t *value, struct status *status)
+{
+    if (!*cell)
+        return status_invalid(status, "%s is empty; write 0 if there are none", name);
+    const char *first = cell + (*cell == '-' || *cell == '+');
+    struct bytes whole = {first, strspn(first, DIGITS)};
+    const char *end = first + whole.size;
+    const char *decimals = *end == '.' || *end == ',' ? end + 1 : end;
+    if (whole.size == 0 || decimals[strspn(decimals, DIGITS)] != '\0')
+        return status_invalid(status, "%s \"%.40s\" is not a plain number; write digits only", name,
+                              cell);
+    if (number_could_be_grouped(whole, decimals))
+        return status_invalid(status,
+                              "%s \"%s\" is ambiguous: '%c' may mark thousands or decimals; write "
+                              "digits only",
+                              name, cell, *end);
+    if (decimals[strspn(decimals, "0")] != '\0')
+        return status_invalid(status, "%s \"%.40s\" is not a whole number", name, cell);
+
+    char *digits = g_strndup(cell, (size_t)(end - cell));
+    bool fits = g_ascii_string_to_signed(digits, 10, INT64_MIN, INT64_MAX, value, NULL);
+    g_free(digits);
+    return fits || status_invalid(status, "%s \"%.40s\" is too large", name, cell);
+}
