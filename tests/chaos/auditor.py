@@ -44,9 +44,12 @@ class Auditor:
         while True:
             await asyncio.sleep(rest_s)
             began = time.monotonic()
-            await self._audit(DURING, (CLEAN, UNREACHABLE))
+            await self.audit_under_faults()
             if self.has_judged_faults:
                 rest_s = max(LEAST_REST_S, REST_FACTOR * (time.monotonic() - began))
+
+    async def audit_under_faults(self) -> None:
+        await self._audit(DURING, (CLEAN, UNREACHABLE))
 
     async def audit_at_rest(self) -> None:
         await self._audit("at the end", (CLEAN,))
