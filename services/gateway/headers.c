@@ -1,12 +1,5 @@
 #include "services/gateway/headers.h"
 
-struct reader {
-    struct headers *headers;
-    const char *content_length, *transfer_encoding;
-    struct status *status;
-    bool has_failed;
-};
-
 static bool is_header_name(const char *name)
 {
     for (const char *at = name; *at; at++)
@@ -15,70 +8,53 @@ static bool is_header_name(const char *name)
     return *name != '\0';
 }
 
-static bool read_header(struct reader *reader, const char *name, const char *value)
+/* Older versions of libmicrohttpd keep the spaces after a value. */
+static const char *trim(struct arena *arena, const char *value)
+{
+    return g_strchomp(arena_copy(arena, value, strlen(value) + 1));
+}
+
+bool headers_add(struct arena *arena, struct headers *headers, const char *name, const char *value,
+                 struct status *status)
 {
     const struct {
         const char *name, **target;
+        /* libmicrohttpd frames the body by the untrimmed value, so we must judge the same. */
+        bool is_framing;
     } wanted[] = {
-        {"Authorization", &reader->headers->authorization},
-        {"Content-Length", &reader->content_length},
-        {"Idempotency-Key", &reader->headers->idempotency_key},
-        {"Transfer-Encoding", &reader->transfer_encoding},
+        {"Authorization", &headers->authorization},
+        {"Content-Length", &headers->content_length, true},
+        {"Idempotency-Key", &headers->idempotency_key},
+        {"Transfer-Encoding", &headers->transfer_encoding, true},
     };
     if (!is_header_name(name))
-        return status_invalid(reader->status, "a header's name is empty or has a space in it");
+        return status_invalid(status, "a header's name is empty or has a space in it");
     if (strcasecmp(name, "traceparent") == 0)
-        reader->headers->traceparent = value;
+        headers->traceparent = trim(arena, value);
     for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++) {
         if (strcasecmp(name, wanted[i].name) != 0)
             continue;
         if (*wanted[i].target)
-            return status_invalid(reader->status, "the header %s is given twice", wanted[i].name);
-        *wanted[i].target = value;
+            return status_invalid(status, "the header %s is given twice", wanted[i].name);
+        *wanted[i].target = wanted[i].is_framing ? arena_text(arena, value) : trim(arena, value);
     }
     return true;
 }
 
-static enum MHD_Result visit(void *context, enum MHD_ValueKind kind, const char *name,
-                             const char *value)
+bool headers_check_framing(const struct headers *headers, const char *version, uint64_t *body_size,
+                           struct status *status)
 {
-    (void)kind;
-    struct reader *reader = context;
-    reader->has_failed = !read_header(reader, name, value ? value : "");
-    return reader->has_failed ? MHD_NO : MHD_YES;
-}
-
-static bool check_framing(const struct reader *reader, const char *version)
-{
-    struct status *status = reader->status;
-    if (!reader->transfer_encoding)
-        return !reader->content_length ||
-               g_ascii_string_to_unsigned(reader->content_length, 10, 0, UINT64_MAX,
-                                          &reader->headers->content_length, NULL) ||
+    *body_size = 0;
+    if (!headers->transfer_encoding)
+        return !headers->content_length ||
+               g_ascii_string_to_unsigned(headers->content_length, 10, 0, UINT64_MAX, body_size,
+                                          NULL) ||
                status_invalid(status, "Content-Length must be a number");
-    if (reader->content_length)
+    if (headers->content_length)
         return status_invalid(status, "send Content-Length or Transfer-Encoding, not both");
-    return (strcasecmp(reader->transfer_encoding, "chunked") == 0 &&
-            !text_equal(version, MHD_HTTP_VERSION_1_0)) ||
+    return (strcasecmp(headers->transfer_encoding, "chunked") == 0 &&
+            !text_equal(version, "HTTP/1.0")) ||
            status_invalid(status, "Transfer-Encoding can only be chunked, in HTTP/1.1");
-}
-
-/* Older versions of libmicrohttpd keep the spaces after a value. */
-static const char *trim(struct arena *arena, const char *value)
-{
-    return value ? g_strchomp(arena_copy(arena, value, strlen(value) + 1)) : NULL;
-}
-
-bool headers_read(struct arena *arena, struct MHD_Connection *connection, const char *version,
-                  struct headers *headers, struct status *status)
-{
-    *headers = (struct headers){0};
-    struct reader reader = {.headers = headers, .status = status};
-    MHD_get_connection_values(connection, MHD_HEADER_KIND, visit, &reader);
-    headers->authorization = trim(arena, headers->authorization);
-    headers->idempotency_key = trim(arena, headers->idempotency_key);
-    headers->traceparent = trim(arena, headers->traceparent);
-    return !reader.has_failed && check_framing(&reader, version);
 }
 
 const char *headers_token(const struct headers *headers)

@@ -1,21 +1,24 @@
 #pragma once
 
-/* The request headers that the gateway acts on. */
+/* The request headers that the gateway acts on. Together, the two steps refuse a request whose end
+ * a proxy in front of us might have seen elsewhere. */
 
 #include "lib/base/arena.h"
 #include "lib/base/status.h"
 
-#include <microhttpd.h>
+#include <stdint.h>
 
-/* What is absent is NULL or 0. */
+/* Zeroed is empty, and what is absent is NULL. */
 struct headers {
     const char *authorization, *idempotency_key, *traceparent;
-    uint64_t content_length;
+    const char *content_length, *transfer_encoding;
 };
 
-/* Refuses a request whose end a proxy in front of us might have seen elsewhere. Texts belong to
- * `arena`. */
-bool headers_read(struct arena *arena, struct MHD_Connection *connection, const char *version,
-                  struct headers *headers, struct status *status);
+/* Takes one header, and copies into `arena` what it keeps. */
+bool headers_add(struct arena *arena, struct headers *headers, const char *name, const char *value,
+                 struct status *status);
+/* Call it after the last header. `body_size` is 0 unless a Content-Length declares it. */
+bool headers_check_framing(const struct headers *headers, const char *version, uint64_t *body_size,
+                           struct status *status);
 /* The bearer token: empty without an Authorization header, and NULL with another scheme. */
 const char *headers_token(const struct headers *headers);

@@ -65,14 +65,33 @@ static bool check_size(struct connection *connection, uint64_t size)
     return false;
 }
 
+struct header_visit {
+    struct request *request;
+    bool has_failed;
+    struct status status;
+};
+
+static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    (void)kind;
+    struct header_visit *visit = context;
+    visit->has_failed = !headers_add(&visit->request->arena, &visit->request->headers, name,
+                                     value ? value : "", &visit->status);
+    return visit->has_failed ? MHD_NO : MHD_YES;
+}
+
 static bool read_headers(struct connection *connection, const char *version)
 {
     struct request *request = connection->request;
-    struct status status;
+    struct header_visit visit = {request};
+    uint64_t body_size = 0;
     request->has_headers = true;
-    if (headers_read(&request->arena, connection->http, version, &request->headers, &status))
-        return check_size(connection, request->headers.content_length);
-    connection_refuse(connection, MHD_HTTP_BAD_REQUEST, &status);
+    MHD_get_connection_values(connection->http, MHD_HEADER_KIND, visit_header, &visit);
+    if (!visit.has_failed &&
+        headers_check_framing(&request->headers, version, &body_size, &visit.status))
+        return check_size(connection, body_size);
+    connection_refuse(connection, MHD_HTTP_BAD_REQUEST, &visit.status);
     return false;
 }
 

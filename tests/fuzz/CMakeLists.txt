@@ -12,8 +12,12 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-# Only the parsers: the rest of the command line would add half to the build's time.
+# Only the parsers: the rest of these programs would only slow the build.
 if(LOCKSTOCK_FUZZ)
   lockstock_sources(parsers ../../services/cli/parse)
   target_sources(fuzz-cli_values PRIVATE ${parsers})
+  set(gateway ${PROJECT_SOURCE_DIR}/services/gateway)
+  target_sources(fuzz-http_headers PRIVATE ${gateway}/headers.c)
+  target_sources(fuzz-http_target PRIVATE
+    ${gateway}/target.c ${gateway}/routes.c ${gateway}/binding.c)
 endif()
