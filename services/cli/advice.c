@@ -5,7 +5,7 @@ static const struct {
     const char *error, *advice;
 } advices[] = {
     {"OUT_OF_STOCK", "Nothing was locked. Order less, or see who holds the stock with: "
-                     "lockstock stock reservations SKU --state LOCKED"},
+                     "lockstock stock explain SKU"},
     {"UNKNOWN_SKU", "Nothing was locked. Check the spelling and the letter case, or add the SKU "
                     "with: lockstock stock count SKU QTY"},
     {"HOOK_REFUSED", "This order id is used up. Put the cause right, and submit with a new id."},
@@ -28,6 +28,9 @@ static const struct {
                           "lockstock status"},
     {"RESOURCE_EXHAUSTED", "The service is busy, so wait a moment first."},
     {"UNAVAILABLE", "Check the services with: lockstock status"},
+    {"DATA_LOSS", "A stored row is damaged. See what else is affected with: lockstock audit"},
+    {"HISTORY_DAMAGED", "Count the level again, with: lockstock stock count SKU QTY"},
+    {"INTERNAL", "The service's log has the cause."},
 };
 
 enum exit_status advice_exit_status(enum code code)

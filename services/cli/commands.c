@@ -18,6 +18,8 @@ const struct command *const commands[] = {
     &order_cancel_command,
     &order_ship_command,
     &stock_import_command,
+    &stock_export_command,
+    &stock_explain_command,
     &stock_get_command,
     &stock_list_command,
     &stock_count_command,

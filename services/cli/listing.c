@@ -4,6 +4,7 @@
 #include "proto/contract/limits.h"
 #include "services/cli/failure.h"
 #include "services/cli/request.h"
+#include "services/cli/view/csv.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
@@ -52,6 +53,12 @@ static bool print_json(struct cli *cli, const struct listing *listing)
     return is_complete;
 }
 
+static void note_limit(const struct listing *listing)
+{
+    if (**listing->page_token)
+        output_note("There may be more %s: raise --limit, or leave it out.", listing->key);
+}
+
 static void append_row(void *table, const json_t *row)
 {
     table_add(table, row);
@@ -67,16 +74,44 @@ static bool print_table(struct cli *cli, const struct listing *listing,
         printf("No %s.\n", listing->key);
     else
         table_print(table, stdout);
-    if (**listing->page_token)
-        output_note("There may be more %s: raise --limit, or leave it out.", listing->key);
+    note_limit(listing);
     return true;
+}
+
+struct csv_file {
+    const struct column *columns;
+    GString *text;
+};
+
+static void append_line(void *context, const json_t *row)
+{
+    struct csv_file *file = context;
+    csv_append_row(file->text, file->columns, row);
+}
+
+static bool print_csv(struct cli *cli, const struct listing *listing, const struct column *columns)
+{
+    struct csv_file file = {columns, g_string_new("")};
+    csv_append_header(file.text, columns);
+    bool is_complete = listing_visit(cli, listing, append_line, &file);
+    if (is_complete) {
+        (void)fputs(file.text->str, stdout);
+        note_limit(listing);
+    }
+    g_string_free(file.text, true);
+    return is_complete;
 }
 
 enum exit_status listing_run(struct cli *cli, const struct listing *listing,
                              const struct column *columns)
 {
     cli->retry_advice = "Nothing was changed.";
-    bool is_printed =
-        cli->options.is_json ? print_json(cli, listing) : print_table(cli, listing, columns);
+    bool is_printed = false;
+    if (listing->is_csv)
+        is_printed = print_csv(cli, listing, columns);
+    else if (cli->options.is_json)
+        is_printed = print_json(cli, listing);
+    else
+        is_printed = print_table(cli, listing, columns);
     return is_printed ? EXIT_DONE : failure_report(cli);
 }

@@ -15,6 +15,8 @@ struct listing {
     const char *key;
     /* The most rows to fetch, or 0 for all. */
     int64_t limit;
+    /* `listing_run` prints CSV, even with --json. */
+    bool is_csv;
 };
 
 /* The row for --limit in a table of flags. */
@@ -30,6 +32,6 @@ typedef void listing_visitor(void *context, const json_t *row);
 /* Holds one page at a time. Afterwards `*page_token` is empty, unless the limit stopped it. */
 bool listing_visit(struct cli *cli, const struct listing *listing, listing_visitor *visit,
                    void *context);
-/* Prints all pages as one table or one reply; after a failure, none of them. */
+/* Prints all pages as one table, CSV file or reply; after a failure, none of them. */
 enum exit_status listing_run(struct cli *cli, const struct listing *listing,
                              const struct column *columns);

@@ -8,6 +8,7 @@
 static struct {
     const char *state, *customer;
     int64_t limit;
+    bool is_csv;
 } given;
 
 static const struct setting flags[] = {
@@ -15,6 +16,8 @@ static const struct setting flags[] = {
      "only UNPAID, PAID, SHIPPED, CANCELLED, EXPIRED or ABORTED orders", .is_flag_only = true},
     {"customer", SETTING_TEXT, &given.customer, "ID", "only this customer's", .is_flag_only = true},
     LISTING_LIMIT_FLAG(&given.limit),
+    {"csv", SETTING_SWITCH, &given.is_csv, NULL, "print CSV, with a row for each order",
+     .is_flag_only = true},
     {0},
 };
 
@@ -30,6 +33,24 @@ static const struct column columns[] = {
     {"CREATED", "created_at_ms", CELL_TIME}, {0},
 };
 
+static const struct column csv_columns[] = {
+    {"order_id", "order_id", CELL_TEXT},
+    {"state", "state", CELL_TEXT},
+    {"customer_id", "customer_id", CELL_TEXT},
+    {"lines", NULL, CELL_NUMBER, count_lines},
+    {"total", "total", CELL_NUMBER},
+    {"currency", "currency", CELL_TEXT},
+    {"payment_id", "payment_id", CELL_TEXT},
+    {"created_at", "created_at_ms", CELL_TIME},
+    {"expires_at", "expires_at_ms", CELL_TIME},
+    {"paid_at", "paid_at_ms", CELL_TIME},
+    {"shipped_at", "shipped_at_ms", CELL_TIME},
+    {"closed_at", "closed_at_ms", CELL_TIME},
+    {"close_reason", "close_reason", CELL_TEXT},
+    {"note", "note", CELL_TEXT},
+    {0},
+};
+
 static enum exit_status run(struct cli *cli)
 {
     int state = 0;
@@ -39,8 +60,9 @@ static enum exit_status run(struct cli *cli)
     request.state = (Ls__OrderState)state;
     request.customer_id = given.customer;
     const struct listing listing = {ORDER_METHOD("List"), &request.base, &request.page_size,
-                                    &request.page_token,  "orders",      given.limit};
-    return listing_run(cli, &listing, columns);
+                                    &request.page_token,  "orders",      given.limit,
+                                    given.is_csv};
+    return listing_run(cli, &listing, given.is_csv ? csv_columns : columns);
 }
 
 const struct command order_list_command = {
@@ -48,7 +70,8 @@ const struct command order_list_command = {
     .operands = "",
     .summary = "List orders, newest first",
     .examples = EXAMPLES("lockstock order list --limit 20",
-                         "lockstock order list --state unpaid --customer ada"),
+                         "lockstock order list --state unpaid --customer ada",
+                         "lockstock order list --state shipped --csv > shipped.csv"),
     .flags = flags,
     .run = run,
 };

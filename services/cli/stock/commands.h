@@ -9,3 +9,5 @@ extern const struct command stock_adjust_command;
 extern const struct command stock_history_command;
 extern const struct command stock_reservations_command;
 extern const struct command stock_import_command;
+extern const struct command stock_export_command;
+extern const struct command stock_explain_command;

@@ -1,0 +1,54 @@
+#include "lockstock/v1/stock.pb-c.h"
+#include "services/cli/listing.h"
+#include "services/cli/request.h"
+#include "services/cli/stock/commands.h"
+#include "services/cli/view/output.h"
+
+static const char *prefix;
+
+static const struct setting flags[] = {
+    {"prefix", SETTING_TEXT, &prefix, "TEXT", "only SKUs that start with this",
+     .is_flag_only = true},
+    {0},
+};
+
+/* A shipment after a count of 0 leaves a level that no count can restore. */
+static const char *on_hand(struct arena *arena, const json_t *level)
+{
+    if (member_number(level, "on_hand") < 0)
+        output_note("%s in %s is below zero, which an import refuses: count it again.",
+                    member_text(level, "sku"), member_text(level, "warehouse"));
+    return cell_format(arena, CELL_NUMBER, json_object_get(level, "on_hand"));
+}
+
+static const struct column columns[] = {
+    {"sku", "sku", CELL_TEXT},
+    {"warehouse", "warehouse", CELL_TEXT},
+    {"on_hand", NULL, CELL_NUMBER, on_hand},
+    {"locked", "locked", CELL_NUMBER},
+    {"available", "available", CELL_NUMBER},
+    {0},
+};
+
+static enum exit_status run(struct cli *cli)
+{
+    Ls__ListStockRequest request = LS__LIST_STOCK_REQUEST__INIT;
+    request.prefix = prefix;
+    const struct listing listing = {
+        STOCK_METHOD("List"), &request.base, &request.page_size,
+        &request.page_token,  "levels",      .is_csv = !cli->options.is_json};
+    return listing_run(cli, &listing, columns);
+}
+
+const struct command stock_export_command = {
+    .name = "stock export",
+    .operands = "",
+    .summary = "Print every level as CSV that imports back",
+    .description =
+        "A name that a spreadsheet would run as a formula, such as =1+1, gets an apostrophe in\n"
+        "front, which an import takes off again.",
+    .examples = EXAMPLES("lockstock stock export > stock.csv",
+                         "lockstock stock export --prefix TEA- > tea.csv"),
+    .flags = flags,
+    .run = run,
+};
