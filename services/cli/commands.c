@@ -3,6 +3,7 @@
 #include "services/cli/audit/commands.h"
 #include "services/cli/call/commands.h"
 #include "services/cli/load/commands.h"
+#include "services/cli/manual/commands.h"
 #include "services/cli/order/commands.h"
 #include "services/cli/parked/commands.h"
 #include "services/cli/status/commands.h"
@@ -32,6 +33,8 @@ const struct command *const commands[] = {
     &status_command,
     &load_command,
     &call_command,
+    &man_command,
+    &completion_command,
     NULL,
 };
 /* clang-format on */

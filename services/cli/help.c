@@ -11,8 +11,7 @@ static void print_flags(const char *heading, const struct setting *flags)
 static void print_shared(const struct setting *shared_flags)
 {
     print_flags("Flags and variables of every command", shared_flags);
-    puts("\nExit status: 0 done, 1 refused, 2 bad usage or input, 3 unreachable or outcome "
-         "unknown.");
+    puts("\nExit status: " HELP_EXIT_STATUS);
 }
 
 void help_print_commands(FILE *stream, const char *group)
@@ -25,8 +24,7 @@ void help_print_commands(FILE *stream, const char *group)
 
 void help_print_overview(const char *group, const struct setting *shared_flags)
 {
-    puts("Usage: lockstock COMMAND [OPERAND]... [FLAG]...\n\n"
-         "Works with the orders and the stock of a Lockstock deployment.\n"
+    puts("Usage: lockstock COMMAND [OPERAND]... [FLAG]...\n\n" HELP_PURPOSE "\n"
          "For a command's operands and examples, run: lockstock COMMAND --help\n");
     help_print_commands(stdout, group);
     print_shared(shared_flags);
