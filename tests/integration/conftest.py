@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("support")
 from support.caps import Caps  # noqa: E402
 from support.hook import Hook  # noqa: E402
 from support.shop import Shop  # noqa: E402
-from support.stack import CHECKOUT, Stack, temporary_stack  # noqa: E402
+from support.stack import CHECKOUT, lent_or_temporary_stack  # noqa: E402
 
 # For each service, over a whole file of tests, with AddressSanitizer's overhead.
 CAPS = Caps(memory_mib=256, processor_s=60)
@@ -21,15 +21,8 @@ def stack():
     bin_dir = Path(os.environ.get("LOCKSTOCK_BIN_DIR", CHECKOUT / "build/bin")).resolve()
     if not (bin_dir / "lockstock-order").exists():
         pytest.fail(f"no programs in {bin_dir}: build them, or set LOCKSTOCK_BIN_DIR", False)
-    # A caller that runs pytest many times lends it a temporary stack, as BASE_PORT:FOLDER.
-    if lent := os.environ.get("TEST_STACK"):
-        base_port, _, folder = lent.partition(":")
-        stack = Stack(Path(folder), int(base_port), bin_dir)
-        stack.read_settings()
+    with lent_or_temporary_stack(bin_dir) as stack:
         yield stack
-    else:
-        with temporary_stack(bin_dir) as stack:
-            yield stack
 
 
 class SharedShop:

@@ -100,3 +100,16 @@ def temporary_stack(bin_dir: Path) -> Iterator[Stack]:
             yield stack
         finally:
             stack.down()
+
+
+@contextmanager
+def lent_or_temporary_stack(bin_dir: Path) -> Iterator[Stack]:
+    """A caller that makes many runs lends them one temporary stack: TEST_STACK=BASE_PORT:FOLDER."""
+    if lent := os.environ.get("TEST_STACK"):
+        base_port, _, folder = lent.partition(":")
+        stack = Stack(Path(folder), int(base_port), bin_dir)
+        stack.read_settings()
+        yield stack
+    else:
+        with temporary_stack(bin_dir) as stack:
+            yield stack

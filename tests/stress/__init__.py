@@ -1,0 +1,1 @@
+"""Measurements whose figures depend on the machine, so they stay outside CI."""

@@ -1,0 +1,61 @@
+"""Measures an optimised build on a temporary stack. Exits 1 if a target is missed.
+
+It builds in build/release, unless LOCKSTOCK_BIN_DIR names a folder of ready programs.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from support.caps import is_sanitized
+from support.stack import CHECKOUT, SERVICES, lent_or_temporary_stack
+
+from . import backlog, freeze, overload, soak
+from .report import Report
+
+MEASUREMENTS = {"overload": overload, "freeze": freeze, "backlog": backlog, "soak": soak}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tests/stress/run", description=__doc__)
+    commands = parser.add_subparsers(dest="name", required=True)
+    for name, module in MEASUREMENTS.items():
+        module.add_options(commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__,
+            formatter_class=argparse.ArgumentDefaultsHelpFormatter))
+    return parser.parse_args()
+
+
+def provide_programs() -> Path:
+    if ready := os.environ.get("LOCKSTOCK_BIN_DIR"):
+        return Path(ready).resolve()
+    folder = CHECKOUT / "build/release"
+    print(f"Building in {folder}")
+    for command in (
+        [CHECKOUT / "deploy/local/install-deps", "build", "servers"],
+        ["cmake", "-G", "Ninja", "-S", CHECKOUT, "-B", folder, "-DCMAKE_BUILD_TYPE=RelWithDebInfo"],
+        ["cmake", "--build", folder, "--target", "lockstock",
+         *(f"lockstock-{name}" for name in SERVICES)],
+    ):
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode != 0:
+            sys.exit(f"The build failed:\n{result.stdout[-4000:]}{result.stderr}")
+    return folder / "bin"
+
+
+def main() -> bool:
+    options = parse_arguments()
+    bin_dir = provide_programs()
+    if is_sanitized(bin_dir / "lockstock-order"):
+        sys.exit(f"The programs in {bin_dir} have a sanitizer, which would distort every figure.")
+    print(f"{options.name} on {os.cpu_count()} cores, at a load average of "
+          f"{os.getloadavg()[0]:.1f} before the start")
+    report = Report()
+    with lent_or_temporary_stack(bin_dir) as stack:
+        MEASUREMENTS[options.name].measure(stack, options, report)
+    return report.conclude()
+
+
+sys.exit(0 if main() else 1)
