@@ -5,6 +5,8 @@ from collections import Counter
 
 import pytest
 
+from checks import wait_for_empty_outboxes
+from support.broker import ORDER_EXCHANGE, PARKED_QUEUE
 from support.shop import line, new_order, unique
 
 
@@ -104,3 +106,42 @@ def test_every_kind_of_write_at_once_keeps_the_books(site):
     for sku in skus:
         shop.wait_for_level(sku, on_hand=1000 - 40 + 15 * 2, locked=60)
         assert sum(movement["delta"] for movement in shop.history(sku)) == 990
+
+
+def test_three_workers_drain_a_backlog_once_while_submits_go_on(lab):
+    lab.start_stock()
+    lab.start_order()
+    piled, selling = lab.new_sku(1000), lab.new_sku(10**6)
+    orders = [new_order(piled) for _ in range(1000)]
+    lab.stock.ok("Lock", orders=orders)
+    ids = [order["order_id"] for order in orders]
+    for _ in range(3):
+        lab.start_worker()
+    # Each reminder comes twice in a row, so that two workers check the same orders at once.
+    for start in range(0, len(ids), 50):
+        lab.broker.remind(*ids[start:start + 50])
+        lab.broker.remind(*ids[start:start + 50])
+        lab.submit(selling)
+
+    lab.wait_for_level(piled, on_hand=1000, locked=0)
+    assert lab.level(selling) == (10**6, 20)
+    assert len(lab.order.rows("List", "orders", state="ABORTED")) == 1000
+    for worker in lab.processes[2:]:
+        worker.stop()
+    # A second release would have taken `locked` below zero, and been parked.
+    assert lab.broker.depth(PARKED_QUEUE) == 0
+
+
+def test_replicas_with_no_leader_expire_each_order_once(lab):
+    lab.start_all()
+    clients = [lab.order, lab.add_order_replica(), lab.add_order_replica()]
+    events = lab.broker.tap(ORDER_EXCHANGE, "order.expired")
+    sku = lab.new_sku(300)
+    replies = at_once(clients, "Submit", [new_order(sku, pay_window_ms=500) for _ in range(300)])
+    wanted = {(reply.ok()["order_id"], 2) for reply in replies}
+    lab.wait_for_level(sku, on_hand=300, locked=0)
+    wait_for_empty_outboxes(lab)
+    assert {(order["order_id"], order["version"])
+            for message in events.messages() for order in message.body["orders"]} == wanted
+    expired = lab.order.rows("List", "orders", state="EXPIRED")
+    assert {(order["order_id"], order["version"]) for order in expired} == wanted

@@ -10,11 +10,13 @@ import pytest
 from checks import assert_nothing_stored, order_in_state, wait_for_empty_outboxes
 from support import wire
 from support.broker import ORDER_EXCHANGE
+from support.caps import is_sanitized
 from support.database import Database
 from support.memory_alarm import memory_alarm
 from support.proxy import Fault
 from support.rpc_proxy import RpcProxy
 from support.shop import line, new_order, unique
+from support.usage import peak_resident_mib
 from support.waiting import PATIENCE_S, wait_until
 
 LIMIT = 16
@@ -66,6 +68,24 @@ def test_large_submits_are_refused_by_their_size_long_before_their_number(lab):
     assert_ends_well(lab, earlier)
     locks.lift()
     assert {call.reply().outcome for call in calls} == {"OUT_OF_STOCK", "RESOURCE_EXHAUSTED"}
+
+
+@pytest.mark.parametrize("lines, count", [(1, 10 * 1024), (2000, 300)], ids=["small", "large"])
+def test_a_flood_that_cannot_be_worked_off_stays_under_100_mib(lab, lines, count):
+    to_stock = lab.own(RpcProxy(lab.stock.url))
+    services = [lab.start_stock(), lab.start_order(stock_url=to_stock.url)]
+    sku = unique("sku").ljust(128, "x")
+    lab.count(sku, 10**9)
+    locks = to_stock.trap(Fault.HOLD_REQUEST, "Lock")
+    clients = [lab.client(lab.order, lab.token) for _ in range(10)]
+    order = new_order(sku, lines=[line(sku)] * lines, note="x" * 4096)
+    calls = [clients[n % 10].start("Submit", **order | {"order_id": unique("order")})
+             for n in range(count)]
+    wait_until(lambda: sum(call.payload.done() for call in calls) >= 0.7 * count, "the refusals")
+    locks.lift()
+    assert {"OK", "RESOURCE_EXHAUSTED"} <= {call.reply().code for call in calls}
+    for service in services:
+        assert is_sanitized(service.program) or peak_resident_mib(service) < 100
 
 
 def test_locks_that_queue_for_a_row_never_starve_settle(lab):

@@ -9,6 +9,7 @@ import pytest
 from checks import assert_invalid, assert_nothing_stored
 from support import wire
 from support.shop import line, new_order, unique
+from support.usage import processor_s
 from support.wire import pack, pack_map
 
 pytestmark = pytest.mark.capped
@@ -159,6 +160,15 @@ def test_an_undecodable_message_gets_an_error_and_spares_the_calls_beside_it(sho
     for client in (shop.order, shop.stock):
         calls = [client.start("List"), client.send(payload), client.start("List")]
         assert [call.reply().code for call in calls] == ["OK", "INVALID_ARGUMENT", "OK"]
+
+
+@pytest.mark.parametrize("payload", ["dd04000000", "dd80000000"], ids=["in all", "elements"])
+def test_five_bytes_that_claim_2_gib_cost_next_to_nothing(shop, payload):
+    for client, service in zip((shop.stock, shop.order), shop.processes):
+        before_s = processor_s(service)
+        calls = [client.send(bytes.fromhex(payload)) for _ in range(200)]
+        assert {call.reply().code for call in calls} == {"INVALID_ARGUMENT"}
+        assert processor_s(service) - before_s < 1
 
 
 def test_hundreds_of_calls_on_one_connection_each_get_their_own_reply(shop):
