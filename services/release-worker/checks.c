@@ -101,12 +101,8 @@ bool checks_run(const struct peers *peers, struct check *const *checks, size_t c
     struct arena arena = {0};
     bool is_answered = resolve_and_settle(peers, &arena, checks, count, status);
     arena_clear(&arena);
-    if (is_answered || !status_may_pass_with_fewer(status))
+    if (is_answered || count > 1 || !status_may_pass_with_fewer(status))
         return is_answered;
-    /* Halving finds a damaged row, so that it holds up no other order. */
-    if (count > 1)
-        return checks_run(peers, checks, count / 2, status) &&
-               checks_run(peers, checks + count / 2, count - count / 2, status);
     if (status->code == CODE_DATA_LOSS)
         park(checks[0], "a stored row that the order needs is damaged");
     log_warning("cannot check an order", LOG_TEXT("order_id", checks[0]->order_id),

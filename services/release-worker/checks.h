@@ -10,6 +10,6 @@ struct peers {
 };
 
 /* Sets the fate of up to 1,000 checks. One that gets no usable answer stays open. False means that
- * a service failed as a whole, and there is no use in going on. */
+ * a call failed as a whole; if `status_may_pass_with_fewer`, there was more than one check. */
 bool checks_run(const struct peers *peers, struct check *const *checks, size_t count,
                 struct status *status);

@@ -55,6 +55,19 @@ static bool gather(worker *worker, struct round *round, struct status *status)
     return true;
 }
 
+/* Halving finds a damaged row, so that it holds up no other order. That can take many calls, and
+ * the broker would take a silent consumer for dead. */
+static bool run_some(worker *worker, struct check *const *checks, size_t count,
+                     struct status *status)
+{
+    if (!mq_heartbeat(worker->consumer, status))
+        return false;
+    if (checks_run(worker->peers, checks, count, status))
+        return true;
+    return status_may_pass_with_fewer(status) && run_some(worker, checks, count / 2, status) &&
+           run_some(worker, checks + count / 2, count - count / 2, status);
+}
+
 static bool run_checks(worker *worker, struct round *round, struct status *status)
 {
     struct check **open = ARENA_ARRAY(&round->arena, struct check *, round->checks->len);
@@ -63,8 +76,7 @@ static bool run_checks(worker *worker, struct round *round, struct status *statu
         if (((struct check *)round->checks->pdata[i])->fate == FATE_OPEN)
             open[count++] = round->checks->pdata[i];
     for (size_t done = 0; done < count; done += LIMIT_KEYS)
-        if ((done > 0 && !mq_heartbeat(worker->consumer, status)) ||
-            !checks_run(worker->peers, open + done, MIN(count - done, LIMIT_KEYS), status))
+        if (!run_some(worker, open + done, MIN(count - done, LIMIT_KEYS), status))
             return false;
     return true;
 }
