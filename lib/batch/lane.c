@@ -8,6 +8,8 @@
 
 /* Keeps a batch's statements, and any call that it makes, far below the size of a message. */
 enum { MAX_BATCH_SIZE = 1024 * 1024 };
+/* The longest that a free thread leaves calls to gather while another is busy. */
+enum { GATHER_MS = 30 };
 
 struct job {
     GList link;
@@ -21,6 +23,8 @@ struct lane {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     GQueue jobs;
+    /* The calls in the batches that are running. */
+    size_t busy_count;
     bool is_stopped;
     pthread_t threads[];
 };
@@ -62,15 +66,33 @@ static void fail_waiting(lane *lane, const struct status *status)
     }
 }
 
-/* Waits for calls, and returns their step; or NULL once the lane has stopped. */
+/* A transaction has a fixed cost, so it is not worth starting a small batch beside a large one. */
+static bool is_worth_a_batch(const lane *lane)
+{
+    return lane->jobs.length > 0 && lane->jobs.length >= lane->busy_count;
+}
+
+static void await_calls(lane *lane)
+{
+    while (!lane->is_stopped && !is_worth_a_batch(lane)) {
+        if (lane->jobs.length == 0)
+            pthread_cond_wait(&lane->changed, &lane->mutex);
+        else if (!condition_wait_until(&lane->changed, &lane->mutex, clock_now_ms() + GATHER_MS) &&
+                 lane->jobs.length > 0)
+            return;
+    }
+}
+
+/* Replaces the calls of the thread's last batch. Returns their step; or NULL once stopped. */
 static batch_step *gather(lane *lane, GPtrArray *calls)
 {
     batch_step *step = NULL;
     size_t units = 0;
     size_t size = 0;
     pthread_mutex_lock(&lane->mutex);
-    while (!lane->is_stopped && lane->jobs.length == 0)
-        pthread_cond_wait(&lane->changed, &lane->mutex);
+    lane->busy_count -= calls->len;
+    g_ptr_array_set_size(calls, 0);
+    await_calls(lane);
     while (!lane->is_stopped && lane->jobs.length > 0) {
         const struct job *job = lane->jobs.head->data;
         units += MAX(job->units, 1);
@@ -81,6 +103,7 @@ static batch_step *gather(lane *lane, GPtrArray *calls)
         g_ptr_array_add(calls, job->call);
         g_queue_pop_head_link(&lane->jobs);
     }
+    lane->busy_count += calls->len;
     if (lane->jobs.length > 0)
         pthread_cond_signal(&lane->changed);
     pthread_mutex_unlock(&lane->mutex);
@@ -159,7 +182,6 @@ static void *work(void *context)
     GPtrArray *calls = g_ptr_array_new();
     for (batch_step *step = NULL; (step = gather(lane, calls));) {
         run_batch(lane, db, step, (struct rpc_call **)calls->pdata, calls->len);
-        g_ptr_array_set_size(calls, 0);
         arena_clear(db_arena(db));
     }
     g_ptr_array_unref(calls);
@@ -192,11 +214,11 @@ void lane_submit(lane *lane, struct rpc_call *call, batch_step *step, size_t uni
     pthread_mutex_lock(&lane->mutex);
     bool is_stopped = lane->is_stopped;
     g_queue_push_tail_link(&lane->jobs, &job->link);
-    bool is_first = lane->jobs.length == 1;
+    bool is_news = lane->jobs.length == 1 || lane->jobs.length == lane->busy_count;
     pthread_mutex_unlock(&lane->mutex);
     if (is_stopped)
         fail_waiting_as_stopped(lane);
-    else if (is_first)
+    else if (is_news)
         pthread_cond_signal(&lane->changed);
 }
 

@@ -76,7 +76,7 @@ static bool send_rows(const struct db_bulk *bulk, const struct db_value *values,
         mysql_stmt_bind_param(statement, columns) || mysql_stmt_execute(statement))
         return fail_statement(db, statement);
     db->needs_barrier = false;
-    return mysql_stmt_affected_rows(statement) == count || bulk->may_miss || db_conflict(db);
+    return mysql_stmt_affected_rows(statement) == count || bulk->is_uncounted || db_conflict(db);
 }
 
 bool db_bulk_run(struct db_bulk *bulk)

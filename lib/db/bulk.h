@@ -10,8 +10,8 @@ struct db_bulk {
     const char *sql;
     GArray *values;
     size_t width;
-    /* Set it for derived data, where a row that is missing must not stop the transaction. */
-    bool may_miss;
+    /* Set it where the number of affected rows says nothing about a conflict. */
+    bool is_uncounted;
 };
 
 /* `sql` must be a literal: its address finds the prepared statement again. */

@@ -15,7 +15,7 @@ enum {
     /* A message that one full queue refuses reaches all other queues again at each try. */
     MAX_REFUSED_PAUSE_MS = 5 * 60 * 1000,
     /* Lets entries gather, so that a round's commits are shared by many. */
-    GAP_MS = 20,
+    GAP_MS = 100,
     POLL_MS = 1000,
     RETRY_FIRST_MS = 100,
     RETRY_CAP_MS = 3000,

@@ -16,7 +16,7 @@ struct locking {
     struct levels levels;
     /* By order id: the stored reservations, and those that this batch has made. */
     GHashTable *reservations;
-    GPtrArray *created;
+    GPtrArray *created, *refused_ids;
     size_t allocation_count;
     int64_t now_ms;
 };
@@ -34,13 +34,25 @@ static bool load(struct batch *batch, struct locking *locking)
                 g_ptr_array_add(skus, (void *)order->lines[k]->sku);
         }
     }
-    /* Levels first. Any other Lock or Settle of the same order and lines needs them too, so the
-     * reservations can then be read without locks. One with other lines meets our insert. */
+    /* Nearly every id is new, so they are read only once one has proved not to be: until then, an
+     * insert is its own check. Levels come first. Any other Lock or Settle of the same order and
+     * lines needs them too, so the reservations can then be read without locks. */
     return store_load_skus(batch->db, ROWS_LOCK, (const char **)skus->pdata, skus->len,
                            &locking->levels) &&
-           store_read_reservations(batch->db, (const char **)ids->pdata, ids->len,
-                                   locking->reservations) &&
+           (!db_has_conflicted(batch->db) ||
+            store_read_reservations(batch->db, (const char **)ids->pdata, ids->len,
+                                    locking->reservations)) &&
            db_now(batch->db, &locking->now_ms);
+}
+
+/* A refusal inserts nothing, and may be a repeat whose first try emptied the shelf. */
+static bool check_refusals(db *db, const struct locking *locking)
+{
+    GHashTable *stored = arena_map(locking->arena);
+    return db_has_conflicted(db) ||
+           (store_read_reservations(db, (const char **)locking->refused_ids->pdata,
+                                    locking->refused_ids->len, stored) &&
+            (g_hash_table_size(stored) == 0 || db_conflict(db)));
 }
 
 static void add_reservation(struct locking *locking, const Ls__LockResult *result,
@@ -71,6 +83,8 @@ static Ls__LockResult *decide(struct locking *locking, const Ls__LockOrder *orde
         g_hash_table_lookup(locking->reservations, order->order_id);
     if (reservation_lock(locking->arena, &demand, existing, locking->levels, result))
         add_reservation(locking, result, demand.packed);
+    else if (!existing)
+        g_ptr_array_add(locking->refused_ids, (void *)order->order_id);
     locking->allocation_count += result->n_allocations;
     return result;
 }
@@ -108,16 +122,19 @@ static bool schedule_check(db *db, const struct locking *locking)
 bool lock_step(struct batch *batch)
 {
     struct locking locking = {batch->context, batch->arena, .reservations = arena_map(batch->arena),
-                              .created = arena_list(batch->arena)};
+                              .created = arena_list(batch->arena),
+                              .refused_ids = arena_list(batch->arena)};
     if (!load(batch, &locking))
         return false;
     for (size_t i = 0; i < batch->count; i++)
         if (!answer(&locking, batch->calls[i], batch->status))
             return false;
+    if (!check_refusals(batch->db, &locking))
+        return false;
     /* Nothing but refusals: a sold-out rush writes nothing at all. */
     if (g_hash_table_size(locking.reservations) == 0)
         db_waive_durability(batch->db);
-    return locking.created->len == 0 || (store_write_levels(batch->db, locking.levels) &&
-                                         store_insert_reservations(batch->db, locking.created) &&
-                                         schedule_check(batch->db, &locking));
+    return locking.created->len == 0 ||
+           (store_insert_reservations(batch->db, locking.created) &&
+            store_write_levels(batch->db, locking.levels) && schedule_check(batch->db, &locking));
 }

@@ -8,6 +8,8 @@
 #define IN_KEY_ORDER " ORDER BY sku, warehouse"
 #define OF_SKUS SELECT_LEVELS " WHERE sku IN ?" IN_KEY_ORDER
 #define OF_KEYS SELECT_LEVELS " WHERE (sku, warehouse) IN ?" IN_KEY_ORDER
+#define INSERT_LEVELS                                                                              \
+    "INSERT INTO levels (on_hand, locked, counted_at_ms, sku, warehouse) VALUES (?, ?, ?, ?, ?)"
 
 static struct level read_level(const struct bytes *row)
 {
@@ -56,12 +58,13 @@ bool store_load_levels(db *db, enum row_access access, struct levels levels)
 
 bool store_write_levels(db *db, struct levels levels)
 {
-    struct db_bulk inserts =
-        db_bulk_begin(db, "INSERT INTO levels (on_hand, locked, counted_at_ms, sku, warehouse)"
-                          " VALUES (?, ?, ?, ?, ?)");
+    struct db_bulk inserts = db_bulk_begin(db, INSERT_LEVELS);
+    /* These rows are locked, so they exist. A bulk UPDATE would be planned anew for each. */
     struct db_bulk updates =
-        db_bulk_begin(db, "UPDATE levels SET on_hand = ?, locked = ?, counted_at_ms = ?"
-                          " WHERE sku = ? AND warehouse = ?");
+        db_bulk_begin(db, INSERT_LEVELS " ON DUPLICATE KEY UPDATE on_hand = VALUE(on_hand),"
+                                        " locked = VALUE(locked),"
+                                        " counted_at_ms = VALUE(counted_at_ms)");
+    updates.is_uncounted = true;
     for (const struct level *level = levels.items; level < levels.items + levels.count; level++)
         if (level->is_changed)
             db_bulk_add(level->is_stored ? &updates : &inserts,

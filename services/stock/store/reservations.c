@@ -96,7 +96,8 @@ bool store_end_reservations(db *db, GPtrArray *reservations)
     struct db_bulk index =
         db_bulk_begin(db, "UPDATE allocations SET state = ? WHERE sku = ? AND state = ?"
                           " AND locked_at_ms = ? AND order_id = ? AND warehouse = ?");
-    index.may_miss = true;
+    /* The index is derived, so a missing row must not stop a release. */
+    index.is_uncounted = true;
     g_ptr_array_sort(reservations, by_order_id);
     for (unsigned i = 0; i < reservations->len; i++) {
         const Ls__Reservation *view = &((struct reservation *)reservations->pdata[i])->view;

@@ -8,6 +8,7 @@
 
 FAKE(db_arena);
 FAKE(db_now);
+FAKE(db_conflict);
 FAKE(db_has_conflicted);
 FAKE(db_waive_durability);
 FAKE(outbox_begin);
@@ -39,6 +40,12 @@ bool __wrap_db_now(db *db, int64_t *now_ms)
 {
     *now_ms = fake_of(db)->now_ms;
     return true;
+}
+
+bool __wrap_db_conflict(db *db)
+{
+    fake_of(db)->has_conflicted = true;
+    return false;
 }
 
 bool __wrap_db_has_conflicted(const db *db)

@@ -42,10 +42,8 @@ bool __wrap_order_store_write(struct order_writes *writes)
     for (unsigned i = 0; i < fake->pending_orders->len; i++) {
         const struct write *write = fake->pending_orders->pdata[i];
         const struct order *stored = g_hash_table_lookup(fake->orders, write->order.view.order_id);
-        if ((stored ? stored->view.version : 0) != write->stored_version) {
-            fake->has_conflicted = true;
-            return false;
-        }
+        if ((stored ? stored->view.version : 0) != write->stored_version)
+            return db_conflict(writes->inserts.db);
     }
     for (unsigned i = 0; i < fake->pending_orders->len; i++) {
         struct write *write = fake->pending_orders->pdata[i];

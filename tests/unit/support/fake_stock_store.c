@@ -63,15 +63,16 @@ bool __wrap_store_read_reservations(db *db, const char *const *ids, size_t count
     return true;
 }
 
-/* False unless each was stored before, or each was not, as `is_new` says. */
+/* A conflict unless each was stored before, or each was not, as `is_new` says. */
 static bool put(db *db, const GPtrArray *reservations, bool is_new)
 {
-    for (unsigned i = 0; i < reservations->len; i++) {
-        struct reservation *each = reservations->pdata[i];
-        if ((bool)g_hash_table_insert(fake_of(db)->reservations, (void *)each->view.order_id,
-                                      each) != is_new)
-            return false;
-    }
+    GHashTable *stored = fake_of(db)->reservations;
+    struct reservation **list = (struct reservation **)reservations->pdata;
+    for (unsigned i = 0; i < reservations->len; i++)
+        if ((bool)g_hash_table_contains(stored, list[i]->view.order_id) == is_new)
+            return db_conflict(db);
+    for (unsigned i = 0; i < reservations->len; i++)
+        g_hash_table_insert(stored, (void *)list[i]->view.order_id, list[i]);
     return true;
 }
 

@@ -280,7 +280,10 @@ static void play_round(const char *name, struct fake_db *fake, struct model *mod
                               .status = &status,
                               .calls = calls + i,
                               .count = step};
-        cr_assert((is_lock ? lock_step : settle_step)(&batch), "%s: %s", name, status.message);
+        batch_step *run = is_lock ? lock_step : settle_step;
+        fake->has_conflicted = false;
+        cr_assert(run(&batch) || (fake->has_conflicted && run(&batch)), "%s: %s", name,
+                  status.message);
     }
     for (size_t i = 0; i < count; i++)
         require_text(name, (is_lock ? lock_answers : settle_answers)(calls[i]), answers[i]);
