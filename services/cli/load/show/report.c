@@ -57,12 +57,10 @@ static void append_table(GString *page, const struct column *columns, const json
 static struct chart chart_over_time(const struct load_result *result, const char *title)
 {
     const struct timeline *timeline = &result->timeline;
-    /* The last slice is not full, and would show as a slump. */
-    int count = timeline->count > 1 ? timeline->count - 1 : timeline->count;
-    struct chart chart = {title, "seconds", count,
+    struct chart chart = {title, "seconds", timeline->count,
                           .warm_up_x = (double)result->plan->warm_up_ms / 1000};
     G_STATIC_ASSERT((int)TIMELINE_SLICES <= (int)CHART_MAX_POINTS);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < timeline->count; i++)
         chart.x[i] = timeline_end_s(timeline, i);
     return chart;
 }
@@ -71,6 +69,8 @@ static void append_rates(GString *page, const struct load_result *result)
 {
     const struct timeline *timeline = &result->timeline;
     struct chart chart = chart_over_time(result, "Submits a second");
+    /* The last slice is not full, and would show as a slump. */
+    chart.point_count -= chart.point_count > 1;
     chart.series[0].name = "orders";
     for (int i = 0; i < chart.point_count; i++) {
         const struct slice *slice = &timeline->slices[i];

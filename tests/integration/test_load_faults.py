@@ -1,0 +1,134 @@
+"""`lockstock load` when answers are lost or late, and when something else moves its stock."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from support.database import database_name
+from support.process import Process
+from support.proxy import Fault
+from support.rpc_proxy import RpcProxy
+from support.shop import Shop
+from support.waiting import now_ms, wait_for_clock, wait_until
+from test_cli_support import DONE, REFUSED, UNKNOWN
+
+
+class Load:
+    """A run on one SKU in the background, whose calls to the order service pass a proxy."""
+
+    def __init__(self, shop: Shop, log_path: Path) -> None:
+        self._shop = shop
+        self._log_path = log_path
+        self.proxy = shop.own(RpcProxy(shop.order.url))
+
+    @contextmanager
+    def running(self, flags: str, status: int = DONE) -> Iterator[None]:
+        """Afterwards, `summary` is what it printed."""
+        shop = self._shop
+        self.process = Process(
+            shop.stack.bin_dir / "lockstock", self._log_path,
+            {"ORDER_URL": self.proxy.url, "STOCK_URL": shop.stock.url, "TOKEN": shop.token},
+            ["load", "--json", "--scenario", "hot", *flags.split()])
+        try:
+            yield
+            assert self.process.wait() == status, self.process.log()
+        finally:
+            if self.process.is_running:
+                self.process.kill()
+        self.summary = json.loads(self.process.log())
+
+    def first_submit(self) -> Any:
+        return wait_until(lambda: self.proxy.requests("Submit"), "a Submit")[0]["body"]
+
+
+@pytest.fixture
+def load(shop: Shop, tmp_path: Path) -> Load:
+    return Load(shop, tmp_path / "load.log")
+
+
+@pytest.mark.parametrize("meddling, locked", [("lock", 6), ("cancel", 4), ("write off", 5)])
+def test_the_check_fails_when_something_else_moves_the_stock(
+    shop: Shop, load: Load, meddling: str, locked: int,
+) -> None:
+    trap = load.proxy.trap(Fault.HOLD_REPLY, "Submit")
+    with load.running("--orders 5 --timeout 30s", status=REFUSED):
+        order = load.first_submit()
+        sku = order["lines"][0]["sku"]
+        shop.wait_for_order(order["order_id"], "UNPAID")
+        if meddling == "lock":
+            shop.submit(sku)
+        elif meddling == "cancel":
+            shop.order.ok("Cancel", order_id=order["order_id"])
+            shop.wait_for_reservation(order["order_id"], "RELEASED")
+        else:
+            shop.adjust(sku, -1).ok()
+        trap.lift()
+    check = load.summary["check"]
+    assert (check["passed"], check["locked"], check["expected_locked"]) == (False, locked, 5)
+    assert sku in check["fault"]
+
+
+def test_a_submit_whose_reply_is_lost_is_sent_again_and_counted_once(load: Load) -> None:
+    trap = load.proxy.trap(Fault.CUT_REPLY, "Submit")
+    with load.running("--orders 1 --timeout 30s"):
+        trap.wait_until_sprung(2)
+        trap.lift()
+    assert load.summary["outcomes"]["UNAVAILABLE"] >= 1
+    assert load.summary["orders"] == load.summary["check"]["locked"] == 1
+
+
+def test_a_submit_that_stays_unknown_is_withdrawn(shop: Shop, load: Load) -> None:
+    load.proxy.trap(Fault.CUT_REPLY, "Submit")
+    with load.running("--orders 1 --duration 30s --timeout 2s"):
+        order_id = load.first_submit()["order_id"]
+    assert shop.order_state(order_id) in ("CANCELLED", "ABORTED")
+    assert (load.summary["orders_per_second"], load.summary["failures"]) == (0, 1)
+    assert load.summary["check"]["passed"] and load.summary["check"]["locked"] == 0
+
+
+def test_an_order_that_cannot_be_withdrawn_leaves_the_check_open(load: Load) -> None:
+    load.proxy.trap(Fault.CUT_REPLY, "Submit")
+    load.proxy.trap(Fault.CUT_REQUEST, "Cancel")
+    with load.running("--orders 1 --timeout 300ms", status=UNKNOWN):
+        pass
+    check = load.summary["check"]
+    assert (check["passed"], check["unknown_orders"], check["wrong_skus"]) == (False, 1, 0)
+
+
+def test_a_stall_shows_in_the_latency_of_the_buyers_who_could_not_start(load: Load) -> None:
+    trap = load.proxy.trap(Fault.HOLD_REQUEST, "Submit")
+    with load.running("--rate 1000 --concurrency 1 --orders 20 --timeout 30s"):
+        trap.wait_until_sprung()
+        wait_for_clock(now_ms() + 500)
+        trap.lift()
+    assert load.summary["latency_ms"]["p50"] >= 480
+
+
+def test_an_interrupted_run_still_reports_and_checks(load: Load) -> None:
+    with load.running("--concurrency 2 --warm-up 0s --duration 1h --timeout 30s"):
+        load.first_submit()
+        load.process.signal(signal.SIGINT)
+    assert load.summary["interrupted"] and load.summary["check"]["passed"]
+    assert load.summary["orders"] == load.summary["check"]["locked"] > 0
+
+
+def test_calls_that_are_shed_are_sent_again(lab: Shop, tmp_path: Path) -> None:
+    lab.start_stock()
+    lab.start_order(max_in_flight="1")
+    load = Load(lab, tmp_path / "load.log")
+    with lab.database.connect() as connection, connection.cursor() as cursor:
+        trap = load.proxy.trap(Fault.HOLD_REQUEST, "Submit")
+        with load.running("--orders 4 --timeout 30s"):
+            trap.wait_until_sprung()
+            # The first Submit waits for this lock, and so keeps the only place.
+            cursor.execute(f"LOCK TABLES {database_name(lab.order_db)}.orders WRITE")
+            trap.lift()
+            wait_until(lambda: load.proxy.answered("Submit") >= 3, "three calls to be shed")
+            cursor.execute("UNLOCK TABLES")
+    assert load.summary["outcomes"]["RESOURCE_EXHAUSTED"] >= 1
+    assert load.summary["orders"] == load.summary["check"]["locked"] == 4
