@@ -1,6 +1,7 @@
 #include "proto/contract/limits.h"
 #include "services/cli/failure.h"
 #include "services/cli/load/commands.h"
+#include "services/cli/load/http/channel.h"
 #include "services/cli/load/rpc_channel.h"
 #include "services/cli/load/run.h"
 #include "services/cli/load/show/report.h"
@@ -10,7 +11,7 @@
 #include <errno.h>
 
 static struct load_plan plan = {.warm_up_ms = PLAN_NO_WARM_UP_GIVEN};
-static const char *report_path;
+static const char *report_path, *gateway_url;
 
 static const struct setting flags[] = {
     {"scenario", SETTING_TEXT, &plan.scenario, "NAME", "spread (default), hot, sold-out or mixed",
@@ -47,6 +48,10 @@ static const struct setting flags[] = {
     {"settle", SETTING_DURATION, &plan.settle_ms, "TIME",
      "the longest that the closing check waits for releases and deductions", .fallback = "3m",
      .is_flag_only = true, .least = 0, .most = HOUR_MS},
+    {"http", SETTING_SWITCH, &plan.is_http, NULL, "make every call through the HTTP gateway",
+     .is_flag_only = true},
+    {"gateway-url", SETTING_TEXT, &gateway_url, "URL",
+     "for --http: the gateway, as http://host:port or https://host/path"},
     {"report", SETTING_TEXT, &report_path, "FILE.html", "also write a page with plots",
      .is_flag_only = true},
     {0},
@@ -62,8 +67,21 @@ static bool write_report(const char *mode, const char *page, struct status *stat
            status_invalid(status, "--report cannot write %s: %s", report_path, g_strerror(errno));
 }
 
+static struct channel *open_gateway(struct cli *cli)
+{
+    if (!*gateway_url) {
+        status_invalid(&cli->status, "the gateway has no address: set LOCKSTOCK_GATEWAY_URL or "
+                                     "--gateway-url, or source the env file of a private stack");
+        return NULL;
+    }
+    const char *tokens = *cli->options.token ? cli->options.token : cli->options.shop_token;
+    return http_channel_new(&cli->arena, gateway_url, tokens, &cli->status);
+}
+
 static struct channel *open_channel(struct cli *cli)
 {
+    if (plan.is_http)
+        return open_gateway(cli);
     rpc_client *orders = cli_client(cli, PEER_ORDER);
     rpc_client *stock = orders ? cli_client(cli, PEER_STOCK) : NULL;
     return stock ? rpc_channel_new(orders, stock) : NULL;
@@ -80,10 +98,10 @@ static bool measure(struct cli *cli, struct load_result *result)
     /* A bad path should cost nobody a whole run. */
     if (!workload || (*report_path && !write_report("ae", "", &cli->status)))
         return false;
+    cli->retry_advice = "No order was submitted.";
     struct channel *channel = open_channel(cli);
     if (!channel)
         return false;
-    cli->retry_advice = "No order was submitted.";
     bool has_run = load_run(channel, workload, result, &cli->status);
     channel->free(channel);
     return has_run;
@@ -139,6 +157,7 @@ const struct command load_command = {
     .examples = EXAMPLES("lockstock load --scenario hot --concurrency 256 --duration 30s",
                          "lockstock load --scenario mixed --rate 500 --report load.html",
                          "lockstock load --max-p99 50ms --duration 5s --json",
+                         "lockstock load --http --gateway-url http://127.0.0.1:7400",
                          "lockstock load --replay invoices.csv"),
     .flags = flags,
     .run = run,

@@ -23,6 +23,8 @@ struct load_plan {
     int64_t timeout_ms, settle_ms;
     /* Outlasts the run, so that no order that should stay locked expires before the check. */
     int64_t pay_window_ms;
+    /* Through the gateway, and not straight to the services. */
+    bool is_http;
 };
 
 /* In a plan as the flags left it: 0 is a valid warm-up. */

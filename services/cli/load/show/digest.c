@@ -73,8 +73,9 @@ static const char *title(struct arena *arena, const struct load_result *result)
     const char *pace = result->tally.rate
                            ? arena_printf(arena, "%" PRId64 " a second offered", result->tally.rate)
                            : arena_printf(arena, "%" PRId64 " in flight", plan->concurrency);
-    return arena_printf(arena, "%s, %s, %.1f s measured, prefix %s", plan->scenario, pace,
-                        result->tally.seconds, plan->prefix);
+    return arena_printf(arena, "%s%s, %s, %.1f s measured, prefix %s", plan->scenario,
+                        plan->is_http ? " over HTTP" : "", pace, result->tally.seconds,
+                        plan->prefix);
 }
 
 static const char *headline(struct arena *arena, const struct load_result *result)

@@ -80,8 +80,8 @@ void summary_print(const struct load_result *result)
     const struct load_plan *plan = result->plan;
     const struct tally *tally = &result->tally;
     const struct step_tally *submit = &tally->steps[STEP_SUBMIT];
-    json_t *summary = json_pack("{ss ss sb}", "scenario", plan->scenario, "prefix", plan->prefix,
-                                "interrupted", result->was_interrupted);
+    json_t *summary = json_pack("{ss ss sb sb}", "scenario", plan->scenario, "prefix", plan->prefix,
+                                "http", plan->is_http, "interrupted", result->was_interrupted);
     set_count(summary, "concurrency", plan->concurrency);
     set_count(summary, "rate", tally->rate);
     set_count(summary, "started_at_ms", tally->started_at_ms);
