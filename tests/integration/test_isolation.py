@@ -1,13 +1,14 @@
 """Trouble with one order, method, replica or queue stays with it."""
 
-import re
-from pathlib import Path
-
-from support.broker import ORDER_EXCHANGE, PARKED_QUEUE, Inbox
+from checks import wait_for_empty_outboxes
+from support.broker import ORDER_EXCHANGE, PARKED_QUEUE, RELEASE_QUEUE, Inbox
+from support.caps import is_sanitized
 from support.client import HEALTH_CHECK
 from support.database import Database
 from support.proxy import Proxy
+from support.rpc_proxy import RpcProxy
 from support.shop import line, new_order, unique
+from support.usage import peak_resident_mib
 from support.waiting import wait_until
 
 
@@ -27,21 +28,55 @@ def test_a_full_queue_of_the_shops_holds_up_no_release_and_gets_its_events_later
     wait_until(lambda: len({each.data for each in inbox.messages()}) >= 2, "a refused event")
 
 
+def damaged_orders(lab, count):
+    """Returns the ids of orders that cannot be settled, and have no reminder yet."""
+    sku = lab.new_sku(count)
+    orders = [new_order(sku) for _ in range(count)]
+    ids = [order["order_id"] for order in orders]
+    lab.stock.ok("Lock", orders=orders)
+    Database(lab.stock_db).query("UPDATE levels SET locked = 0")
+    # The fence sends a reminder of its own, and an id is parked once for each reminder.
+    lab.order.ok("Resolve", order_ids=ids)
+    wait_for_empty_outboxes(lab)
+    lab.broker.purge(RELEASE_QUEUE)
+    return ids
+
+
+def assert_parked_once_each(lab, worker, ids):
+    """Also that a sound order behind them is released."""
+    sound = lab.orphan(lab.new_sku(1))
+    lab.broker.remind(sound)
+    # The search takes four calls for each id, so a busy machine needs patience for each step.
+    for done in range(10, len(ids) + 1, 10):
+        worker.wait_for_log("an order cannot be settled", done)
+    wait_until(lambda: sum(each["messages"] for each in worker.records("parked")) >= len(ids),
+               "each to be parked")
+    lab.wait_for_reservation(sound, "RELEASED")
+    worker.stop()
+    assert worker.records("pausing") == []
+    parked = [each for message in lab.broker.take(PARKED_QUEUE)
+              for each in message.body["order_ids"]]
+    assert sorted(parked) == sorted(ids)
+
+
 def test_more_damaged_orders_than_a_worker_can_hold_are_parked_once_each(lab):
     lab.start_stock()
     lab.start_order()
-    broken, sound = lab.new_sku(1000), lab.new_sku(1)
-    orders = [new_order(broken) for _ in range(600)]
-    lab.stock.ok("Lock", orders=orders)
-    Database(lab.stock_db).query("UPDATE levels SET locked = 0")
-    for order in orders:
-        lab.broker.remind(order["order_id"])
-    last = lab.orphan(sound)
-    lab.broker.remind(last)
+    ids = damaged_orders(lab, 600)
+    for order_id in ids:
+        lab.broker.remind(order_id)
+    assert_parked_once_each(lab, lab.start_worker(), ids)
 
-    lab.start_worker()
-    lab.wait_for_reservation(last, "RELEASED")
-    wait_until(lambda: lab.broker.depth(PARKED_QUEUE) == 600, "each to be parked")
+
+def test_a_long_search_for_damaged_orders_keeps_the_broker(lab):
+    to_stock = lab.own(RpcProxy(lab.stock.url))
+    lab.start_stock()
+    lab.start_order()
+    ids = damaged_orders(lab, 20)
+    lab.broker.remind(*ids)
+    # One round of 39 calls, which outlasts the 15 s that the broker gives a silent consumer.
+    to_stock.delay_s = 0.45
+    assert_parked_once_each(lab, lab.start_worker(stock_url=to_stock.url), ids)
 
 
 def test_a_damaged_reservation_fails_only_its_own_submit(lab):
@@ -98,24 +133,22 @@ def test_two_flooded_methods_leave_room_for_the_others(lab):
 
 
 def test_small_requests_for_a_big_order_do_not_pile_up_its_replies(lab):
-    def peak_mib():
-        status = Path(f"/proc/{service.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
-
     database = lab.own(Proxy(lab.order_db))
     lab.start_stock()
     service = lab.start_order(order_db=database.url)
     sku = unique("sku").ljust(128, "x")
     lab.count(sku, 2000)
     order_id = lab.submit(sku, lines=[line(sku)] * 2000)
-    before = peak_mib()
+    before = peak_resident_mib(service)
     database.hold()
-    # Their replies come to 320 MiB, and each batch would hold half of that twice over.
-    calls = [lab.order.start("Get", order_id=order_id, timeout_ms=60_000) for _ in range(1000)]
+    # Their replies come to 96 MiB.
+    calls = [lab.order.start("Get", order_id=order_id, timeout_ms=60_000) for _ in range(300)]
     lab.order.ok(HEALTH_CHECK, service="liveness")
     database.heal()
     assert "OK" in {call.reply().code for call in calls}
-    assert peak_mib() - before < 150
+    # A sanitizer holds back freed memory, and shadows the rest.
+    if not is_sanitized(service.program):
+        assert peak_resident_mib(service) - before < 50
 
 
 def test_the_manuals_way_back_from_an_older_order_database(lab):
