@@ -49,6 +49,8 @@ def test_a_message_that_was_sent_but_never_confirmed_is_sent_again(lab):
     locks = lab.broker.tap(STOCK_EXCHANGE, "stock.locked")
     sku = lab.new_sku(10)
     locks.wait_for(lab.orphan(sku))
+    # Were its confirm the one to be lost, the relay would never get to the next message.
+    wait_for_value(lambda: lab.outbox_size(lab.stock_db), 0, "the entries in the outbox")
 
     broker.drops_replies = True
     order_id = lab.orphan(sku)
