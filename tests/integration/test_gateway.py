@@ -125,12 +125,11 @@ def test_only_the_callers_token_counts(shop, gateway):
     def get(path, authorization):
         return gateway.request("GET", path, headers={"Authorization": authorization})
 
-    for authorization in (None, "Bearer wrong", "Bearer", f"Basic {shop.token}"):
+    for authorization in (None, "Bearer wrong", "Bearer \xff", "Bearer", f"Basic {shop.token}"):
         response = get("/v1/stock/any", authorization)
         response.error(401, "UNAUTHENTICATED")
         assert response.headers["WWW-Authenticate"].startswith("Bearer")
     get("/v1/stock/any", f"bearer  {shop.shop_token} ").ok()
-    assert get("/v1/stock/any", "Bearer \xff").status in (400, 401)
 
 
 def test_each_token_reaches_only_its_routes(shop, gateway):
