@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from support.broker import QUEUES, Broker
 from support.database import Database, database_name
+from support.gateway import Gateway
 from support.shop import Shop
 from support.stack import Stack
 from support.waiting import wait_until
@@ -19,6 +20,7 @@ from .processes import cores_used, peak_memory_mib
 from .watch import watch
 
 SERVICES = ("order", "stock", "worker")
+GATEWAY = "gateway"
 SERVERS = ("mariadbd", "beam")
 
 QUIET_CORES = 0.15
@@ -40,7 +42,7 @@ class Rig:
         self.await_quiet()
         command = [str(self.stack.bin_dir / "lockstock-baseline"), design, scenario,
                    "--concurrency", str(clients), *span.flags()]
-        return self.keep(watch(f"{design} {scenario} --concurrency {clients}", command,
+        return self.keep(watch(f"{design} {scenario} --concurrency={clients}", command,
                                {"ADMIN_DB": self.stack.settings["ADMIN_DB"]}, self.server_pids))
 
     def ours(self, scenario: str, span: Span, **flags: object) -> Measurement:
@@ -90,10 +92,15 @@ class Site:
                           "TOKEN": shop.token}
         self._gauges = Gauges(shop, rig.pace.delay_s)
 
+    def add_gateway(self) -> None:
+        gateway = Gateway.before(self._shop)
+        self.pids[GATEWAY] = gateway.process.pid
+        self._settings["GATEWAY_URL"] = gateway.url
+
     def load(self, scenario: str, span: Span | None, **flags: object) -> Measurement:
         rig = self._rig
-        words = [word for name, value in flags.items()
-                 for word in (f"--{name.replace('_', '-')}", str(value))]
+        words = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+                 for name, value in flags.items()]
         command = [str(self._program), "load", "--json", "--scenario", scenario,
                    *words, *(span.flags() if span else [])]
         rig.await_quiet()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..campaign import Campaign
 from ..findings import Findings
-from . import cost, latency, scale, scenarios, throughput
+from . import cost, gateway, latency, scale, scenarios, throughput
 
 PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "throughput": throughput.beside_baselines,
@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "open-loop": latency.open_loop,
     "sold-out": scenarios.sold_out,
     "mixed": scenarios.mixed,
+    "http": gateway.over_http,
     "lines": scale.lines,
     "stored": scale.stored,
     # Last, so that its peaks cover every run.

@@ -4,7 +4,7 @@ from ..campaign import IN_FLIGHT, OURS, SCENARIOS, Campaign
 from ..findings import Findings, Target, at_most
 from ..measurement import Spread, ratio
 from ..processes import cores_used
-from ..rig import SERVERS, SERVICES
+from ..rig import GATEWAY, SERVERS, SERVICES
 
 PROCESSES = (*SERVERS, *SERVICES, "load")
 MAX_LOAD_SHARE = 0.25
@@ -35,12 +35,13 @@ def memory(campaign: Campaign) -> Findings:
     """each service's peak memory over all the runs, and its CPU when idle"""
     rig, pace = campaign.rig, campaign.pace
     with rig.site() as site:
-        site.load("mixed", pace.short, concurrency=IN_FLIGHT)
+        site.add_gateway()
+        site.load("mixed", pace.short, concurrency=IN_FLIGHT, http=True)
         site.drain()
         idle = cores_used(site.pids, pace.idle_s)
     table = [["service", "peak MiB", "in the run", "idle CPU"]]
     peaks = {}
-    for name in SERVICES:
+    for name in (*SERVICES, GATEWAY):
         peaks[name], label = max((run.peak_mib.get(name, 0), run.label) for run in rig.measurements)
         table.append([name, f"{peaks[name]:.1f}", label, f"{idle[name]:.2%}"])
     peak, busiest = max(peaks.values()), max(idle.values())
