@@ -46,7 +46,7 @@ export function orderListScreen(view) {
       columns: [
         ["Order", (order) => orderLink(order.order_id), "lead"],
         ["State", (order) => stateBadge(order.state), "corner"],
-        ["Created", (order) => dateTime(order.created_at_ms), "date"],
+        ["Created", (order) => dateTime(order.created_at_ms), "time"],
         ["Customer", (order) => customerLink(order.customer_id)],
         ["Lines", (order) => number(order.lines.length), "number"],
         ["Total", (order) => order.lines.length > 0 && money(order.total, order.currency),

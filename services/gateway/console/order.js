@@ -62,6 +62,9 @@ function summary(view, order) {
     orderActions(view, order),
     order.state === "ABORTED" &&
       h("p", {}, "This id was closed before an order was saved under it."),
+    // The buyer may have paid after the dialog that cancelled it was opened.
+    order.state === "CANCELLED" && order.payment_id && h("p", {},
+      "It was paid before it was cancelled. Check that your payment provider has refunded it."),
     order.note && h("p", {}, muted("Note: "), name(order.note)));
 }
 

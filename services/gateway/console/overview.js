@@ -44,7 +44,7 @@ function tiles(order, stock) {
   const queues = stock?.is_broker_reachable ? stock : undefined;
   const lag = (/** @type {number} */ ms) => ms < 1000 ? "None" : duration(ms);
   return h("div", { class: "tiles" },
-    tile("Orders a minute", order ? number(order.orders_per_minute) : "–", "in the last minute"),
+    tile("Orders", order ? number(order.orders_per_minute) : "–", "in the last minute"),
     tile("Waiting", queues ? number(queues.waiting_messages) : "–", "reminders for a worker"),
     tile("Expiry delay", order ? lag(order.expiry_lag_ms) : "–", "of unpaid orders"),
     tile("Parked", queues ? number(queues.parked_messages) : "–", "messages for a person"));

@@ -53,7 +53,7 @@ function warehouses(view, sku) {
         ["Warehouse", (level) => name(level.warehouse), "lead"],
         ...UNIT_COLUMNS,
         ["Counted", (level) => level.counted_at_ms ? relativeTime(level.counted_at_ms) : "never",
-          "number"],
+          "number time"],
       ], levels)));
   });
 }
@@ -92,7 +92,7 @@ function holders(view, sku) {
       ["Customer", ({ order }) => order && customerLink(order.customer_id)],
       ["From", (holder) => name(held(holder).map((part) => part.warehouse).join(", "))],
       ["Units", (holder) => number(sum(held(holder), (part) => part.quantity)), "number"],
-      ["Expires", holderExpiry, "number"],
+      ["Expires", holderExpiry, "number time"],
     ],
     whenEmpty: () => "No order holds this SKU.",
   });
@@ -136,7 +136,7 @@ function history(view, sku) {
       listMovements(sku, { page_size: HISTORY_PAGE_SIZE, page_token: token }, signal),
     columns: [
       ["What", cause, "lead"],
-      ["When", (movement) => dateTime(movement.happened_at_ms), "date"],
+      ["When", (movement) => dateTime(movement.happened_at_ms), "time"],
       ["Warehouse", (movement) => name(movement.warehouse)],
       ["Change", (movement) => signed(movement.delta), "number"],
       ["On hand", (movement) => number(movement.on_hand), "number"],
