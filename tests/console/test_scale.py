@@ -1,0 +1,74 @@
+"""No screen does more work in a larger shop. With -s, this prints what each one costs."""
+
+import os
+import time
+
+from browser import Console, order_address, sku_address
+from support.database import Database
+from support.shop import Shop
+from support.waiting import now_ms
+
+ORDERS = int(os.environ.get("CONSOLE_ORDERS", 20_000))
+# Far fewer than there are orders, so that any scan goes past it.
+MAX_ROWS_READ = 2000
+SKU = "old-bestseller"
+
+
+def add_old_orders(shop: Shop) -> None:
+    """Copies one sale in SQL. Of 100 copies, 1 is still paid, 9 were cancelled and 90 shipped."""
+    shop.count(SKU, ORDERS)
+    sale = shop.sell(SKU, 1)
+    order_id = "CONCAT('old-', LPAD(seq, 7, '0'))"
+    at_ms = f"{now_ms() - 86_400_000} - 1000 * ({ORDERS} - seq)"
+
+    def copy(url: str, table: str, values: str) -> None:
+        Database(url).query(
+            f"INSERT INTO {table} SELECT {values} FROM seq_1_to_{ORDERS},"
+            f" (SELECT * FROM {table} WHERE order_id = '{sale}' LIMIT 1) sale")
+
+    def state(paid: int, cancelled: int, shipped: int) -> str:
+        return f"IF(seq % 100 = 0, {paid}, IF(seq % 100 < 10, {cancelled}, {shipped}))"
+
+    copy(shop.order_db, "orders",
+         f"{order_id}, {state(2, 4, 3)}, version, CONCAT('old-customer-', seq DIV 200), payment_id,"
+         f" {at_ms}, {at_ms}, {at_ms}, 0, 0, '', content, allocations")
+    copy(shop.stock_db, "reservations",
+         f"{order_id}, {state(1, 3, 2)}, {at_ms}, 0, NULL, demand, allocations")
+    copy(shop.stock_db, "allocations",
+         f"sku, {state(1, 3, 2)}, {at_ms}, {order_id}, warehouse, quantity")
+    copy(shop.stock_db, "movements",
+         f"NULL, sku, warehouse, kind, quantity, delta, {ORDERS} - seq, {order_id}, '', '',"
+         f" {at_ms}, {at_ms}")
+    Database(shop.stock_db).query(
+        f"INSERT INTO levels SELECT {order_id}, 'main', 1, 0, 0 FROM seq_1_to_{ORDERS // 4}")
+
+
+def rows_read(shop: Shop) -> int:
+    counters = shop.database.query("SHOW GLOBAL STATUS LIKE 'Rows_read'")
+    return int(counters[0][1])
+
+
+def test_no_screen_scans_a_table(console: Console, shop: Shop) -> None:
+    add_old_orders(shop)
+    middle = f"old-{ORDERS // 2:07}"
+    far_page = shop.order.ok("List", customer_id="old-customer-0", page_size=1)
+    for address, proof in [
+        ("/", "Releases are keeping up"),
+        ("/stock", "Next"),
+        ("/stock?prefix=old-0004", "old-0004000"),
+        (sku_address(SKU), "held until shipped"),
+        ("/orders", "Next"),
+        (f"/orders?page={far_page['next_page_token']}", "old-0000198"),
+        ("/orders?state=CANCELLED", "Next"),
+        ("/orders?customer=old-customer-7&state=PAID", "old-0001400"),
+        (order_address(middle), "Stock locked"),
+    ]:
+        rows_before, started = rows_read(shop), time.monotonic()
+        console.go(address)
+        console.wait_until_loaded()
+        taken_ms = (time.monotonic() - started) * 1000
+        rows = rows_read(shop) - rows_before
+        print(f"{taken_ms:6.0f} ms {rows:6} rows  {address}")
+        console.see(proof)
+        assert 0 < rows < MAX_ROWS_READ, address
+        console.go("/nowhere")

@@ -1,0 +1,29 @@
+from selenium.webdriver import Keys
+
+from browser import Console
+from support.shop import Shop
+
+
+def test_only_the_full_token_signs_in_and_the_link_is_kept(console: Console, shop: Shop) -> None:
+    console.load("/stock")
+    assert console.focus().startswith("Token")
+    for token, message in [
+        ("wrong", "token is wrong"), (shop.shop_token, "the shop token"), ("пароль", "is wrong"),
+    ]:
+        console.fill("Token", token, Keys.ENTER)
+        console.see(message, "[role=alert]")
+        assert console.run("return sessionStorage.length") == 0
+
+    console.fill("Token", f" {shop.token} ", Keys.ENTER)
+    console.see("Stock", "h1")
+    console.chromium.refresh()
+    console.see("Stock", "h1")
+
+    console.click("Sign out")
+    console.see("Sign in", "h1")
+    assert console.run("return sessionStorage.length + localStorage.length") == 0
+
+
+def test_a_token_that_was_replaced_leads_back_to_signing_in(console: Console) -> None:
+    console.load("/orders", "replaced")
+    console.see("no longer accepted")

@@ -1,0 +1,137 @@
+import re
+
+import pytest
+from selenium.webdriver import Keys
+
+from browser import Console, sku_address
+from network import Network
+from support.proxy import Fault
+from support.shop import Shop, unique
+
+
+def fill_adjustment(console: Console, change: str, units: int) -> None:
+    console.click("Adjust stock")
+    console.fill("Change", change)
+    console.fill("Units", str(units))
+    console.fill("Reason", "Dropped", Keys.ENTER)
+
+
+def test_a_search_is_paged_and_linkable(console: Console, shop: Shop) -> None:
+    prefix = unique("mug")
+    skus = [f"{prefix}-{number:02}" for number in range(30)]
+    shop.stock.ok("Count", change_id=prefix, counts=[{"sku": sku, "on_hand": 1} for sku in skus])
+    first, second = [[sku] for sku in skus[:25]], [[sku] for sku in skus[25:]]
+
+    console.click("Stock")
+    console.fill("SKU starts with", prefix, Keys.ENTER)
+    console.see_rows("Levels", first, slice(1))
+    console.click("Next")
+    console.see_rows("Levels", second, slice(1))
+    console.click("Previous")
+    console.see_rows("Levels", first, slice(1))
+    console.chromium.back()
+    console.chromium.refresh()
+    console.see_rows("Levels", second, slice(1))
+
+    console.fill("SKU starts with", "nothing", Keys.ENTER)
+    console.see("No SKU starts with “nothing”")
+    console.chromium.back()
+    console.see_rows("Levels", second, slice(1))
+    assert console.field("SKU starts with").get_property("value") == prefix
+
+
+def test_a_sold_out_sku_names_its_holders(console: Console, shop: Shop) -> None:
+    sku = shop.new_sku(10)
+    shop.count(sku, 4, "north")
+    shipped = shop.sell(sku, 2)
+    paid = shop.submit(sku, 7, customer_id="ann")
+    shop.pay(paid).ok()
+    unpaid = shop.submit(sku, 4, pay_window_ms=5 * 3_600_000)
+    orphan = shop.orphan(sku, 1)
+
+    console.go(sku_address(sku))
+    console.see("Sold out\n\n12 on hand, and orders hold 12.")
+    console.see_rows("Warehouses", [["main", "8", "8", "0"], ["north", "4", "4", "0"]], slice(4))
+    console.wait_until_loaded()
+    assert sorted(console.rows("Held by")) == sorted([
+        [orphan, "No order", "", "main", "1", "at its check"],
+        [unpaid, "Unpaid", "", "north", "4", "in 5 hours"],
+        [paid, "Paid", "ann", "main", "7", "held until shipped"],
+    ])
+    assert [[row[0], *row[2:]] for row in console.rows("History")] == [
+        [f"Shipped {shipped}", "main", "-2", "8"],
+        ["Counted 4", "north", "+4", "4"],
+        ["Counted 10", "main", "+10", "10"],
+    ]
+    assert console.run("return document.querySelectorAll('.chart .line').length") == 2
+
+
+@pytest.mark.parametrize("text", ["<img src=x onerror=alert(1)>", "a/b?c=d#e%2F+f &  é", "../%"])
+def test_any_name_shows_as_text_and_links(console: Console, shop: Shop, text: str) -> None:
+    shop.count(text, 5, text)
+    shop.submit(text, order_id=text, customer_id=text, note=text, currency=text)
+
+    console.click("Stock")
+    console.fill("SKU starts with", text, Keys.ENTER)
+    console.see_rows("Levels", [[text, text, "5", "1", "4"]])
+    console.click(text)
+    console.see_rows("Held by", [[text, "Unpaid", text, text]], slice(4))
+    assert console.text("h1") == text
+    console.click(text)
+    console.see(f"Note: {text}")
+    console.chromium.refresh()
+    console.click("Cancel")
+    console.fill("Reason (optional)", text, Keys.ENTER)
+    console.see(f"Cancelled\n{text}", ".timeline")
+    console.see("Stock released", ".timeline")
+    assert console.run("return document.querySelector('main img')") is None
+    console.click(text)
+    console.see_rows("Orders", [[text, "Cancelled"]], slice(2))
+
+
+def test_a_sku_that_a_url_cannot_hold_is_explained(console: Console) -> None:
+    console.go(sku_address(".."))
+    console.see("A browser cannot ask for “..”")
+
+
+def test_an_adjustment_can_be_corrected_after_a_refusal(console: Console, shop: Shop) -> None:
+    sku = shop.new_sku(10)
+    console.go(sku_address(sku))
+    fill_adjustment(console, "Remove", 11)
+    console.see("too few to take 11", "dialog [role=alert]")
+    console.fill("Units", "3", Keys.ENTER)
+    console.see("7 units for sale")
+    console.see("Adjustment · Dropped")
+    assert shop.level(sku) == (7, 0)
+
+
+def test_a_receipt_adds_an_unknown_sku(console: Console) -> None:
+    console.go(sku_address(unique("new")))
+    console.see("No warehouse has this SKU")
+    fill_adjustment(console, "Add", 2)
+    console.see_rows("Warehouses", [["main", "2", "0", "2", "never"]])
+
+
+def test_an_adjustment_with_lost_replies_counts_once_even_across_a_reload(
+    console: Console, shop: Shop, network: Network
+) -> None:
+    sku = shop.new_sku(10)
+    console.go(sku_address(sku))
+    network.sent.clear()
+    trap = network.trap(Fault.CUT_REPLY, "POST /v1/adjustments")
+    fill_adjustment(console, "Add", 5)
+    console.see("not known whether this went through", "dialog")
+    trap.lift()
+
+    console.chromium.refresh()
+    console.click("Adjust stock")
+    units = console.field("Units")
+    assert units.get_property("value") == "5" and not units.is_enabled()
+    console.click("Send again")
+    console.see(f"Adjusted {sku}", "#toast")
+    change_ids = re.findall(rb"console-[0-9a-f]{32}", bytes(network.sent))
+    assert len(change_ids) > 2 and len(set(change_ids)) == 1
+    assert shop.level(sku) == (15, 0)
+
+    fill_adjustment(console, "Add", 5)
+    console.see("20 units for sale")
