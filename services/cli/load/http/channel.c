@@ -105,7 +105,9 @@ static enum code code_of_status(int http_status)
 
 static void read_error(struct channel_call *call, int http_status, struct bytes text)
 {
-    const char *name = "", *reason = "", *message = "";
+    const char *name = "";
+    const char *reason = "";
+    const char *message = "";
     json_t *error = json_parse(call->arena, text, &call->status);
     bool is_ours = json_unpack(error, "{ss s?s s?s}", "code", &name, "reason", &reason, "message",
                                &message) == 0;

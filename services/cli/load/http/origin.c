@@ -53,7 +53,8 @@ static bool prepare_tls(struct arena *arena, struct origin *origin, struct statu
 
 bool origin_open(struct arena *arena, const char *url, struct origin *origin, struct status *status)
 {
-    static const struct url_form plain = {"http", 80, EXAMPLE}, secure = {"https", 443, EXAMPLE};
+    static const struct url_form plain = {"http", 80, EXAMPLE};
+    static const struct url_form secure = {"https", 443, EXAMPLE};
     bool is_secure = g_str_has_prefix(url, "https:");
     *origin = (struct origin){0};
     if (!url_parse(arena, url, is_secure ? &secure : &plain, &origin->url, status))
