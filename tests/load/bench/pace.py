@@ -41,10 +41,10 @@ def milliseconds(seconds: float) -> str:
 
 
 FULL = Pace(
-    name="full", delay_s=2, rounds=3, side_rounds=2, ours=Span(2.3, 4), baseline=Span(0.4, 2.5),
-    our_scouting=Span(2.2, 1.5), baseline_scouting=Span(0.2, 1),
+    name="full", delay_s=1, rounds=3, side_rounds=2, ours=Span(1.3, 4), baseline=Span(0.4, 2.5),
+    our_scouting=Span(1.2, 1.5), baseline_scouting=Span(0.2, 1),
     our_clients=(512, 1024), baseline_clients=(4, 16, 32, 64, 128, 224),
-    bulk_clients=(1, 2, 4), short=Span(2.2, 2), long=Span(3, 10),
+    bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10),
     stored_orders=(200_000, 2_000_000), audited_orders=(100_000, 1_000_000), idle_s=5,
 )
 
