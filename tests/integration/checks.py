@@ -12,6 +12,8 @@ MIB = 1 << 20
 
 # A delay or a recheck that a test waits out.
 SOON = "200ms"
+# A deadline that a test may wait out, but before which a busy machine must finish a few calls.
+AMPLE_MS = 5000
 
 
 def ago(span_ms):

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from checks import AMPLE_MS
 from support import wire
 from support.client import HEALTH_CHECK, RETRYABLE
 from support.proxy import Fault, Proxy
@@ -56,7 +57,7 @@ def test_a_hook_that_answers_too_late_saves_no_order(lab, hook, to_stock):
     sku = lab.new_sku(10)
     order = new_order(sku)
     answer = hook.next_call(order["order_id"])
-    assert lab.order.call("Submit", timeout_ms=1000, **order).code == "DEADLINE_EXCEEDED"
+    assert lab.order.call("Submit", timeout_ms=AMPLE_MS, **order).code == "DEADLINE_EXCEEDED"
     answer.wait_until_asked()
     answer.approve()
     lab.submit(sku)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import DAY_MS
+from checks import AMPLE_MS, DAY_MS
 from support.shop import new_order
 from support.waiting import now_ms, wait_for_clock
 
@@ -44,12 +44,12 @@ def test_pay_as_the_window_closes_ends_paid_and_held_or_expired_and_released(sho
 
 def test_paid_and_extended_orders_outlive_the_window(shop):
     sku = shop.new_sku(3)
-    paid = shop.submit(sku, pay_window_ms=2000)
+    paid = shop.submit(sku, pay_window_ms=AMPLE_MS)
     shop.pay(paid).ok()
-    extended = shop.submit(sku, pay_window_ms=2000)
+    extended = shop.submit(sku, pay_window_ms=AMPLE_MS)
     shop.order.ok("Extend", order_id=extended, expires_at_ms=now_ms() + DAY_MS)
     # Its window closes last, so its expiry shows that the others were passed over.
-    abandoned = shop.submit(sku, pay_window_ms=2000)
+    abandoned = shop.submit(sku, pay_window_ms=AMPLE_MS)
     shop.wait_for_reservation(abandoned, "RELEASED")
     assert (shop.order_state(paid), shop.order_state(extended)) == ("PAID", "UNPAID")
     assert shop.level(sku) == (3, 2)

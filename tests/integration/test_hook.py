@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import SOON
+from checks import AMPLE_MS, SOON
 from support.client import RETRYABLE
 from support.shop import line, new_order
 
@@ -68,7 +68,7 @@ def test_any_other_answer_is_an_unknown_outcome_that_a_retry_completes(hooked, h
     for held, answer in enumerate(answers, start=1):
         order = new_order(sku)
         hook.answer, approving = (lambda _: answer), hook.answer
-        assert hooked.order.call("Submit", timeout_ms=2000, **order).code in RETRYABLE, answer
+        assert hooked.order.call("Submit", timeout_ms=AMPLE_MS, **order).code in RETRYABLE, answer
         assert hooked.order_state(order["order_id"]) == "NOT_FOUND"
         hook.answer = approving
         assert hooked.order.ok("Submit", **order)["state"] == "UNPAID"
@@ -109,7 +109,7 @@ def test_with_the_hook_away_no_order_is_saved_and_the_check_frees_the_stock(lab)
     lab.start_stock(delay=SOON)
     lab.start_order(hook_url=lab.spare_url())
     order = new_order(lab.new_sku(10), 3)
-    assert lab.order.call("Submit", timeout_ms=1500, **order).code in RETRYABLE
+    assert lab.order.call("Submit", timeout_ms=AMPLE_MS, **order).code in RETRYABLE
     assert lab.order_state(order["order_id"]) == "NOT_FOUND"
     lab.start_worker()
     lab.wait_for_reservation(order["order_id"], "RELEASED")

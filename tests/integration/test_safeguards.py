@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import HOUR_MS, SOON, order_in_state
+from checks import AMPLE_MS, HOUR_MS, SOON, order_in_state
 from support.client import RETRYABLE
 from support.proxy import Fault
 from support.shop import call_until_known, line, new_order, unique
@@ -126,7 +126,7 @@ def test_a_fence_that_failed_to_commit_releases_nothing(lab, hook):
     submit, answer = start_slow_submit(lab, hook, order)
 
     commit = database.trap_commit(Fault.CUT_REQUEST, order_id)
-    assert fencer.call("Resolve", order_ids=[order_id], timeout_ms=2000).code in RETRYABLE
+    assert fencer.call("Resolve", order_ids=[order_id], timeout_ms=AMPLE_MS).code in RETRYABLE
     commit.wait_until_sprung()
 
     answer.approve()

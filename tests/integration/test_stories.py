@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import SOON, assert_nothing_stored
+from checks import AMPLE_MS, SOON, assert_nothing_stored
 from support.broker import RELEASE_QUEUE
 from support.client import RETRYABLE
 from support.proxy import Fault, Proxy
@@ -87,7 +87,7 @@ def test_a_lock_whose_reply_is_lost_comes_back_through_the_delay_queue(lab, faul
     sku = lab.new_sku(10)
     order = new_order(sku, 3)
     trap = to_stock.trap(fault, "Lock")
-    assert lab.order.call("Submit", timeout_ms=1500, **order).code in RETRYABLE
+    assert lab.order.call("Submit", timeout_ms=AMPLE_MS, **order).code in RETRYABLE
     trap.wait_until_sprung()
     assert lab.level(sku) == (10, 3)
     assert lab.order_state(order["order_id"]) == "NOT_FOUND"

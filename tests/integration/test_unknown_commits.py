@@ -2,6 +2,7 @@
 
 import pytest
 
+from checks import AMPLE_MS
 from support.client import RETRYABLE
 from support.proxy import Fault
 from support.shop import call_until_known, new_order, unique
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.parametrize(
 def interrupt(database, fault, mentioning, client, method, **body):
     """Makes a call whose commit is cut off, and checks that it claims no outcome."""
     trap = database.trap_commit(fault, mentioning)
-    reply = client.call(method, timeout_ms=3000, **body)
+    reply = client.call(method, timeout_ms=AMPLE_MS, **body)
     trap.wait_until_sprung()
     trap.lift()
     assert reply.code in RETRYABLE
