@@ -19,7 +19,7 @@ static const char *const first_tables[] = {
     " content MEDIUMBLOB NOT NULL,"
     " allocations MEDIUMBLOB NOT NULL,"
     " KEY by_state (state, created_at_ms),"
-    " KEY by_customer (customer_id, created_at_ms),"
+    " KEY by_customer (customer_id, state, created_at_ms),"
     " KEY by_expiry (state, expires_at_ms)"
     ") ENGINE=InnoDB",
     OUTBOX_TABLE,

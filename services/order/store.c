@@ -95,25 +95,30 @@ bool order_store_resolve(db *db, const char *const *ids, size_t count, GHashTabl
     return true;
 }
 
-static bool find_page(struct db_newest *newest, const Ls__ListOrdersRequest *filter,
-                      const struct page *page)
+static bool find_in_state(struct db_newest *newest, const char *customer_id, Ls__OrderState state,
+                          const struct page *page)
 {
     struct db_value time = DB_INT(page_number(page));
     struct db_value key = DB_TEXT(page_key(page));
     struct db_value limit = DB_INT(page->size + 1);
-    Ls__OrderState first = filter->state != ORDER_ABSENT ? filter->state : LS__ORDER_STATE__UNPAID;
-    Ls__OrderState last = filter->state != ORDER_ABSENT ? filter->state : LS__ORDER_STATE__ABORTED;
-    if (*filter->customer_id)
+    if (*customer_id)
         return db_newest_add(newest,
                              "SELECT created_at_ms, order_id FROM orders FORCE INDEX (by_customer)"
-                             " WHERE customer_id = ? AND state BETWEEN ? AND ?" PAGE_OF_KEYS,
-                             DB_ARGS(DB_TEXT(filter->customer_id), DB_INT(first), DB_INT(last),
-                                     time, time, key, limit));
+                             " WHERE customer_id = ? AND state = ?" PAGE_OF_KEYS,
+                             DB_ARGS(DB_TEXT(customer_id), DB_INT(state), time, time, key, limit));
+    return db_newest_add(newest,
+                         "SELECT created_at_ms, order_id FROM orders FORCE INDEX (by_state)"
+                         " WHERE state = ?" PAGE_OF_KEYS,
+                         DB_ARGS(DB_INT(state), time, time, key, limit));
+}
+
+static bool find_page(struct db_newest *newest, const Ls__ListOrdersRequest *filter,
+                      const struct page *page)
+{
+    Ls__OrderState first = filter->state != ORDER_ABSENT ? filter->state : LS__ORDER_STATE__UNPAID;
+    Ls__OrderState last = filter->state != ORDER_ABSENT ? filter->state : LS__ORDER_STATE__ABORTED;
     for (Ls__OrderState state = first; state <= last; state++)
-        if (!db_newest_add(newest,
-                           "SELECT created_at_ms, order_id FROM orders FORCE INDEX (by_state)"
-                           " WHERE state = ?" PAGE_OF_KEYS,
-                           DB_ARGS(DB_INT(state), time, time, key, limit)))
+        if (!find_in_state(newest, filter->customer_id, state, page))
             return false;
     return true;
 }
