@@ -19,10 +19,12 @@ static const struct url_form url_form = {"mariadb", 3306,
     " in_predicate_conversion_threshold = 0,"
 
 static const char *const session_sql[] = {
-    /* The server soon drops a replica that froze while it held rows. Those who wait for the rows
-     * outlast that. Every statement ends before our read of its answer times out. */
+    /* The server soon drops a replica that froze while it held rows. A wait for a row is shorter
+     * than that, and is tried again: so the frozen replica's other transactions leave the queue for
+     * the row, instead of each holding it in turn. Every statement ends before our read times out.
+     */
     [DB_SESSION_SERVICE] = COMMON_SESSION " idle_transaction_timeout = 3, net_read_timeout = 3,"
-                                          " net_write_timeout = 3, innodb_lock_wait_timeout = 5,"
+                                          " net_write_timeout = 3, innodb_lock_wait_timeout = 2,"
                                           " max_statement_time = 9",
     /* It drops a replica that froze while it held the migration lock, too. */
     [DB_SESSION_MIGRATION] = COMMON_SESSION " wait_timeout = 5",

@@ -8,7 +8,7 @@
 
 enum {
     MAX_RUNS = 20,
-    /* Just over one lock wait, so that a row which stays busy cannot keep a thread for long. */
+    /* Outlasts a frozen replica, yet a row which stays busy cannot keep a thread for long. */
     MAX_RERUN_MS = 6000,
     BARRIER_ROWS = 64,
     RERUN_FIRST_MS = 1,
