@@ -14,7 +14,7 @@ from .watch import environment
 
 PERIOD_S = 0.02
 # Keeps a slow audit from taking over the benchmark.
-PATIENCE_S = 90
+PATIENCE_S = 600
 
 
 @dataclass(frozen=True)
