@@ -8,8 +8,22 @@
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
-bool listing_visit(struct cli *cli, const struct listing *listing, listing_visitor *visit,
-                   void *context)
+static void note_damaged(const json_t *page, json_t *rest)
+{
+    json_t *damaged = json_object_get(page, "damaged_ids");
+    for (size_t i = 0; i < json_array_size(damaged); i++)
+        output_note("%s is left out, because its stored row is damaged.",
+                    json_string_value(json_array_get(damaged, i)));
+    json_t *earlier = json_object_get(rest, "damaged_ids");
+    if (earlier)
+        json_array_extend(earlier, damaged);
+    else if (rest && damaged)
+        json_object_set(rest, "damaged_ids", damaged);
+}
+
+/* The optional `rest` gathers the pages' `damaged_ids`. */
+static bool follow_pages(struct cli *cli, const struct listing *listing, listing_visitor *visit,
+                         void *context, json_t *rest)
 {
     int64_t left = listing->limit > 0 ? listing->limit : INT64_MAX;
     const json_t *page = NULL;
@@ -20,14 +34,17 @@ bool listing_visit(struct cli *cli, const struct listing *listing, listing_visit
         const json_t *rows = json_object_get(page, listing->key);
         for (size_t i = 0; i < json_array_size(rows); i++, left--)
             visit(context, json_array_get(rows, i));
-        const json_t *damaged = json_object_get(page, "damaged_ids");
-        for (size_t i = 0; i < json_array_size(damaged); i++)
-            output_note("%s is left out, because its stored row is damaged.",
-                        json_string_value(json_array_get(damaged, i)));
+        note_damaged(page, rest);
         *listing->page_token = arena_text(&cli->arena, member_text(page, "next_page_token"));
         arena_clear(&arena);
     } while (**listing->page_token && left > 0);
     return page != NULL;
+}
+
+bool listing_visit(struct cli *cli, const struct listing *listing, listing_visitor *visit,
+                   void *context)
+{
+    return follow_pages(cli, listing, visit, context, NULL);
 }
 
 static void append_json(void *text, const json_t *row)
@@ -41,12 +58,14 @@ static void append_json(void *text, const json_t *row)
 static bool print_json(struct cli *cli, const struct listing *listing)
 {
     GString *text = g_string_new("");
-    bool is_complete = listing_visit(cli, listing, append_json, text);
+    json_t *rest = json_adopt(&cli->arena, json_object());
+    bool is_complete = follow_pages(cli, listing, append_json, text, rest);
     if (is_complete) {
-        g_string_append(text, "],\"next_page_token\":");
-        output_append_json(text, json_adopt(&cli->arena, json_string(*listing->page_token)));
+        json_object_set_new(rest, "next_page_token", json_string(*listing->page_token));
         printf("{\"%s\":[", listing->key);
         (void)fputs(text->str, stdout);
+        (void)fputs("],", stdout);
+        json_dumpf(rest, stdout, JSON_COMPACT | JSON_EMBED);
         puts("}");
     }
     g_string_free(text, true);

@@ -94,6 +94,16 @@ def test_a_list_that_fails_halfway_prints_only_the_error(shop):
         assert cli.run("order", "list", status=UNKNOWN).out == ""
 
 
+def test_a_list_keeps_the_damaged_ids_of_every_page(shop):
+    def answer(request):
+        token = request["body"].get("page_token")
+        return {"code": "OK", "body": {
+            "damaged_ids": [token or "a"], "next_page_token": "" if token else "b"}}
+
+    with closing(Server(answer)) as server:
+        assert Cli(shop, order_url=server.url).json("order", "list")["damaged_ids"] == ["a", "b"]
+
+
 def test_a_newer_server_s_fields_and_states_get_through(shop):
     order = {"order_id": "a", "state": "RETURNED", "gift_wrap": True}
     with closing(Server(lambda _: {"code": "OK", "body": order})) as server:
