@@ -38,6 +38,7 @@ def test_a_spreadsheet_s_file_goes_in(shop: Shop, tmp_path: Path) -> None:
     report = Cli(shop).run(*IMPORT, path).out
     assert levels(shop, prefix) == {("007", "leeds"): 12, ("é", "main"): 0}
     assert "Imported 2 levels" in report and "2 new" in report
+    assert 'Warehouses: "leeds", "main".' in report
     assert "not added to it: 1" in report and "count for main: 1" in report
 
 

@@ -3,7 +3,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(lockstock-unit-tests ${sources})
 target_link_libraries(lockstock-unit-tests
-  lockstock-order-core lockstock-stock-core lockstock-release-worker-core
+  lockstock-core lockstock-order-core lockstock-stock-core lockstock-release-worker-core
   lockstock-message-types PkgConfig::criterion)
 
 # Each FAKE(name) in support/fake_*.c takes that function's place; see support/fake_db.h.

@@ -9,7 +9,7 @@
 
 /* What libcsv grows a field by. Its own 128 bytes are slow when an open quote takes a whole file.
  */
-enum { FIELD_GROWTH = 256 * 1024 };
+enum { FIELD_GROWTH = 16 * 1024 };
 
 struct splitter {
     record_visit *visit;

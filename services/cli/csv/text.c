@@ -46,18 +46,23 @@ static bool has_mark(struct bytes text, const char *mark)
     return text.size >= strlen(mark) && memcmp(text.data, mark, strlen(mark)) == 0;
 }
 
-/* `before` is the text up to the bad byte. */
-static bool refuse_bytes(struct bytes before, const char *encoding, struct status *status)
+/* The line of the byte that follows `before`. */
+static size_t line_after(struct bytes before)
 {
     size_t line = 1;
     for (size_t size = 0; (size = text_line_size(before)) > 0;) {
         line += before.data[size - 1] == '\n' || before.data[size - 1] == '\r';
         before = (struct bytes){before.data + size, before.size - size};
     }
+    return line;
+}
+
+static bool refuse_bytes(struct bytes before, const char *encoding, struct status *status)
+{
     return status_invalid(status,
                           "line %zu: the text is not %s; name its encoding, as in --encoding "
                           "windows-1252, or save it as UTF-8",
-                          line, encoding);
+                          line_after(before), encoding);
 }
 
 static bool convert(struct arena *arena, const char *encoding, struct bytes *text,
@@ -68,7 +73,7 @@ static bool convert(struct arena *arena, const char *encoding, struct bytes *tex
     GError *error = NULL;
     char *converted =
         g_convert(text->data, (gssize)text->size, "UTF-8", encoding, &read, &size, &error);
-    bool is_unknown = g_error_matches(error, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION);
+    bool is_unknown = error && error->code != G_CONVERT_ERROR_ILLEGAL_SEQUENCE;
     g_clear_error(&error);
     if (is_unknown)
         return status_invalid(status, "--encoding %s is not known; iconv -l lists the names",
@@ -90,8 +95,10 @@ bool text_decode(struct arena *arena, const char *encoding, struct bytes *text,
         return false;
     if (has_mark(*text, UTF8_MARK))
         *text = (struct bytes){text->data + strlen(UTF8_MARK), text->size - strlen(UTF8_MARK)};
-    if (memchr(text->data, '\0', text->size))
-        return status_invalid(status, "it is not text; save it as CSV%s",
+    const char *nul = memchr(text->data, '\0', text->size);
+    if (nul)
+        return status_invalid(status, "line %zu: a NUL byte is not text; save the file as CSV%s",
+                              line_after((struct bytes){text->data, (size_t)(nul - text->data)}),
                               encoding ? ", or name its encoding, as in --encoding UTF-16LE" : "");
     const char *end = NULL;
     return !encoding || g_utf8_validate_len(text->data, text->size, &end) ||

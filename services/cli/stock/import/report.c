@@ -8,6 +8,8 @@
 #include "services/cli/view/table.h"
 #include "services/cli/view/text.h"
 
+enum { SHOWN_WAREHOUSES = 20 };
+
 static const char *before(struct arena *arena, const json_t *effect)
 {
     return json_is_true(json_object_get(effect, "is_new"))
@@ -76,6 +78,21 @@ static void print_table(struct arena *arena, const GArray *effects)
     table_print(table, stdout);
 }
 
+/* A misspelt warehouse is a legal new one, so the user should see the names. */
+static void print_warehouses(struct arena *arena, const struct counts *counts)
+{
+    GHashTable *seen = arena_map(arena);
+    (void)fputs("Warehouses:", stdout);
+    for (size_t i = 0; i < counts->count; i++) {
+        const char *name = counts->items[i].warehouse;
+        if (g_hash_table_add(seen, (void *)name) && g_hash_table_size(seen) <= SHOWN_WAREHOUSES)
+            printf("%s \"%s\"", i > 0 ? "," : "", text_escape(arena, name));
+    }
+    if (g_hash_table_size(seen) > SHOWN_WAREHOUSES)
+        printf(" and %u more", g_hash_table_size(seen) - SHOWN_WAREHOUSES);
+    puts(".");
+}
+
 static void print_totals(struct arena *arena, const struct upload *upload)
 {
     const struct counts *counts = upload->counts;
@@ -83,6 +100,8 @@ static void print_totals(struct arena *arena, const struct upload *upload)
            upload->is_dry_run ? "Would import" : "Imported", upload->done,
            upload->done == 1 ? "" : "s", moment_format(arena, upload->counted_at_ms),
            upload->created, upload->changed, upload->unchanged);
+    if (counts->homeless_rows < counts->rows)
+        print_warehouses(arena, counts);
     if (upload->stale > 0)
         printf("Ignored, because the level has a later count: %zu.\n", upload->stale);
     if (upload->repeated > 0)
