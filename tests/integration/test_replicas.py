@@ -7,16 +7,19 @@ import pytest
 
 from support.broker import ORDER_EXCHANGE
 from support.client import RETRYABLE
-from support.database import database_name
+from support.database import Database, database_name
 from support.process import Process
 from support.proxy import Fault, Proxy
 from support.rpc_proxy import RpcProxy
 from support.shop import call_until_known, new_order
 from support.sql_proxy import SqlProxy
-from support.waiting import wait_until
+from support.waiting import now_ms, wait_until
 
 pytestmark = pytest.mark.parametrize(
     "strike", [Process.kill, Process.freeze], ids=["killed", "frozen"])
+
+# When the database drops a connection that sits in a transaction.
+IDLE_TRANSACTION_MS = 3000
 
 
 def assert_outcome_unknown(victim, call):
@@ -52,6 +55,29 @@ def test_a_stock_replica_that_holds_a_hot_row(lab, strike):
         call_until_known(lab.order, "Submit", **order).ok()
     assert lab.reservation_state(in_hand["order_id"]) == "NOT_FOUND"
     assert lab.level(sku) == (100, 21)
+
+
+def test_a_stock_replica_with_several_transactions_in_line_for_a_hot_row(lab, strike):
+    lab.start_stock()
+    replica = lab.add_stock_replica()
+    victim = lab.processes[-1]
+    hot = lab.new_sku(100)
+    release = {"order_id": lab.orphan(hot), "verdict": "RELEASE"}
+    with Database(lab.stock_db).connect() as holder, holder.cursor() as cursor:
+        holder.begin()
+        cursor.execute("SELECT 1 FROM levels WHERE sku = %s AND warehouse = 'main' FOR UPDATE", hot)
+        replica.start("Lock", orders=[new_order(hot)])
+        replica.start("Settle", orders=[release])
+        wait_until(lambda: lab.database.row_lock_waits() >= 2, "both to wait for the row")
+        strike(victim)
+        freed_ms = now_ms()
+
+    order = new_order(hot)
+    call_until_known(lab.stock, "Lock", orders=[order]).ok()
+    # Only one of them gets to sit on the row: the other gives up waiting first.
+    locked_ms = lab.stock.ok("GetReservation", order_id=order["order_id"])["locked_at_ms"]
+    assert locked_ms - freed_ms < 2 * IDLE_TRANSACTION_MS
+    assert lab.level(hot) == (100, 2)
 
 
 def test_an_order_replica_that_holds_an_order(lab, strike):
