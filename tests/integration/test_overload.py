@@ -72,6 +72,8 @@ def test_large_submits_are_refused_by_their_size_long_before_their_number(lab):
 
 @pytest.mark.parametrize("lines, count", [(1, 10 * 1024), (2000, 300)], ids=["small", "large"])
 def test_a_flood_that_cannot_be_worked_off_stays_under_100_mib(lab, lines, count):
+    if is_sanitized(lab.stack.bin_dir / "lockstock-order"):
+        pytest.skip("a sanitizer's own memory would be counted")
     to_stock = lab.own(RpcProxy(lab.stock.url))
     services = [lab.start_stock(), lab.start_order(stock_url=to_stock.url)]
     sku = unique("sku").ljust(128, "x")
@@ -85,7 +87,7 @@ def test_a_flood_that_cannot_be_worked_off_stays_under_100_mib(lab, lines, count
     locks.lift()
     assert {"OK", "RESOURCE_EXHAUSTED"} <= {call.reply().code for call in calls}
     for service in services:
-        assert is_sanitized(service.program) or peak_resident_mib(service) < 100
+        assert peak_resident_mib(service) < 100
 
 
 def test_locks_that_queue_for_a_row_never_starve_settle(lab):
