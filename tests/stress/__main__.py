@@ -33,12 +33,13 @@ def provide_programs() -> Path:
         return Path(ready).resolve()
     folder = CHECKOUT / "build/release"
     print(f"Building in {folder}")
-    for command in (
+    commands: list[list[str | Path]] = [
         [CHECKOUT / "deploy/local/install-deps", "build", "servers"],
         ["cmake", "-G", "Ninja", "-S", CHECKOUT, "-B", folder, "-DCMAKE_BUILD_TYPE=RelWithDebInfo"],
         ["cmake", "--build", folder, "--target", "lockstock",
          *(f"lockstock-{name}" for name in SERVICES)],
-    ):
+    ]
+    for command in commands:
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode != 0:
             sys.exit(f"The build failed:\n{result.stdout[-4000:]}{result.stderr}")
