@@ -35,7 +35,7 @@ def test_a_spreadsheet_s_file_goes_in(shop: Shop, tmp_path: Path) -> None:
         "Stock count\r\n\r\nQTY;Note;Warehouse;Sku\r\n"
         f' 12.0 ;"a;b";leeds;{prefix}007\r\n;;;\r\n0;;;{prefix}é\r\n0;;main;{prefix}é\r\n',
         encoding="utf-8-sig")
-    report = Cli(shop).run(*IMPORT, path).out
+    report = Cli(shop).run(*IMPORT, path, "--warehouse", "main").out
     assert levels(shop, prefix) == {("007", "leeds"): 12, ("é", "main"): 0}
     assert "Imported 2 levels" in report and "2 new" in report
     assert 'Warehouses: "leeds", "main".' in report
@@ -183,7 +183,8 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(shop: Shop) -> None:
     (["none.csv"], "none.csv: No such file"),
     (["-", "--change-id", "a"], "needs --counted-at"),
     (["-", "--change-id", "a" * 57], "at most 56"),
-    (["-", "--counted-at", "2001-01-01"], "90 days"),
+    (["-", "--counted-at", "2001-01-01T00:00"], "90 days"),
+    (["-", "--counted-at", "2001-01-01"], "needs a time of day"),
     (["-", "--warehouse", " a"], "--warehouse"),
 ])
 def test_bad_usage_is_named(shop: Shop, arguments: list[str], mention: str) -> None:

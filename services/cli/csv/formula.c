@@ -3,6 +3,12 @@
 #include <glib.h>
 #include <string.h>
 
+bool formula_is_rounded_number(const char *text)
+{
+    return strstr(text, "E+") &&
+           g_regex_match_simple("^\\d([.,]\\d+)?E\\+\\d+$", text, G_REGEX_RAW, 0);
+}
+
 bool formula_needs_guard(const char *text)
 {
     /* The last four are the full-width forms, which East Asian spreadsheets run too. */
@@ -12,7 +18,7 @@ bool formula_needs_guard(const char *text)
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(text, starts[i]))
             return true;
-    return false;
+    return formula_is_rounded_number(text);
 }
 
 const char *formula_unguard(const char *cell)

@@ -9,6 +9,9 @@
 
 #define FORMULA_GUARD '\''
 
+/* Such as 5.01235E+12, which is what a spreadsheet makes of a barcode. Real text of this shape is
+ * guarded too, so that the two can be told apart. */
+bool formula_is_rounded_number(const char *text);
 bool formula_needs_guard(const char *text);
 /* The text that a cell stands for. It points into `cell`. */
 const char *formula_unguard(const char *cell);

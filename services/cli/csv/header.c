@@ -1,6 +1,12 @@
 #include "services/cli/csv/header.h"
 
-/* What is left of a name to compare. One that is all punctuation, such as "#", stays whole. */
+/* Not %, + or a currency's sign, with which a column means something else. */
+static bool is_decoration(gunichar c)
+{
+    return g_unichar_isspace(c) || g_utf8_strchr("_-.:#*?'\"\uFEFF", -1, c);
+}
+
+/* What is left of a name to compare. One that is all decoration, such as "#", stays whole. */
 static char *fold(const char *name)
 {
     char *valid = g_utf8_make_valid(name, -1);
@@ -8,7 +14,7 @@ static char *fold(const char *name)
     GString *letters = g_string_new("");
     for (const char *at = folded; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        if (!g_unichar_ispunct(c) && !g_unichar_isspace(c) && c != 0xFEFF)
+        if (!is_decoration(c))
             g_string_append_unichar(letters, c);
     }
     if (letters->len == 0)

@@ -74,6 +74,24 @@ static bool may_be_cut_number(const struct reader *reader, const struct record *
            number_could_be_grouped(bytes_of(record->fields[place]), record->fields[place + 1]);
 }
 
+/* A short row may only have lost its last cells. But if it lost one that we ignore, before one that
+ * we read, the wrong cell is read. */
+static bool may_have_shifted(const struct reader *reader, const struct record *record)
+{
+    size_t read_count = 0;
+    size_t read_end = 0;
+    for (size_t i = 0; i < reader->column_count; i++) {
+        if (reader->places[i] < record->field_count) {
+            read_count++;
+            read_end = MAX(read_end, reader->places[i] + 1);
+        }
+    }
+    for (size_t place = record->field_count; place < reader->header_width; place++)
+        if (reader->is_titled[place])
+            return read_count < read_end;
+    return false;
+}
+
 static bool check_shape(const struct reader *reader, const struct record *record)
 {
     for (size_t i = 0; i < reader->column_count; i++) {
@@ -91,7 +109,11 @@ static bool check_shape(const struct reader *reader, const struct record *record
                                   "the row has more cells than the header; put quotes around a "
                                   "cell that holds '%c'",
                                   reader->delimiter);
-    return true;
+    return !may_have_shifted(reader, record) ||
+           status_invalid(
+               reader->status,
+               "the row has fewer cells than the header; keep the '%c' of each empty one",
+               reader->delimiter);
 }
 
 static bool pick_cells(struct reader *reader, const struct record *record)

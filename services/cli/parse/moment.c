@@ -10,11 +10,16 @@
 /* In 1973. A smaller number is a mistake: Unix seconds, 20300131, or a duration with no unit. */
 #define EARLIEST_MS INT64_C(100000000000)
 
+static bool is_day(const char *text)
+{
+    return g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d$", text, G_REGEX_RAW, 0);
+}
+
 /* GLib insists on a time of day with seconds, which ISO 8601 does not. The caller frees. */
 static char *with_seconds(const char *text)
 {
     const int to_minutes = (int)strlen("2030-01-31T14:00");
-    if (g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d$", text, G_REGEX_RAW, 0))
+    if (is_day(text))
         return g_strconcat(text, "T00:00:00", NULL);
     if (g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d($|[Z+-])", text, G_REGEX_RAW,
                              0))
@@ -46,6 +51,9 @@ static bool read_moment(const char *text, int64_t *time_ms)
 bool parse_moment(const char *name, const char *text, int64_t *time_ms, struct status *status)
 {
     *time_ms = 0;
+    /* Taken as midnight, a count would have that day's movements added a second time. */
+    if (is_day(text))
+        return status_invalid(status, "%s needs a time of day, as in %sT17:00", name, text);
     return !*text || read_moment(text, time_ms) ||
            status_invalid(status, "%s must be " MOMENT_FORMS ", not '%s'", name, text);
 }

@@ -49,6 +49,11 @@ static bool check_meaning(const char *const *cells, struct status *status)
                               "the SKU %s is a formula; write the SKU alone, or put ' in front to "
                               "keep it as it is",
                               sku);
+    if (formula_is_rounded_number(sku))
+        return status_invalid(status,
+                              "the SKU %s looks like a long number that a spreadsheet has rounded; "
+                              "format that column as text, or put ' in front to keep it as it is",
+                              sku);
     return *cells[WAREHOUSE] || !is_total(sku) ||
            status_invalid(status,
                           "\"%s\" looks like a sum; delete the row or, if that is a SKU, name its "
@@ -76,6 +81,21 @@ static bool add_row(void *context, const struct sheet_row *row, struct status *s
     reading->counts->rows++;
     reading->counts->homeless_rows += !*warehouse;
     return true;
+}
+
+/* Merged cells are saved as blanks, and counting those for the default would invent stock. */
+static void refuse_blank_warehouses(struct reading *reading)
+{
+    const struct count *items = (void *)reading->items->data;
+    bool has_others = false;
+    for (size_t i = 0; i < reading->items->len; i++)
+        has_others |= !text_equal(items[i].warehouse, DEFAULT_WAREHOUSE);
+    for (size_t i = 0; has_others && i < reading->items->len; i++)
+        if (items[i].warehouse == reading->counts->default_warehouse)
+            note_fault(
+                reading, items[i].line,
+                "the warehouse is empty, though other rows name one; fill it in, or say with "
+                "--warehouse where such rows belong");
 }
 
 static int compare_levels(const void *left, const void *right)
@@ -164,6 +184,8 @@ bool counts_read(struct arena *arena, const struct counts_format *format, struct
     };
     if (!read_rows(&reading, format, content, status))
         return false;
+    if (!*format->warehouse)
+        refuse_blank_warehouses(&reading);
     merge_repeats(&reading);
     g_array_sort(reading.faults, compare_faults);
     counts->faults = (const void *)reading.faults->data;
