@@ -8,6 +8,9 @@ const TOKEN_KEY = "lockstock.token";
 // Longer than the gateway's own deadline, whose answer says more.
 const TIMEOUT_MS = 10_000;
 const RETRYABLE = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED"];
+const REFUSALS = [
+  "INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION", "ABORTED",
+];
 
 export const session = {
   token: () => sessionStorage.getItem(TOKEN_KEY),
@@ -22,6 +25,7 @@ export class ApiError extends Error {
     super(message);
     this.code = code;
     this.isRetryable = RETRYABLE.includes(code);
+    this.isRefusal = REFUSALS.includes(code);
     this.isAboutToken = code === "UNAUTHENTICATED" || code === "PERMISSION_DENIED";
   }
 }

@@ -89,8 +89,8 @@ export function openWrite(view, write) {
     const error = await send(write.path, request.body).then(() => undefined, asApiError);
     isSending = false;
     hasFailed = error !== undefined;
-    // A refused token says nothing of the earlier tries.
-    const isUnknown = error?.isRetryable || error?.isAboutToken;
+    // Any other error, a refused token included, says nothing of the earlier tries.
+    const isUnknown = error !== undefined && !error.isRefusal;
     if (!isUnknown && sessionStorage.getItem(key) === stored) sessionStorage.removeItem(key);
     if (!error) {
       dialog.close();
