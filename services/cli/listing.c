@@ -8,6 +8,8 @@
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
+#include <errno.h>
+
 static void note_damaged(const json_t *page, json_t *rest)
 {
     json_t *damaged = json_object_get(page, "damaged_ids");
@@ -47,29 +49,66 @@ bool listing_visit(struct cli *cli, const struct listing *listing, listing_visit
     return follow_pages(cli, listing, visit, context, NULL);
 }
 
-static void append_json(void *text, const json_t *row)
+/* Holds the output until every page has come, since half a file would pass for a whole one. */
+struct spool {
+    FILE *file;
+    GString *piece;
+    const struct column *columns;
+    size_t rows;
+};
+
+static bool spool_open(struct cli *cli, struct spool *spool)
 {
-    if (((GString *)text)->len > 0)
-        g_string_append_c(text, ',');
-    output_append_json(text, row);
+    spool->file = tmpfile();
+    if (!spool->file)
+        return status_invalid(&cli->status, "cannot make a temporary file: %s", g_strerror(errno));
+    spool->piece = g_string_new("");
+    return true;
 }
 
-/* Rows are kept as text, which takes a tenth of the memory of their trees. */
+static void spool_piece(struct spool *spool)
+{
+    (void)fputs(spool->piece->str, spool->file);
+    g_string_truncate(spool->piece, 0);
+}
+
+/* Prints it if it is complete, and returns whether it did. */
+static bool spool_close(struct cli *cli, struct spool *spool, bool is_complete)
+{
+    spool_piece(spool);
+    if (is_complete && (ferror(spool->file) || fseek(spool->file, 0, SEEK_SET) != 0))
+        is_complete = status_invalid(&cli->status, "cannot write a temporary file in " P_tmpdir);
+    char chunk[BUFSIZ];
+    for (size_t size = 0; is_complete && (size = fread(chunk, 1, sizeof chunk, spool->file)) > 0;)
+        (void)fwrite(chunk, 1, size, stdout);
+    (void)fclose(spool->file);
+    g_string_free(spool->piece, true);
+    return is_complete;
+}
+
+static void append_json(void *context, const json_t *row)
+{
+    struct spool *spool = context;
+    if (spool->rows++ > 0)
+        g_string_append_c(spool->piece, ',');
+    output_append_json(spool->piece, row);
+    spool_piece(spool);
+}
+
 static bool print_json(struct cli *cli, const struct listing *listing)
 {
-    GString *text = g_string_new("");
+    struct spool spool = {0};
+    if (!spool_open(cli, &spool))
+        return false;
     json_t *rest = json_adopt(&cli->arena, json_object());
-    bool is_complete = follow_pages(cli, listing, append_json, text, rest);
-    if (is_complete) {
-        json_object_set_new(rest, "next_page_token", json_string(*listing->page_token));
-        printf("{\"%s\":[", listing->key);
-        (void)fputs(text->str, stdout);
-        (void)fputs("],", stdout);
-        json_dumpf(rest, stdout, JSON_COMPACT | JSON_EMBED);
-        puts("}");
-    }
-    g_string_free(text, true);
-    return is_complete;
+    g_string_printf(spool.piece, "{\"%s\":[", listing->key);
+    if (!spool_close(cli, &spool, follow_pages(cli, listing, append_json, &spool, rest)))
+        return false;
+    json_object_set_new(rest, "next_page_token", json_string(*listing->page_token));
+    (void)fputs("],", stdout);
+    json_dumpf(rest, stdout, JSON_COMPACT | JSON_EMBED);
+    puts("}");
+    return true;
 }
 
 static void note_limit(const struct listing *listing)
@@ -97,28 +136,23 @@ static bool print_table(struct cli *cli, const struct listing *listing,
     return true;
 }
 
-struct csv_file {
-    const struct column *columns;
-    GString *text;
-};
-
 static void append_line(void *context, const json_t *row)
 {
-    struct csv_file *file = context;
-    csv_append_row(file->text, file->columns, row);
+    struct spool *spool = context;
+    csv_append_row(spool->piece, spool->columns, row);
+    spool_piece(spool);
 }
 
 static bool print_csv(struct cli *cli, const struct listing *listing, const struct column *columns)
 {
-    struct csv_file file = {columns, g_string_new("")};
-    csv_append_header(file.text, columns);
-    bool is_complete = listing_visit(cli, listing, append_line, &file);
-    if (is_complete) {
-        (void)fputs(file.text->str, stdout);
-        note_limit(listing);
-    }
-    g_string_free(file.text, true);
-    return is_complete;
+    struct spool spool = {.columns = columns};
+    if (!spool_open(cli, &spool))
+        return false;
+    csv_append_header(spool.piece, columns);
+    if (!spool_close(cli, &spool, listing_visit(cli, listing, append_line, &spool)))
+        return false;
+    note_limit(listing);
+    return true;
 }
 
 enum exit_status listing_run(struct cli *cli, const struct listing *listing,
