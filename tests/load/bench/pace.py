@@ -31,6 +31,8 @@ class Pace:
     # For one client, and for the runs that look for a trend.
     short: Span
     long: Span
+    # Long enough that a worker which is a few percent too slow falls visibly behind.
+    sustained: Span
     stored_orders: tuple[int, int]
     audited_orders: tuple[int, ...]
     idle_s: float
@@ -44,7 +46,7 @@ FULL = Pace(
     name="full", delay_s=1, rounds=3, side_rounds=2, ours=Span(1.3, 4), baseline=Span(0.4, 2.5),
     our_scouting=Span(1.2, 1.5), baseline_scouting=Span(0.2, 1),
     our_clients=(512, 1024), baseline_clients=(4, 16, 32, 64, 128, 224),
-    bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10),
+    bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10), sustained=Span(2, 30),
     stored_orders=(200_000, 2_000_000), audited_orders=(100_000, 1_000_000), idle_s=5,
 )
 
@@ -52,6 +54,6 @@ QUICK = Pace(
     name="quick", delay_s=0.5, rounds=1, side_rounds=1, ours=Span(0.7, 2), baseline=Span(0.2, 1),
     our_scouting=Span(0.6, 1), baseline_scouting=Span(0.1, 0.5),
     our_clients=(1024,), baseline_clients=(64,), bulk_clients=(2,),
-    short=Span(0.6, 1), long=Span(2, 3), stored_orders=(4_000, 40_000),
-    audited_orders=(2_000, 20_000), idle_s=2,
+    short=Span(0.6, 1), long=Span(2, 3), sustained=Span(1, 5),
+    stored_orders=(4_000, 40_000), audited_orders=(2_000, 20_000), idle_s=2,
 )

@@ -17,7 +17,7 @@ from .gauges import Gauges
 from .measurement import Measurement
 from .pace import Pace, Span, milliseconds
 from .processes import cores_used, peak_memory_mib
-from .watch import watch
+from .watch import BrokenRun, watch
 
 SERVICES = ("order", "stock", "worker")
 GATEWAY = "gateway"
@@ -106,6 +106,8 @@ class Site:
         rig.await_quiet()
         run = watch(" ".join(["lockstock", scenario, *words]), command, self._settings,
                     rig.server_pids | self.pids, self._gauges.read)
+        if run.summary["failures"]:
+            raise BrokenRun(f"{run.label} had failures: {run.summary['outcomes']}")
         peaks = {name: peak_memory_mib(pid) for name, pid in self.pids.items()}
         return rig.keep(replace(run, peak_mib=peaks))
 

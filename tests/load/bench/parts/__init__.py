@@ -9,6 +9,7 @@ from . import cost, gateway, latency, scale, scenarios, throughput
 PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "throughput": throughput.beside_baselines,
     "cpu": cost.cpu,
+    "sustained": throughput.sustained,
     "one-client": latency.one_client,
     "open-loop": latency.open_loop,
     "sold-out": scenarios.sold_out,

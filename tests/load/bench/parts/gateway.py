@@ -1,7 +1,7 @@
 """What the HTTP gateway costs."""
 
 from ..campaign import IN_FLIGHT, Campaign
-from ..findings import Findings, steady_backlogs
+from ..findings import Findings, at_least, steady_backlogs
 from ..measurement import Measurement, Spread, latencies, rates, ratio
 from ..rig import GATEWAY, SERVERS, SERVICES
 
@@ -25,5 +25,8 @@ def over_http(campaign: Campaign) -> Findings:
             f"{latencies(runs, 'p50').median:.2f}", f"{latencies(runs, 'p99').median:.2f}",
             *(f"{Spread.of(run.cpu_us(*names) for run in runs).median:.1f}"
               for names in groups.values())])
-    return Findings(f"Through the gateway: spread, {IN_FLIGHT} in flight", table,
-                    [steady_backlogs("over HTTP", http)])
+    return Findings(f"Through the gateway: spread, {IN_FLIGHT} in flight", table, [
+        at_least("over HTTP", ratio(rates(http).median, rates(direct).median), 0.7,
+                 "the direct rate"),
+        steady_backlogs("over HTTP", http),
+    ])

@@ -22,7 +22,8 @@ def one_client(campaign: Campaign) -> Findings:
 def open_loop(campaign: Campaign) -> Findings:
     """the p99 of an open loop at the monolith's peak rate"""
     rig, pace = campaign.rig, campaign.pace
-    table = [["scenario", "offered", "orders a second", "p50 ms", "p99 ms", "monolith's p99 ms"]]
+    table = [["scenario", "offered", "orders a second", "p50 ms", "p99 ms", "monolith's p99 ms",
+              "its clients"]]
     targets = []
     for scenario in SCENARIOS:
         monolith = campaign.rounds(scenario, "monolith")["monolith"]
@@ -30,7 +31,8 @@ def open_loop(campaign: Campaign) -> Findings:
         ours = [rig.ours(scenario, pace.ours, rate=peak) for _ in range(pace.side_rounds)]
         our_p99, its_p99 = latencies(ours, "p99"), latencies(monolith, "p99")
         table.append([scenario, f"{peak:,}", f"{rates(ours):,.0f}",
-                      f"{latencies(ours, 'p50'):.2f}", f"{our_p99:.2f}", f"{its_p99:.2f}"])
+                      f"{latencies(ours, 'p50'):.2f}", f"{our_p99:.2f}", f"{its_p99:.2f}",
+                      str(monolith[0].clients)])
         what = f"{scenario}, open loop"
         targets += [
             at_most(f"{what}: p99", ratio(our_p99.median, its_p99.median), 1, "the monolith's"),

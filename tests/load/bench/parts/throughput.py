@@ -32,3 +32,13 @@ def beside_baselines(campaign: Campaign) -> Findings:
             steady_backlogs(best, results[OURS_AT_BEST]),
         ]
     return Findings("Throughput: the median of the rounds, and their range", table, targets, bars)
+
+
+def sustained(campaign: Campaign) -> Findings:
+    """the backlogs over a longer run at 256 in flight"""
+    runs = [campaign.rig.ours(scenario, campaign.pace.sustained, concurrency=IN_FLIGHT)
+            for scenario in SCENARIOS]
+    table = [["scenario", "orders a second", *(f"peak {name}" for name in runs[0].backlogs)]] + [
+        [scenario, f"{run.rate:,.0f}", *(f"{each.peak:.1f}" for each in run.backlogs.values())]
+        for scenario, run in zip(SCENARIOS, runs)]
+    return Findings("Sustained", table, [steady_backlogs("sustained", runs)])
