@@ -41,15 +41,23 @@ void connection_enter(struct connection *connection, enum phase phase)
     connection->since_ms = connection->probed_ms = clock_now_ms();
 }
 
+bool connection_may_buffer(const struct gateway *gateway, size_t size, size_t others_size,
+                           struct status *status)
+{
+    return size <= FREE_SIZE ||
+           size + others_size <= (size_t)gateway->limits.max_buffered_mib * 1024 * 1024 ||
+           status_set(status, CODE_RESOURCE_EXHAUSTED,
+                      "the gateway's buffers are full; pause, and send the same request again");
+}
+
 bool connection_hold(struct connection *connection, size_t size, struct status *status)
 {
     struct gateway *gateway = connection->gateway;
+    size_t others_size = gateway->buffered_size - connection->held_size;
+    if (!connection_may_buffer(gateway, size, others_size, status))
+        return false;
     size_t counted = size > FREE_SIZE ? size : 0;
-    size_t total = gateway->buffered_size - connection->held_size + counted;
-    if (total > (size_t)gateway->limits.max_buffered_mib * 1024 * 1024)
-        return status_set(status, CODE_RESOURCE_EXHAUSTED,
-                          "the gateway's buffers are full; pause, and send the same request again");
-    gateway->buffered_size = total;
+    gateway->buffered_size = others_size + counted;
     connection->held_size = counted;
     return true;
 }

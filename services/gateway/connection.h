@@ -34,6 +34,9 @@ struct connection *connection_open(struct gateway *gateway, struct MHD_Connectio
 void connection_free(struct connection *connection);
 void connection_enter(struct connection *connection, enum phase phase);
 
+/* Whether `size` bytes fit beside those of the other connections. For any thread. */
+bool connection_may_buffer(const struct gateway *gateway, size_t size, size_t others_size,
+                           struct status *status);
 /* Declares how many bytes it buffers from now on. Refuses if the gateway has no room for them. */
 bool connection_hold(struct connection *connection, size_t size, struct status *status);
 /* Answers a request that has not been read to its end, and takes no other. */

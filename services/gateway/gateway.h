@@ -1,10 +1,11 @@
 #pragma once
 
-/* What all connections share. One thread runs them all; others only post to `answered`. */
+/* What all connections share. One thread runs them all; others touch only `answered` and its size.
+ */
 
+#include "lib/base/mailbox.h"
 #include "lib/rpc/client.h"
 #include "services/gateway/linger.h"
-#include "services/gateway/mailbox.h"
 #include "services/gateway/routes.h"
 
 struct gateway_limits {
@@ -20,6 +21,8 @@ struct gateway {
     GQueue connections;
     /* Connections whose call has ended. */
     struct mailbox answered;
+    /* The size of their replies. */
+    _Atomic size_t answered_size;
     struct lingering linger;
     int64_t calls_in_flight;
     size_t buffered_size;

@@ -117,7 +117,16 @@ static void on_answer(const ProtobufCMessage *unused, void *context)
 {
     (void)unused;
     struct connection *connection = ((struct rpc_outcall *)context)->context;
-    mailbox_post(&connection->gateway->answered, &connection->request->answered_link);
+    struct gateway *gateway = connection->gateway;
+    struct request *request = connection->request;
+    /* Large replies can come faster than they are turned into JSON. */
+    if (!connection_may_buffer(gateway, request->call.envelope.size, gateway->answered_size,
+                               &request->call.status)) {
+        request->call.envelope = (struct bytes){0};
+        arena_clear(&request->call_arena);
+    }
+    gateway->answered_size += request->call.envelope.size;
+    mailbox_post(&gateway->answered, &request->answered_link);
 }
 
 static void send_call(struct connection *connection, const char *token, struct bytes packed)
@@ -210,6 +219,7 @@ void request_resume(struct connection *connection)
     struct request *request = connection->request;
     struct status status;
     connection->gateway->calls_in_flight--;
+    connection->gateway->answered_size -= request->call.envelope.size;
     /* A reply may be dropped: it is as if it were lost, and every write can be repeated. */
     request->reply = connection_hold(connection, request->call.envelope.size, &status)
                          ? reply_from_call(&request->arena, &request->call)

@@ -13,6 +13,7 @@ from support.database import database_name
 from support.process import Process
 from support.proxy import Fault
 from support.rpc_proxy import RpcProxy
+from support.server import Server
 from support.shop import Shop
 from support.waiting import now_ms, wait_for_clock, wait_until
 from test_cli_support import DONE, REFUSED, UNKNOWN
@@ -132,3 +133,14 @@ def test_calls_that_are_shed_are_sent_again(lab: Shop, tmp_path: Path) -> None:
             cursor.execute("UNLOCK TABLES")
     assert load.summary["outcomes"]["RESOURCE_EXHAUSTED"] >= 1
     assert load.summary["orders"] == load.summary["check"]["locked"] == 4
+
+
+def test_buyers_whom_a_hook_refuses_are_failures(lab: Shop, tmp_path: Path) -> None:
+    hook = lab.own(Server(lambda _: {"code": "FAILED_PRECONDITION", "message": "no"}))
+    lab.start_stock()
+    lab.start_order(hook_url=hook.url)
+    lab.start_worker()
+    load = Load(lab, tmp_path / "load.log")
+    with load.running("--orders 5"):
+        pass
+    assert [load.summary[key] for key in ("orders", "refusals", "failures")] == [0, 0, 5]

@@ -1,7 +1,7 @@
 #include "services/cli/load/driver.h"
 
-#include "services/cli/load/interrupt.h"
-#include "services/cli/load/progress.h"
+#include "services/cli/interrupt.h"
+#include "services/cli/view/progress.h"
 
 #include <inttypes.h>
 
@@ -90,6 +90,9 @@ static void record(struct driver *driver, const struct visit *visit, bool is_las
     bool is_refusal = answer->code == CODE_FAILED_PRECONDITION;
     bool ends_submit = is_last_try && visit->attempt.step == STEP_SUBMIT;
     int64_t latency_us = visit->answered_us - visit->intended_us;
+    /* A hook that refuses every buyer must not pass for a deployment that keeps up. */
+    if (visit->attempt.step == STEP_SUBMIT)
+        is_refusal = text_equal(answer->reason, "OUT_OF_STOCK");
     if (!is_ok && !is_refusal && result->first_error.code == CODE_OK)
         result->first_error = *answer;
     if (ends_submit) {
@@ -206,7 +209,8 @@ void driver_run(struct venue *venue, struct spell spell, struct tally *tally,
     driver.stop_us = driver.measure_us + plan->duration_ms * MS_US;
 
     while (!driver.is_stopped || busy_count(&driver) > 0) {
-        GQueue answered = mailbox_take(&venue->mailbox, keep_time(&driver));
+        mailbox_wait(&venue->mailbox, keep_time(&driver));
+        GQueue answered = mailbox_take(&venue->mailbox);
         for (GList *link = NULL; (link = g_queue_pop_head_link(&answered));)
             handle_answer(&driver, link->data);
     }

@@ -1,9 +1,9 @@
 #include "services/cli/load/run.h"
 
 #include "lockstock/v1/order.pb-c.h"
+#include "services/cli/interrupt.h"
 #include "services/cli/load/driver.h"
-#include "services/cli/load/interrupt.h"
-#include "services/cli/load/progress.h"
+#include "services/cli/view/progress.h"
 
 #include <time.h>
 
@@ -45,14 +45,14 @@ static void apply_load(struct channel *channel, struct workload *workload,
     const struct load_plan *plan = result->plan;
     struct venue venue = {plan, workload, channel, .random = g_rand_new()};
     struct spell spell = {plan->rate, plan->warm_up_ms};
-    mailbox_init(&venue.mailbox);
+    mailbox_open(&venue.mailbox);
     timeline_begin(&result->timeline, g_get_monotonic_time());
     if (plan->max_p99_ms > 0)
         search_rates(&venue, spell, result);
     else
         driver_run(&venue, spell, &result->tally, result);
     result->was_interrupted = interrupt_has_come();
-    mailbox_destroy(&venue.mailbox);
+    mailbox_close(&venue.mailbox);
     g_rand_free(venue.random);
 }
 

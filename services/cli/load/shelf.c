@@ -3,7 +3,7 @@
 #include "lib/base/backoff.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "proto/contract/limits.h"
-#include "services/cli/load/progress.h"
+#include "services/cli/view/progress.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 /* One buyer's calls, from the Submit to the last. */
 
 #include "lib/base/backoff.h"
+#include "lib/base/mailbox.h"
 #include "services/cli/load/channel.h"
-#include "services/cli/load/mailbox.h"
 #include "services/cli/load/rules.h"
 
 /* What a run's visits share. */

@@ -1,12 +1,12 @@
 #include "proto/contract/fields.h"
 #include "services/cli/csv/text.h"
 #include "services/cli/failure.h"
-#include "services/cli/load/progress.h"
 #include "services/cli/parse/moment.h"
 #include "services/cli/stock/change.h"
 #include "services/cli/stock/commands.h"
 #include "services/cli/stock/import/report.h"
 #include "services/cli/view/output.h"
+#include "services/cli/view/progress.h"
 
 enum {
     /* Leaves room in an id for a dash and the number of a chunk. */

@@ -4,8 +4,8 @@
 #include "lib/base/clock.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "services/cli/advice.h"
-#include "services/cli/load/interrupt.h"
-#include "services/cli/load/progress.h"
+#include "services/cli/interrupt.h"
+#include "services/cli/view/progress.h"
 
 enum {
     /* Orders for a chunk's SKUs wait while it is stored, so it is well below the limit. An import

@@ -18,4 +18,6 @@ void mailbox_close(struct mailbox *mailbox);
 /* Borrows `link` until it is taken. */
 void mailbox_post(struct mailbox *mailbox, GList *link);
 void mailbox_wake(struct mailbox *mailbox);
+/* For a thread with nothing else to poll. `until_us` is on the monotonic clock. */
+void mailbox_wait(struct mailbox *mailbox, int64_t until_us);
 GQueue mailbox_take(struct mailbox *mailbox);

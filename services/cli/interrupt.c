@@ -1,4 +1,4 @@
-#include "services/cli/load/interrupt.h"
+#include "services/cli/interrupt.h"
 
 #include <signal.h>
 #include <stdatomic.h>

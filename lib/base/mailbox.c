@@ -1,6 +1,7 @@
-#include "services/gateway/mailbox.h"
+#include "lib/base/mailbox.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -26,11 +27,18 @@ void mailbox_wake(struct mailbox *mailbox)
 void mailbox_post(struct mailbox *mailbox, GList *link)
 {
     pthread_mutex_lock(&mailbox->mutex);
-    bool is_first = mailbox->items.length == 0;
     g_queue_push_tail_link(&mailbox->items, link);
-    pthread_mutex_unlock(&mailbox->mutex);
-    if (is_first)
+    /* Under the mutex, since the mailbox may be closed as soon as its last item is taken. */
+    if (mailbox->items.length == 1)
         mailbox_wake(mailbox);
+    pthread_mutex_unlock(&mailbox->mutex);
+}
+
+void mailbox_wait(struct mailbox *mailbox, int64_t until_us)
+{
+    int64_t left_us = MAX(until_us - g_get_monotonic_time(), 0);
+    struct timespec left = {left_us / G_USEC_PER_SEC, left_us % G_USEC_PER_SEC * 1000};
+    ppoll(&(struct pollfd){mailbox->signal, POLLIN}, 1, &left, NULL);
 }
 
 GQueue mailbox_take(struct mailbox *mailbox)

@@ -1,4 +1,4 @@
-#include "services/cli/load/progress.h"
+#include "services/cli/view/progress.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
