@@ -30,6 +30,8 @@ struct db {
     struct status status;
     enum db_failure failure;
     bool has_conflicted, needs_barrier;
+    /* The database's clock less our monotonic one. */
+    int64_t clock_offset_us, clock_good_until_us;
 };
 
 enum db_session {

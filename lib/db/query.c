@@ -11,6 +11,8 @@ enum {
     MAX_KEYS_AT_ONCE = 500,
     /* Where a cut is expected, so that few rows are fetched in vain. */
     FEW_KEYS_AT_ONCE = 50,
+    /* A reading of the clock is off by at most half of its round trip. */
+    MAX_CLOCK_TRIP_US = 1000,
 };
 
 struct collector {
@@ -185,6 +187,24 @@ bool db_now(db *db, int64_t *now_ms)
     if (!db_select(db, &rows, "SELECT " DB_NOW_SQL, DB_NO_ARGS))
         return false;
     *now_ms = db_int(rows.rows[0][0]);
+    return true;
+}
+
+bool db_rough_now(db *db, int64_t *now_ms)
+{
+    int64_t asked_us = g_get_monotonic_time();
+    if (asked_us < db->clock_good_until_us) {
+        *now_ms = (asked_us + db->clock_offset_us) / 1000;
+        return true;
+    }
+    struct db_rows rows;
+    if (!db_select(db, &rows, "SELECT FLOOR(UNIX_TIMESTAMP(NOW(6)) * 1000000)", DB_NO_ARGS))
+        return false;
+    int64_t now_us = db_int(rows.rows[0][0]);
+    int64_t trip_us = g_get_monotonic_time() - asked_us;
+    db->clock_offset_us = now_us - (asked_us + trip_us / 2);
+    db->clock_good_until_us = trip_us <= MAX_CLOCK_TRIP_US ? asked_us + G_USEC_PER_SEC : 0;
+    *now_ms = now_us / 1000;
     return true;
 }
 

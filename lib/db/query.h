@@ -31,6 +31,9 @@ bool db_select_each(db *db, db_visit *visit, void *context, const char *sql, str
 bool db_execute(db *db, const char *sql, struct db_args args);
 /* The database's clock, which is the only one that stored times and expiry go by. */
 bool db_now(db *db, int64_t *now_ms);
+/* The same to within a millisecond, mostly with no round trip. For dating a new row; never for
+ * deciding between two events. */
+bool db_rough_now(db *db, int64_t *now_ms);
 #define DB_NOW_SQL "CAST(FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000) AS SIGNED)"
 
 /* Keys for `db_select_keys`: these texts, sorted and each once. */

@@ -72,8 +72,10 @@ bool ledger_apply(db *db, struct ledger_entry *entries, size_t count)
     struct arena *arena = db_arena(db);
     GHashTable *found = arena_map(arena);
     int64_t now_ms = 0;
-    /* The clock comes second: time spent waiting for a row must count towards its expiry. */
-    if (!lock_orders(db, entries, count, found) || !db_now(db, &now_ms))
+    /* The clock comes second: time spent waiting for a row must count towards its expiry. With no
+     * row there is nothing to expire. */
+    if (!lock_orders(db, entries, count, found) ||
+        !(g_hash_table_size(found) > 0 ? db_now : db_rough_now)(db, &now_ms))
         return false;
 
     GHashTable *accounts_by_id = arena_map(arena);

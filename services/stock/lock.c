@@ -42,7 +42,7 @@ static bool load(struct batch *batch, struct locking *locking)
            (!db_has_conflicted(batch->db) ||
             store_read_reservations(batch->db, (const char **)ids->pdata, ids->len,
                                     locking->reservations)) &&
-           db_now(batch->db, &locking->now_ms);
+           db_rough_now(batch->db, &locking->now_ms);
 }
 
 /* A refusal inserts nothing, and may be a repeat whose first try emptied the shelf. */

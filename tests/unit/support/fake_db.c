@@ -8,6 +8,7 @@
 
 FAKE(db_arena);
 FAKE(db_now);
+FAKE(db_rough_now);
 FAKE(db_conflict);
 FAKE(db_has_conflicted);
 FAKE(db_waive_durability);
@@ -40,6 +41,11 @@ bool __wrap_db_now(db *db, int64_t *now_ms)
 {
     *now_ms = fake_of(db)->now_ms;
     return true;
+}
+
+bool __wrap_db_rough_now(db *db, int64_t *now_ms)
+{
+    return db_now(db, now_ms);
 }
 
 bool __wrap_db_conflict(db *db)
