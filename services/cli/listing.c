@@ -60,10 +60,11 @@ struct spool {
 static bool spool_open(struct cli *cli, struct spool *spool)
 {
     spool->file = tmpfile();
-    if (!spool->file)
-        return status_invalid(&cli->status, "cannot make a temporary file: %s", g_strerror(errno));
-    spool->piece = g_string_new("");
-    return true;
+    if (spool->file)
+        spool->piece = g_string_new("");
+    else
+        status_invalid(&cli->status, "cannot make a temporary file: %s", g_strerror(errno));
+    return spool->file != NULL;
 }
 
 static void spool_piece(struct spool *spool)
