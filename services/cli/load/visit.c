@@ -6,8 +6,8 @@
 #include <inttypes.h>
 
 enum {
-    RETRY_FIRST_MS = 10,
-    RETRY_CAP_MS = 1000,
+    RETRY_FIRST_MS = 100,
+    RETRY_CAP_MS = 4000,
     /* Short, so that expiry works during the run. */
     WALK_AWAY_WINDOW_MS = 2000,
 };
