@@ -1,5 +1,7 @@
 """A storefront to copy: it retries rightly, refunds a late payment, and follows order events.
 
+It needs msgpack and pika, such as Debian's python3-msgpack and python3-pika.
+
     . .stack/env
     python3 docs/examples/storefront.py follow &
     python3 docs/examples/storefront.py buy MUG

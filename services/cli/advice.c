@@ -4,8 +4,9 @@ static const struct {
     /* A reason, or the name of a code. */
     const char *error, *advice;
 } advices[] = {
-    {"OUT_OF_STOCK", "Nothing was locked. Order less, or see who holds the stock with: "
-                     "lockstock stock explain SKU"},
+    {"OUT_OF_STOCK",
+     "Nothing was locked. Order less, check --warehouses, or see who holds the stock with: "
+     "lockstock stock explain SKU"},
     {"UNKNOWN_SKU", "Nothing was locked. Check the spelling and the letter case, or add the SKU "
                     "with: lockstock stock count SKU QTY"},
     {"HOOK_REFUSED", "This order id is used up. Put the cause right, and submit with a new id."},

@@ -80,3 +80,19 @@ def test_an_operand_that_looks_like_a_flag_follows_two_dashes(shop):
     sku = unique("--odd")
     Cli(shop).run("stock", "count", "--", sku, "3")
     assert shop.level(sku) == (3, 0)
+
+
+def test_a_forgotten_warehouse_and_a_mistyped_name_are_pointed_out(shop):
+    sku, cli = unique("sku"), Cli(shop)
+    assert not cli.run("stock", "count", sku, "5", "--warehouse", "leeds").err
+    assert "also in leeds" in cli.run("stock", "adjust", sku, "-1", status=REFUSED).err
+    assert "also in leeds" in cli.run("stock", "count", sku, "1").err
+    assert "never been counted" in cli.run("stock", "adjust", unique("sku"), "1").err
+    assert "No order was ever taken" in cli.run("order", "cancel", unique("order")).err
+    assert "--counted-at 2" in cli.run("stock", "export", "--prefix", sku).err
+
+
+def test_status_says_when_no_worker_runs(lab):
+    lab.start_stock()
+    lab.start_order()
+    assert "no release worker" in Cli(lab).run("status").err

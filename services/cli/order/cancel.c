@@ -2,6 +2,8 @@
 #include "services/cli/order/commands.h"
 #include "services/cli/order/view.h"
 #include "services/cli/request.h"
+#include "services/cli/view/cell.h"
+#include "services/cli/view/output.h"
 
 static const char *reason;
 
@@ -10,12 +12,20 @@ static const struct setting flags[] = {
     {0},
 };
 
+static void view(struct cli *cli, const json_t *order)
+{
+    order_view(cli, order);
+    if (text_equal(member_text(order, "state"), "ABORTED"))
+        output_note("No order was ever taken under this id, which is now closed. If you meant "
+                    "another, find it with: lockstock order list");
+}
+
 static enum exit_status run(struct cli *cli)
 {
     Ls__CancelRequest request = LS__CANCEL_REQUEST__INIT;
     request.order_id = cli->operands[0];
     request.reason = reason;
-    return request_run(cli, ORDER_METHOD("Cancel"), &request.base, order_view);
+    return request_run(cli, ORDER_METHOD("Cancel"), &request.base, view);
 }
 
 const struct command order_cancel_command = {

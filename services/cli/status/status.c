@@ -1,7 +1,9 @@
 #include "grpc/health/v1/health.pb-c.h"
 #include "lib/codec/encode.h"
 #include "lib/codec/json.h"
+#include "lockstock/v1/stock.pb-c.h"
 #include "services/cli/failure.h"
+#include "services/cli/request.h"
 #include "services/cli/status/commands.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
@@ -61,6 +63,17 @@ static json_t *describe(struct cli *cli, enum peer peer, struct rpc_outcall *cal
                      "cause", body ? member_text(body, "cause") : call->status.message);
 }
 
+/* Orders go on without these, so they do not count as health. Asking needs the token. */
+static void note_stalled_releases(struct cli *cli)
+{
+    Ls__StatsRequest request = LS__STATS_REQUEST__INIT;
+    const json_t *stats = request_send(cli, &cli->arena, STOCK_METHOD("Stats"), &request.base);
+    if (stats && !json_is_true(json_object_get(stats, "is_broker_reachable")))
+        output_note("No stock is being released or deducted: the broker is unreachable.");
+    else if (stats && member_number(stats, "workers") == 0)
+        output_note("No stock is being released or deducted: no release worker is consuming.");
+}
+
 static enum exit_status run(struct cli *cli)
 {
     if (!cli_client(cli, PEER_ORDER) || !cli_client(cli, PEER_STOCK))
@@ -82,7 +95,9 @@ static enum exit_status run(struct cli *cli)
                                json_pack("{sb sO}", "healthy", is_healthy, "services", services)));
     } else {
         table_print_rows(stdout, columns, services);
-        if (!is_healthy)
+        if (is_healthy)
+            note_stalled_releases(cli);
+        else
             output_note("Check the URL of a service that is not SERVING, then read its log.");
     }
     return is_healthy ? EXIT_DONE : EXIT_UNREACHABLE;
@@ -92,7 +107,8 @@ const struct command status_command = {
     .name = "status",
     .operands = "",
     .summary = "Check that both services can do their work",
-    .description = "Exits with 0 if both are SERVING, and with 3 if not. It needs no token.",
+    .description = "Exits with 0 if both are SERVING, and with 3 if not. It needs no token;\n"
+                   "with one, it also says if the broker or the release worker is missing.",
     .examples = EXAMPLES("lockstock status --timeout 2s"),
     .run = run,
 };

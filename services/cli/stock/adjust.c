@@ -7,6 +7,7 @@
 #include "services/cli/stock/change.h"
 #include "services/cli/stock/commands.h"
 #include "services/cli/stock/view.h"
+#include "services/cli/view/output.h"
 
 static struct {
     const char *warehouse, *reason, *happened_at, *change_id;
@@ -22,6 +23,13 @@ static const struct setting flags[] = {
     {0},
 };
 
+static void view(struct cli *cli, const json_t *level)
+{
+    level_view(cli, level);
+    if (member_number(level, "counted_at_ms") == 0)
+        output_note("This level has never been counted. Check the SKU and the warehouse.");
+}
+
 static enum exit_status run(struct cli *cli)
 {
     Ls__AdjustRequest request = LS__ADJUST_REQUEST__INIT;
@@ -33,7 +41,10 @@ static enum exit_status run(struct cli *cli)
                       &cli->status) ||
         !parse_moment("--happened-at", given.happened_at, &request.happened_at_ms, &cli->status))
         return failure_report(cli);
-    return change_run(cli, STOCK_METHOD("Adjust"), &request.base, request.change_id, level_view);
+    enum exit_status exit_status =
+        change_run(cli, STOCK_METHOD("Adjust"), &request.base, request.change_id, view);
+    change_note_other_warehouses(cli, request.sku, request.warehouse);
+    return exit_status;
 }
 
 const struct command stock_adjust_command = {
@@ -42,7 +53,8 @@ const struct command stock_adjust_command = {
     .least_operands = 2,
     .most_operands = 2,
     .summary = "Record a receipt, a return or a write-off",
-    .description = "DELTA is the units that came, or with a minus sign the units that went.",
+    .description = "DELTA is the units that came, or with a minus sign the units that went.\n"
+                   "A receipt creates the level if it is new.",
     .examples = EXAMPLES("lockstock stock adjust TEA 24 --reason delivery --change-id grn-1042",
                          "lockstock stock adjust MUG -2 --reason broken"),
     .flags = flags,

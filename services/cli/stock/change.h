@@ -16,3 +16,5 @@ const char *change_id_choose(struct arena *arena, const char *given);
 /* Like `request_run`, but after an unknown outcome it tells the user the id to retry with. */
 enum exit_status change_run(struct cli *cli, const char *method, const ProtobufCMessage *request,
                             const char *change_id, reply_view *view);
+/* Warns a person who may have forgotten --warehouse, if the SKU is kept elsewhere too. */
+void change_note_other_warehouses(struct cli *cli, const char *sku, const char *warehouse);

@@ -58,10 +58,13 @@ static enum exit_status run(struct cli *cli)
     if (!parse_number("QTY", cli->operands[1], 0, LIMIT_AMOUNT, &row.on_hand, &cli->status) ||
         !parse_moment("--counted-at", given.counted_at, &request.counted_at_ms, &cli->status))
         return failure_report(cli);
-    if (!given.is_dry_run)
-        return change_run(cli, STOCK_METHOD("Count"), &request.base, request.change_id, view);
     cli->retry_advice = "Nothing was changed.";
-    return request_run(cli, STOCK_METHOD("Count"), &request.base, view);
+    enum exit_status exit_status =
+        given.is_dry_run
+            ? request_run(cli, STOCK_METHOD("Count"), &request.base, view)
+            : change_run(cli, STOCK_METHOD("Count"), &request.base, request.change_id, view);
+    change_note_other_warehouses(cli, row.sku, row.warehouse);
+    return exit_status;
 }
 
 const struct command stock_count_command = {

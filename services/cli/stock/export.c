@@ -1,5 +1,6 @@
 #include "lockstock/v1/stock.pb-c.h"
 #include "services/cli/listing.h"
+#include "services/cli/parse/moment.h"
 #include "services/cli/request.h"
 #include "services/cli/stock/commands.h"
 #include "services/cli/view/output.h"
@@ -37,7 +38,12 @@ static enum exit_status run(struct cli *cli)
     const struct listing listing = {
         STOCK_METHOD("List"), &request.base, &request.page_size,
         &request.page_token,  "levels",      .is_csv = !cli->options.is_json};
-    return listing_run(cli, &listing, columns);
+    const char *began_at = moment_format(&cli->arena, g_get_real_time() / 1000);
+    enum exit_status exit_status = listing_run(cli, &listing, columns);
+    /* Imported as a count of later on, it would undo the shipments in between. */
+    if (exit_status == EXIT_DONE && listing.is_csv)
+        output_note("To import this later, add: --counted-at %s", began_at);
+    return exit_status;
 }
 
 const struct command stock_export_command = {
