@@ -24,6 +24,13 @@ static void fuzz(struct arena *arena, struct bytes input)
     }
     g_assert(reminder_is_finished(reminder, true) == (bad_ids == round.checks->len));
 
+    /* Nothing is parked until the message's other ids are decided, or it would be parked twice. */
+    g_assert(bad_ids == round.checks->len || round_parked(&round)->len == 0);
+    for (unsigned i = 0; i < round.checks->len; i++) {
+        struct check *check = round.checks->pdata[i];
+        if (check->fate == FATE_OPEN)
+            check->fate = FATE_DONE;
+    }
     GArray *parked = round_parked(&round);
     g_assert(parked->len == (reminder->fault ? 1 : bad_ids));
     for (unsigned i = 0; i < parked->len; i++) {
