@@ -8,6 +8,7 @@ import pytest
 
 from checks import HOUR_MS, SOON, ago, order_in_state
 from support.database import database_name
+from support.server import Server
 from support.shop import new_order, unique
 from support.stack import neutral_environment
 
@@ -224,3 +225,14 @@ def test_a_row_that_cannot_be_read_is_named_and_the_rest_are_checked(quiet, data
            f"UPDATE {{db}}.{table} SET allocations = x'c1' WHERE order_id = %s", damaged)
     assert sorted(audit(quiet)) == [
         ("DAMAGED", damaged, "PERSON"), ("UNBACKED_ORDER", unbacked, "PERSON")]
+
+
+def test_a_page_of_levels_that_takes_too_long_is_asked_for_in_smaller_ones(quiet):
+    def answer(request):
+        is_slow = request["method"].endswith("/Verify") and request["body"]["page_size"] > 20
+        return {"code": "UNAVAILABLE", "message": "too slow"} if is_slow else {
+            "code": "OK", "body": {}}
+
+    stock = quiet.own(Server(answer))
+    assert run_audit(quiet, "--stock-url", stock.url).returncode == 0
+    assert stock.requests[-1]["method"].endswith("/ListReservations")

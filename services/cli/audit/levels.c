@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* Small, because each level costs a pass over its history. */
-enum { PAGE_SIZE = 200 };
+enum { PAGE_SIZE = 200, PAGE_DIVISOR = 14 };
 
 static bool repair(struct audit *audit, struct arena *arena, const Ls__Level *level,
                    struct status *status)
@@ -51,14 +51,25 @@ static bool handle(struct audit *audit, struct arena *arena, const Ls__LevelFaul
     return true;
 }
 
+/* A page of levels with long histories may outlast the database's limit on a statement. */
+static const Ls__VerifyResponse *verify(const struct audit *audit, struct arena *arena,
+                                        const char *token, struct status *status)
+{
+    struct method method = {audit->stock, "Verify", audit->timeout_ms};
+    Ls__VerifyRequest request = LS__VERIFY_REQUEST__INIT;
+    request.page_token = token;
+    for (request.page_size = PAGE_SIZE; request.page_size > 0; request.page_size /= PAGE_DIVISOR) {
+        const Ls__VerifyResponse *page = calls_make_one(arena, method, &request.base, status);
+        if (page || !code_is_retryable(status->code))
+            return page;
+    }
+    return NULL;
+}
+
 static bool check_page(struct audit *audit, struct arena *arena, GString *token,
                        struct status *status)
 {
-    Ls__VerifyRequest request = LS__VERIFY_REQUEST__INIT;
-    request.page_size = PAGE_SIZE;
-    request.page_token = token->str;
-    const Ls__VerifyResponse *page = calls_make_one(
-        arena, (struct method){audit->stock, "Verify", audit->timeout_ms}, &request.base, status);
+    const Ls__VerifyResponse *page = verify(audit, arena, token->str, status);
     if (!page)
         return false;
     for (size_t i = 0; i < page->n_faults; i++)

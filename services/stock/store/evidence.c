@@ -12,7 +12,7 @@
     " (SELECT SUM(m.quantity) FROM allocations m STRAIGHT_JOIN reservations r"                     \
     "  ON r.order_id = m.order_id" OF_THIS_LEVEL " AND m.state = 1 AND r.state = 1),"              \
     " (SELECT m.quantity FROM movements m FORCE INDEX (by_time)" OF_THIS_LEVEL                     \
-    "  AND m.kind = 1 ORDER BY m.sku DESC, m.happened_at_ms DESC, m.id DESC LIMIT 1),"             \
+    "  AND m.kind = 1 AND m.happened_at_ms = l.counted_at_ms ORDER BY m.id DESC LIMIT 1),"         \
     " (SELECT SUM(m.quantity) FROM movements m FORCE INDEX (by_time)" OF_THIS_LEVEL                \
     "  AND m.kind IN (2, 3) AND m.happened_at_ms >= l.counted_at_ms),"                             \
     " (SELECT m.on_hand FROM movements m FORCE INDEX (by_arrival)" OF_THIS_LEVEL                   \

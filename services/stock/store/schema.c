@@ -51,7 +51,8 @@ static const char *const first_tables[] = {
     " happened_at_ms BIGINT NOT NULL,"
     " recorded_at_ms BIGINT NOT NULL,"
     " KEY by_arrival (sku, id),"
-    " KEY by_time (sku, happened_at_ms)"
+    /* It has all that a sum needs, since fetching each row would take several times as long. */
+    " KEY by_time (sku, happened_at_ms, id, warehouse, kind, quantity)"
     ") ENGINE=InnoDB",
 
     /* The counts and adjustments that are done, each with a hash of its request. */
