@@ -15,10 +15,10 @@ from support.stack import neutral_environment
 AT_ONCE = ("--max-age", "0s", "--delay", "0s")
 
 
-def run_audit(lab, *flags):
+def run_audit(lab, *flags, stock_url=None):
     return subprocess.run(
         [lab.stack.bin_dir / "lockstock", "audit", "--order-url", lab.order.url,
-         "--stock-url", lab.stock.url, *flags],
+         "--stock-url", stock_url or lab.stock.url, *flags],
         env=neutral_environment() | {"LOCKSTOCK_TOKEN": lab.token},
         capture_output=True, text=True, timeout=120)
 
@@ -234,5 +234,5 @@ def test_a_page_of_levels_that_takes_too_long_is_asked_for_in_smaller_ones(quiet
             "code": "OK", "body": {}}
 
     stock = quiet.own(Server(answer))
-    assert run_audit(quiet, "--stock-url", stock.url).returncode == 0
+    assert run_audit(quiet, stock_url=stock.url).returncode == 0
     assert stock.requests[-1]["method"].endswith("/ListReservations")
