@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from .ports import claim_block
@@ -91,9 +91,10 @@ class Stack:
 
 
 @contextmanager
-def temporary_stack(bin_dir: Path) -> Iterator[Stack]:
-    """A stack that is up, on free ports, and leaves nothing behind."""
-    with tempfile.TemporaryDirectory(prefix="lockstock-") as folder, claim_block() as base_port:
+def temporary_stack(bin_dir: Path, wanted_port: int | None = None) -> Iterator[Stack]:
+    """A stack that is up, by default on free ports, and leaves nothing behind."""
+    ports = claim_block() if wanted_port is None else nullcontext(wanted_port)
+    with tempfile.TemporaryDirectory(prefix="lockstock-") as folder, ports as base_port:
         stack = Stack(Path(folder), base_port, bin_dir)
         try:
             stack.up()

@@ -4,16 +4,13 @@ import argparse
 import os
 import signal
 import sys
-import tempfile
 import time
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from support.ports import claim_block
-from support.stack import CHECKOUT, Stack
+from support.stack import CHECKOUT, temporary_stack
 
 from . import record
 from .campaign import Campaign
@@ -56,18 +53,6 @@ def read_arguments() -> argparse.Namespace:
     return arguments
 
 
-@contextmanager
-def private_stack(bin_dir: Path, wanted_port: int | None) -> Iterator[Stack]:
-    ports = claim_block() if wanted_port is None else nullcontext(wanted_port)
-    with tempfile.TemporaryDirectory(prefix="lockstock-load-") as folder, ports as base_port:
-        stack = Stack(Path(folder), base_port, bin_dir)
-        try:
-            stack.up()
-            yield stack
-        finally:
-            stack.down()
-
-
 def run_parts(rig: Rig, names: Sequence[str], folder: Path) -> list[str]:
     """Returns the names of those that broke."""
     machine = record.describe_machine(rig)
@@ -102,7 +87,7 @@ def main() -> int:
         pace = replace(pace, audited_orders=())
     start = time.monotonic()
     try:
-        with private_stack(arguments.bin_dir, arguments.base_port) as stack:
+        with temporary_stack(arguments.bin_dir, arguments.base_port) as stack:
             broken = run_parts(Rig(stack, pace), names, arguments.out)
     except KeyboardInterrupt:
         return 130
