@@ -1,6 +1,13 @@
-lockstock_sources(sources base batch codec db mq outbox rpc runtime)
-add_library(lockstock-lib STATIC ${sources})
-target_include_directories(lockstock-lib PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(lockstock-lib PUBLIC
+# What a client or a hook needs. It is also installed, as the C library.
+lockstock_sources(sources base codec rpc)
+add_library(lockstock-rpc STATIC ${sources})
+target_include_directories(lockstock-rpc PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(lockstock-rpc PUBLIC
   lockstock-generated Threads::Threads nng::nng
-  PkgConfig::glib PkgConfig::jansson PkgConfig::mariadb PkgConfig::msgpack PkgConfig::rabbitmq)
+  PkgConfig::glib PkgConfig::jansson PkgConfig::msgpack)
+
+lockstock_sources(sources batch db http mq outbox runtime)
+add_library(lockstock-lib STATIC ${sources})
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+target_link_libraries(lockstock-lib PUBLIC
+  lockstock-rpc PkgConfig::mariadb PkgConfig::microhttpd PkgConfig::rabbitmq)

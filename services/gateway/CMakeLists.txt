@@ -1,5 +1,5 @@
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
-lockstock_program(lockstock-gateway . PkgConfig::microhttpd)
+pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls)
+lockstock_program(lockstock-gateway . PkgConfig::gnutls)
 
 # Builds files into the gateway, as the table that embedded.h declares under this name.
 function(lockstock_embed table)
