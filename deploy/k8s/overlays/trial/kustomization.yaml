@@ -1,0 +1,17 @@
+# One replica of everything, with a MariaDB and a RabbitMQ of its own, and no TLS.
+#   kubectl apply -k deploy/k8s/overlays/trial
+#   deploy/k8s/overlays/trial/make-secrets | kubectl create -f -
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: lockstock-trial
+resources:
+  - ../../base
+  - mariadb.yaml
+  - rabbitmq.yaml
+  - network.yaml
+images:
+  # As it is, the nodes must have the image already. Else name your registry's copy.
+  - {name: lockstock, newName: lockstock}
+configMapGenerator:
+  - name: rabbitmq
+    files: [rabbitmq.conf]
