@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lockstock VERSION 0.1.0 LANGUAGES C)
 
 set(LOCKSTOCK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(LOCKSTOCK_TESTS "Build the tests too. Turn it off for a build to install" ON)
 option(LOCKSTOCK_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,11 @@ if(LOCKSTOCK_SANITIZE)
   add_compile_options(-fsanitize=${LOCKSTOCK_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${LOCKSTOCK_SANITIZE})
 endif()
+if(NOT LOCKSTOCK_TESTS)
+  # What is installed should not name the folders that it was built in.
+  add_compile_options(
+    -ffile-prefix-map=${PROJECT_BINARY_DIR}=build -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
+endif()
 if(LOCKSTOCK_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
   add_link_options(-fsanitize=fuzzer-no-link)
@@ -42,6 +48,10 @@ pkg_check_modules(mariadb REQUIRED IMPORTED_TARGET libmariadb)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(rabbitmq REQUIRED IMPORTED_TARGET librabbitmq)
 pkg_search_module(msgpack REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+# Debian 13's msgpack-c.pc names a relative folder, which CMake refuses.
+list(FILTER msgpack_INCLUDE_DIRS INCLUDE REGEX ^/)
+set_property(TARGET PkgConfig::msgpack
+  PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${msgpack_INCLUDE_DIRS})
 
 # The C files of the given folders, relative to the current one.
 function(lockstock_sources result)
@@ -54,9 +64,14 @@ endfunction()
 add_subdirectory(proto)
 add_subdirectory(lib)
 add_subdirectory(services)
-add_subdirectory(tests)
+if(LOCKSTOCK_TESTS)
+  add_subdirectory(tests)
+endif()
 
 foreach(example IN ITEMS client hook)
   add_executable(lockstock-example-${example} docs/examples/${example}.c)
   target_link_libraries(lockstock-example-${example} lockstock-contract)
 endforeach()
+
+# Optional, because the negative controls build a copy that has no deploy/.
+include(deploy/package/install.cmake OPTIONAL)

@@ -1,17 +1,21 @@
 # shellcheck shell=bash
-# Gets the programs: from LOCKSTOCK_BIN_DIR, or else by building the checkout.
+# Gets the programs: from LOCKSTOCK_BIN_DIR, from the installation, or by building the checkout.
 
 BUILD_DIR=$CHECKOUT/build
+if is_installed; then BUILD_DIR=$HERE; fi
 
 # Installs what is missing and builds, unless the caller has programs ready. Sets BIN_DIR.
 provide_programs() {
     if [[ -n ${LOCKSTOCK_BIN_DIR:-} ]]; then
         adopt_wanted_programs
+        return
+    elif is_installed; then
+        "$HERE/install-deps" servers
     else
         "$HERE/install-deps" build servers
         build_programs
-        BIN_DIR=$BUILD_DIR/bin
     fi
+    BIN_DIR=$BUILD_DIR/bin
 }
 
 adopt_wanted_programs() {

@@ -1,0 +1,71 @@
+# What `cmake --install` puts under the prefix. The folders are fixed, because the parts find each
+# other by relative paths. The component "programs" is all that the container image needs.
+set(here ${CMAKE_CURRENT_LIST_DIR})
+set(staged ${PROJECT_BINARY_DIR}/package)
+set(servers lockstock-order lockstock-stock lockstock-release-worker lockstock-gateway)
+set(programs lockstock ${servers})
+set(private_lib lib/lockstock)
+set(stack_home libexec/lockstock)
+
+# install_link(TARGET FOLDER NAME)
+function(install_link target folder name)
+  file(MAKE_DIRECTORY ${staged}/links/${folder})
+  file(CREATE_LINK ${target} ${staged}/links/${folder}/${name} SYMBOLIC)
+  install(FILES ${staged}/links/${folder}/${name} DESTINATION ${folder})
+endfunction()
+
+install(TARGETS ${programs} DESTINATION bin COMPONENT programs)
+
+# An NNG that is not the system's comes along, with its TLS library.
+get_target_property(nng_file nng::nng LOCATION)
+set(nng_flags -lnng)
+if(nng_file MATCHES "\\.so" AND NOT nng_file MATCHES "^(/usr)?/lib")
+  cmake_path(GET nng_file PARENT_PATH nng_folder)
+  file(GLOB carried ${nng_folder}/libnng.so* ${nng_folder}/libmbed*.so*)
+  install(FILES ${carried} DESTINATION ${private_lib} COMPONENT programs)
+  install(FILES ${here}/carried-libraries.txt /usr/share/common-licenses/Apache-2.0
+    DESTINATION share/doc/lockstock/licences COMPONENT programs OPTIONAL)
+  install(DIRECTORY ${NNG_INCLUDE_DIRS} DESTINATION include/lockstock)
+  set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../${private_lib})
+  set_target_properties(lockstock-example-hook PROPERTIES
+    INSTALL_RPATH $ORIGIN/../../../${private_lib})
+  set(nng_flags "-L\${prefix}/${private_lib} -Wl,-rpath,\${prefix}/${private_lib} -lnng")
+endif()
+
+# The programs describe themselves, so their manuals cannot drift.
+add_custom_command(
+  OUTPUT ${staged}/man1/lockstock.1 ${staged}/completions/lockstock
+  COMMAND ${here}/write-manuals $<TARGET_FILE_DIR:lockstock> ${staged} ${servers}
+  DEPENDS ${here}/write-manuals ${programs}
+  COMMENT "Generating man pages and completion"
+  VERBATIM)
+add_custom_target(lockstock-manuals ALL DEPENDS ${staged}/man1/lockstock.1)
+install(DIRECTORY ${staged}/man1 DESTINATION share/man)
+install(DIRECTORY ${staged}/completions DESTINATION share/bash-completion)
+
+install(FILES README.md DESTINATION share/doc/lockstock)
+install(DIRECTORY docs DESTINATION share/doc/lockstock
+  USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY proto DESTINATION share/lockstock
+  FILES_MATCHING PATTERN *.proto PATTERN contract EXCLUDE)
+install(DIRECTORY deploy/monitoring DESTINATION share/lockstock OPTIONAL)
+
+# The C library.
+install(TARGETS lockstock-rpc lockstock-generated DESTINATION lib)
+install(DIRECTORY lib/base lib/codec lib/rpc DESTINATION include/lockstock/lib
+  FILES_MATCHING PATTERN *.h)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/generated/ DESTINATION include/lockstock
+  FILES_MATCHING PATTERN *.h PATTERN google EXCLUDE)
+configure_file(${here}/lockstock.pc.in ${staged}/lockstock.pc @ONLY)
+install(FILES ${staged}/lockstock.pc DESTINATION lib/pkgconfig)
+
+# The private stack. Its own bin folder adds the demo's hook to the programs.
+install(DIRECTORY deploy/local/ DESTINATION ${stack_home}
+  USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(TARGETS lockstock-example-hook DESTINATION ${stack_home}/bin)
+foreach(program IN LISTS programs)
+  install_link(../../../bin/${program} ${stack_home}/bin ${program})
+endforeach()
+install_link(../${stack_home}/stack bin lockstock-stack)
+
+include(${here}/../systemd/units.cmake)

@@ -1,0 +1,20 @@
+# install_unit(NAME SECRET...): a unit for lockstock-NAME that is handed only these secrets.
+function(install_unit name)
+  set(credentials)
+  foreach(secret IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER ${secret} variable)
+    string(TOUPPER ${variable} variable)
+    string(APPEND credentials
+      "LoadCredential=${secret}:/etc/lockstock/secrets/${secret}\n"
+      "Environment=LOCKSTOCK_${variable}_FILE=%d/${secret}\n")
+  endforeach()
+  set(unit ${PROJECT_BINARY_DIR}/package/lockstock-${name}.service)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/lockstock.service.in ${unit} @ONLY)
+  install(FILES ${unit} DESTINATION lib/systemd/system)
+  install(FILES ${CMAKE_CURRENT_LIST_DIR}/settings/${name}.conf DESTINATION share/lockstock/settings)
+endfunction()
+
+install_unit(order order-db amqp-url token shop-token)
+install_unit(stock stock-db amqp-url token shop-token)
+install_unit(release-worker amqp-url token)
+install_unit(gateway token shop-token)
