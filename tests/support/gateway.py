@@ -60,13 +60,13 @@ class Gateway:
         self.process.wait_for_log("started")
 
     @classmethod
-    def before(cls, shop: Deployment, **changes: str) -> "Gateway":
+    def before(cls, shop: Deployment, port: int = 0, /, **changes: str) -> "Gateway":
         """Starts one in front of a deployment, which also stops it."""
-        port = int(shop.spare_url().rpartition(":")[2])
+        port = port or int(shop.spare_url().rpartition(":")[2])
         # It is given the token that it must never use.
         settings = {"ORDER_URL": shop.order.url, "STOCK_URL": shop.stock.url, "TOKEN": shop.token}
-        gateway = cls(shop.stack.bin_dir, shop.log_dir / f"gateway-{port}.log", port, shop.token,
-                      settings | changes)
+        log_path = shop.log_dir / f"{len(shop.processes)}-gateway.log"
+        gateway = cls(shop.stack.bin_dir, log_path, port, shop.token, settings | changes)
         shop.processes.append(gateway.process)
         return gateway
 

@@ -10,6 +10,8 @@ launch_mariadb() {
     chmod 700 "$home"
     [[ -d $home/data ]] || install_mariadb "$home"
     mariadb_accounts | write_private "$home/accounts.sql"
+    # The only option file that it reads: for a user's own additions, such as TLS.
+    [[ -f $home/extra.cnf ]] || write_private "$home/extra.cnf" <<<'[mariadbd]'
     spawn mariadb run_mariadb "$server" "$home"
 }
 
@@ -54,7 +56,7 @@ SQL
 run_mariadb() {
     local server=$1 home=$2
     local options=(
-        --no-defaults
+        --defaults-file="$home/extra.cnf"
         --datadir="$home/data"
         --tmpdir="$home/tmp"
         --pid-file="$home/server.pid"
