@@ -12,7 +12,6 @@ lockstock_program(lockstock-order order)
 lockstock_program(lockstock-stock stock)
 lockstock_program(lockstock-release-worker release-worker)
 find_library(CSV_LIBRARY csv REQUIRED)
-pkg_check_modules(http_client REQUIRED IMPORTED_TARGET
-  libevent_core libevent_extra libevent_openssl openssl)
+pkg_check_modules(http_client REQUIRED IMPORTED_TARGET libevent_core libevent_extra libevent_openssl)
 lockstock_program(lockstock cli ${CSV_LIBRARY} PkgConfig::http_client m)
 add_subdirectory(gateway)

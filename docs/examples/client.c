@@ -23,7 +23,8 @@ static struct rpc_outcall submit(rpc_client *orders, struct arena *arena,
         ls__order_service__submit(rpc_client_stub(orders), request, NULL, &call);
         if (!code_is_retryable(call.status.code) || tries == MAX_TRIES)
             return call;
-        clock_sleep_ms(backoff_next_ms(&backoff));
+        /* An overloaded service says when to come back. */
+        clock_sleep_ms(rpc_outcall_retry_after_ms(&call) + backoff_next_ms(&backoff));
     }
 }
 
@@ -46,7 +47,8 @@ int main(int argc, char **argv)
 {
     struct rpc_client_config config = {.service = &ls__order_service__descriptor,
                                        .urls = g_getenv("LOCKSTOCK_ORDER_URL"),
-                                       .tokens = g_getenv("LOCKSTOCK_SHOP_TOKEN")};
+                                       .tokens = g_getenv("LOCKSTOCK_SHOP_TOKEN"),
+                                       .tls.ca = g_getenv("LOCKSTOCK_TLS_CA")};
     if (argc != 3 || !config.urls) {
         (void)fprintf(stderr, "Usage: LOCKSTOCK_ORDER_URL=... %s ORDER_ID SKU\n", argv[0]);
         return 2;

@@ -49,7 +49,11 @@ int main(int argc, char **argv)
         {"hook-token", SETTING_SECRET, &config.tokens, "TOKEN", "what the order service must send"},
         {0},
     };
-    const struct program program = {"lockstock-example-hook", "Refuses orders with a dead coupon.",
-                                    settings, run, &config};
+    const struct program program = {"lockstock-example-hook",
+                                    "Refuses orders with a dead coupon.",
+                                    settings,
+                                    run,
+                                    &config,
+                                    &config.tls};
     return process_main(&program, argv);
 }

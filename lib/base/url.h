@@ -9,6 +9,7 @@ struct url {
     int port;
     /* Without its leading slash. */
     const char *path;
+    bool is_secure;
 };
 
 /* What one kind of URL looks like. */
@@ -18,6 +19,9 @@ struct url_form {
     int default_port;
     /* Shown in errors, in place of the URL itself, which may hold a password. */
     const char *example;
+    /* Optional: the same over TLS. */
+    const char *secure_scheme;
+    int secure_default_port;
 };
 
 bool url_parse(struct arena *arena, const char *text, const struct url_form *form, struct url *url,

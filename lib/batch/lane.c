@@ -1,6 +1,7 @@
 #include "lib/batch/lane.h"
 
 #include "lib/base/clock.h"
+#include "lib/base/metrics.h"
 #include "lib/base/thread.h"
 #include "lib/codec/document.h"
 #include "lib/db/query.h"
@@ -10,6 +11,13 @@
 enum { MAX_BATCH_SIZE = 1024 * 1024 };
 /* The longest that a free thread leaves calls to gather while another is busy. */
 enum { GATHER_MS = 30 };
+
+static const struct metric batch_size = {
+    "lockstock_batch_size",
+    METRIC_HISTOGRAM,
+    "Orders, or other keys, in one batch.",
+    {"lane"},
+    (const double[]){1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 0}};
 
 struct job {
     GList link;
@@ -89,6 +97,7 @@ static batch_step *gather(lane *lane, GPtrArray *calls)
     batch_step *step = NULL;
     size_t units = 0;
     size_t size = 0;
+    size_t key_count = 0;
     pthread_mutex_lock(&lane->mutex);
     lane->busy_count -= calls->len;
     g_ptr_array_set_size(calls, 0);
@@ -100,6 +109,7 @@ static batch_step *gather(lane *lane, GPtrArray *calls)
         if (step && (job->step != step || units > lane->config.max_units || size > MAX_BATCH_SIZE))
             break;
         step = job->step;
+        key_count = job->units == LANE_ALONE ? 1 : units;
         g_ptr_array_add(calls, job->call);
         g_queue_pop_head_link(&lane->jobs);
     }
@@ -107,6 +117,8 @@ static batch_step *gather(lane *lane, GPtrArray *calls)
     if (lane->jobs.length > 0)
         pthread_cond_signal(&lane->changed);
     pthread_mutex_unlock(&lane->mutex);
+    if (step)
+        metric_observe(&batch_size, LABELS(lane->config.name), (double)key_count);
     return step;
 }
 

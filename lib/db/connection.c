@@ -8,8 +8,8 @@
 
 enum { CONNECT_TIMEOUT_S = 3, IO_TIMEOUT_S = 10, RECONNECT_FIRST_MS = 20, RECONNECT_CAP_MS = 300 };
 
-static const struct url_form url_form = {"mariadb", 3306,
-                                         "mariadb://user:password@host:port/database"};
+static const struct url_form url_form = {
+    "mariadb", 3306, "mariadb://user:password@host:port/database", "mariadbs", 3306};
 
 /* READ COMMITTED, because REPEATABLE READ deadlocks on absent keys. A key list stays a list of
  * ranges, which is locked in key order. Strict mode refuses a value instead of cutting it. */
@@ -69,6 +69,17 @@ void db_free(db *db)
     g_free(db);
 }
 
+/* Only with verification on does the connector refuse a server that offers no TLS. From 3.4 it is
+ * on by default, so it is set either way. */
+static void choose_tls(MYSQL *mysql, const struct db_source *source)
+{
+    my_bool is_on = source->url.is_secure ? 1 : 0;
+    mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &is_on);
+    mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &is_on);
+    if (is_on)
+        mysql_options(mysql, MYSQL_OPT_SSL_CA, tls_ca(&source->tls));
+}
+
 bool db_connect(db *db, enum db_session session)
 {
     const struct url *url = &db->source->url;
@@ -79,6 +90,7 @@ bool db_connect(db *db, enum db_session session)
     mysql_options(db->mysql, MYSQL_OPT_LOCAL_INFILE, &(unsigned){0});
     mysql_options(db->mysql, MYSQL_SET_CHARSET_NAME, "binary");
     mysql_options(db->mysql, MYSQL_OPT_CONNECT_TIMEOUT, &(unsigned){CONNECT_TIMEOUT_S});
+    choose_tls(db->mysql, db->source);
     if (session == DB_SESSION_SERVICE) {
         mysql_options(db->mysql, MYSQL_OPT_READ_TIMEOUT, &(unsigned){IO_TIMEOUT_S});
         mysql_options(db->mysql, MYSQL_OPT_WRITE_TIMEOUT, &(unsigned){IO_TIMEOUT_S});

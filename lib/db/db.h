@@ -4,6 +4,7 @@
  * any loss. Statements run only inside `db_read` or `db_transact`; one that fails returns false and
  * leaves its cause in `db_status`. */
 
+#include "lib/base/tls.h"
 #include "lib/base/url.h"
 
 #include <stdatomic.h>
@@ -14,6 +15,7 @@ typedef struct db db;
 /* A database, shared by all connections to it. */
 struct db_source {
     struct url url;
+    struct tls_files tls;
     /* Checked, and brought up to date, by each new connection. */
     const struct schema *schema;
     /* Called if the database is too new for this program. */

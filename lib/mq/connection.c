@@ -17,7 +17,11 @@ enum {
     SEND_TIMEOUT_MS = 10000,
 };
 
-static const struct url_form url_form = {"amqp", 5672, "amqp://user:password@host:port/vhost"};
+static const struct url_form url_form = {"amqp", 5672, "amqp://user:password@host:port/vhost",
+                                         "amqps", 5671};
+
+const struct metric mq_broker_up = {"lockstock_broker_up", METRIC_GAUGE,
+                                    "Whether the broker is connected, and under no alarm."};
 
 bool mq_parse_url(struct arena *arena, const char *text, struct url *url, struct status *status)
 {
@@ -69,15 +73,33 @@ bool mq_check_call(mq *mq, const char *doing, struct status *status)
     return mq_check_reply(mq, amqp_get_rpc_reply(mq->connection), doing, status);
 }
 
-static bool open_socket(mq *mq, const struct url *url, struct status *status)
+static amqp_socket_t *new_socket(mq *mq, const struct mq_source *source, struct status *status)
 {
-    struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
-    amqp_socket_t *socket = amqp_tcp_socket_new(mq->connection);
+    amqp_socket_t *socket =
+        (source->url.is_secure ? amqp_ssl_socket_new : amqp_tcp_socket_new)(mq->connection);
     if (!socket)
         g_error("out of memory");
-    if (amqp_socket_open_noblock(socket, url->host, url->port, &timeout) != AMQP_STATUS_OK)
-        return status_set(status, CODE_UNAVAILABLE, "cannot connect to the broker at %s:%d",
-                          url->host, url->port);
+    if (!source->url.is_secure)
+        return socket;
+    amqp_ssl_socket_set_verify_peer(socket, true);
+    amqp_ssl_socket_set_verify_hostname(socket, true);
+    if (amqp_ssl_socket_set_cacert(socket, tls_ca(&source->tls)) == AMQP_STATUS_OK)
+        return socket;
+    status_set(status, CODE_UNAVAILABLE, "cannot read the authorities in %s", tls_ca(&source->tls));
+    return NULL;
+}
+
+static bool open_socket(mq *mq, const struct mq_source *source, struct status *status)
+{
+    const struct url *url = &source->url;
+    struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
+    amqp_socket_t *socket = new_socket(mq, source, status);
+    if (!socket)
+        return false;
+    int result = amqp_socket_open_noblock(socket, url->host, url->port, &timeout);
+    if (result != AMQP_STATUS_OK)
+        return status_set(status, CODE_UNAVAILABLE, "cannot connect to the broker at %s:%d: %s",
+                          url->host, url->port, amqp_error_string2(result));
     /* Nothing else ends a publish to a broker that has stopped reading. */
     setsockopt(amqp_get_sockfd(mq->connection), IPPROTO_TCP, TCP_USER_TIMEOUT,
                &(unsigned){SEND_TIMEOUT_MS}, sizeof(unsigned));
@@ -117,7 +139,7 @@ mq *mq_open(const struct mq_source *source, struct status *status)
     mq->connection = amqp_new_connection();
     if (!mq->connection)
         g_error("out of memory");
-    if (open_socket(mq, &source->url, status) && log_in(mq, &source->url, status) &&
+    if (open_socket(mq, source, status) && log_in(mq, &source->url, status) &&
         mq_declare(mq, source->topology, status))
         return mq;
     mq_close(mq);

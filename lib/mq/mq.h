@@ -3,6 +3,8 @@
 /* One connection to RabbitMQ, for one thread. Use it either to publish or to consume: the broker
  * stops reading from a publisher during an alarm. After any failure, close it and open another. */
 
+#include "lib/base/metrics.h"
+#include "lib/base/tls.h"
 #include "lib/base/url.h"
 
 #include <stdint.h>
@@ -30,6 +32,7 @@ struct mq_topology {
 struct mq_source {
     struct url url;
     const struct mq_topology *topology;
+    struct tls_files tls;
 };
 
 /* A persistent msgpack message. */
@@ -52,6 +55,9 @@ struct mq_delivery {
     /* The header that `mq_fetch` was asked for, or empty. */
     const char *header_value;
 };
+
+/* For the one long-lived connection of a program to set. */
+extern const struct metric mq_broker_up;
 
 bool mq_parse_url(struct arena *arena, const char *text, struct url *url, struct status *status);
 mq *mq_open(const struct mq_source *source, struct status *status);

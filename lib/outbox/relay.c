@@ -128,7 +128,9 @@ static struct pause tick(void *context)
     struct status status;
     struct round round;
     bool is_blocked = false;
-    if (!reach_broker(relay, &is_blocked, &status))
+    bool is_reached = reach_broker(relay, &is_blocked, &status);
+    metric_set(&mq_broker_up, NO_LABELS, is_reached && !is_blocked);
+    if (!is_reached)
         return give_up_connection(relay, &status);
     if (is_blocked || !db_transact(relay->db, claim, &round, clock_now_ms() + LEASE_MS))
         return pause_for(POLL_MS);

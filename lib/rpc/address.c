@@ -2,7 +2,9 @@
 
 #include <netdb.h>
 
-static const struct url_form tcp_form = {.scheme = "tcp", .example = "tcp://host:port"};
+static const struct url_form tcp_form = {.scheme = "tcp",
+                                         .example = "tcp://host:port or tls+tcp://host:port",
+                                         .secure_scheme = "tls+tcp"};
 
 bool address_parse(struct arena *arena, const char *text, struct url *url, struct status *status)
 {

@@ -2,7 +2,7 @@
 
 #include "lib/base/url.h"
 
-/* Reads "tcp://host:port". */
+/* Reads "tcp://host:port" or "tls+tcp://host:port". */
 bool address_parse(struct arena *arena, const char *text, struct url *url, struct status *status);
 /* Reads several, with commas between them. Returns a list of `struct url`, or NULL. */
 GPtrArray *address_parse_list(struct arena *arena, const char *text, struct status *status);

@@ -1,9 +1,15 @@
 #include "lib/rpc/admission.h"
 
+#include <glib.h>
+
 enum {
     MAX_MEMORY_PER_METHOD = 24 * 1024 * 1024,
     RESERVED_MEMORY = 1024 * 1024,
     RESERVED_FRACTION = 16,
+    CALLS_PER_TURN = 4,
+    MAX_TURN_WAIT_US = 5 * G_USEC_PER_SEC,
+    /* About how many calls the usual duration remembers. */
+    DURATION_MEMORY = 256,
 };
 
 static size_t reserved_calls(const struct admission *admission)
@@ -48,4 +54,22 @@ void admission_leave(struct admission *admission, struct load *method, size_t me
     method->calls--;
     admission->total.memory -= memory;
     admission->total.calls--;
+}
+
+void admission_note_duration(struct load *method, int64_t duration_us)
+{
+    int64_t usual_us = method->usual_us;
+    method->usual_us =
+        usual_us > 0 ? usual_us + (duration_us - usual_us) / DURATION_MEMORY : duration_us;
+}
+
+int64_t admission_give_turn(struct load *method, int64_t now_us)
+{
+    size_t calls = method->calls;
+    int64_t usual_us = method->usual_us;
+    int64_t latest_us = method->turn_us;
+    int64_t gap_us = CALLS_PER_TURN * usual_us / (int64_t)MAX(calls, 1);
+    int64_t wait_us = MIN(MAX(latest_us - now_us, 0) + gap_us, MAX_TURN_WAIT_US);
+    method->turn_us = now_us + wait_us;
+    return wait_us / 1000 + (wait_us < 1000);
 }

@@ -6,9 +6,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct load {
     _Atomic size_t calls, memory;
+    /* Estimates, so a lost update does no harm: a call's duration, and the latest turn given. */
+    _Atomic int64_t usual_us, turn_us;
 };
 
 struct admission {
@@ -23,3 +26,8 @@ bool admission_has_room(const struct admission *admission, const struct load *me
 /* After true, the caller owes an `admission_leave` with the same `memory`. */
 bool admission_enter(struct admission *admission, struct load *method, size_t memory);
 void admission_leave(struct admission *admission, struct load *method, size_t memory);
+
+void admission_note_duration(struct load *method, int64_t duration_us);
+/* For a call that is refused: in how many milliseconds to come back. A refusal costs a good part of
+ * what a call does, so turns are spaced to keep them few beside the calls that are served. */
+int64_t admission_give_turn(struct load *method, int64_t now_us);

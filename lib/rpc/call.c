@@ -1,9 +1,18 @@
 #include "lib/rpc/call.h"
 
 #include "lib/base/log.h"
+#include "lib/base/metrics.h"
 #include "lib/rpc/envelope.h"
 #include "lib/rpc/route.h"
 #include "lib/rpc/trace.h"
+
+static const struct metric calls_total = {
+    "lockstock_calls_total", METRIC_COUNTER, "Calls answered.", {"method", "code"}};
+static const struct metric call_duration = {"lockstock_call_duration_seconds",
+                                            METRIC_HISTOGRAM,
+                                            "The time from admitting a call to its answer.",
+                                            {"method"},
+                                            metric_seconds_bounds};
 
 struct running_call {
     struct rpc_call call;
@@ -12,7 +21,33 @@ struct running_call {
     size_t admitted_memory;
     enum code code;
     nng_msg *answer;
+    int64_t started_us;
 };
+
+void route_count(const struct route *route, enum code code, int calls)
+{
+    metric_add(&calls_total, LABELS(route ? route->name : "unknown", code_name(code)), calls);
+}
+
+void route_announce(const struct route *route)
+{
+    static const enum code codes[] = {
+        CODE_OK,       CODE_DEADLINE_EXCEEDED, CODE_RESOURCE_EXHAUSTED,
+        CODE_INTERNAL, CODE_UNAVAILABLE,       CODE_DATA_LOSS};
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++)
+        route_count(route, codes[i], 0);
+}
+
+static void measure(const struct running_call *running)
+{
+    int64_t now_us = g_get_monotonic_time();
+    int64_t spent_us = now_us - running->started_us;
+    /* Past its deadline, that is what the caller has been told. */
+    bool is_late = now_us / 1000 >= running->call.deadline_ms;
+    route_count(running->route, is_late ? CODE_DEADLINE_EXCEEDED : running->code, 1);
+    metric_observe(&call_duration, LABELS(running->route->name), (double)spent_us / G_USEC_PER_SEC);
+    admission_note_duration(&running->route->load, spent_us);
+}
 
 static void prepare(struct rpc_call *call, enum code code, nng_msg *answer)
 {
@@ -72,6 +107,7 @@ void rpc_finish(struct rpc_call *call)
     g_assert(running->answer);
     if (log_is_enabled(LOG_DEBUG))
         log_call(running);
+    measure(running);
     /* Leave first, so that a client which calls again on seeing the answer finds its place free. */
     admission_leave(route->admission, &route->load, running->admitted_memory);
     listener_answer(running->ticket, running->answer);
@@ -97,7 +133,8 @@ bool route_start_call(struct route *route, struct ticket ticket, const struct rp
     if (!admission_enter(route->admission, &route->load, memory))
         return false;
     struct running_call *running = g_new(struct running_call, 1);
-    *running = (struct running_call){*call, route, ticket, memory, CODE_OK, NULL};
+    *running =
+        (struct running_call){*call, route, ticket, memory, CODE_OK, NULL, g_get_monotonic_time()};
     listener_set_deadline(ticket, call->deadline_ms);
     route->service->invoke(route->service, route->index, call->request, reply_and_finish, running);
     return true;

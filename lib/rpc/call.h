@@ -18,6 +18,8 @@ struct rpc_call {
     int64_t deadline_ms;
     /* The W3C trace context to pass on, or empty. */
     const char *traceparent;
+    /* See trace.h. It is kept only if each call is logged. */
+    struct bytes item_traces;
     /* Of the request on the wire. */
     size_t size;
     /* Optional: the bytes that several calls' prepared replies may still take. Once it is negative,

@@ -5,6 +5,7 @@
 #include "lib/rpc/pool.h"
 #include "lib/rpc/reflection.h"
 #include "lib/rpc/tokens.h"
+#include "lockstock/rpc/v1/overload.pb-c.h"
 
 #include <semaphore.h>
 
@@ -73,6 +74,7 @@ static void begin_request(rpc_client *client, struct encoder *encoder, const cha
         .method = bytes_of(method),
         .token = call->token ? bytes_of(call->token) : client->token,
         .traceparent = bytes_of(call->traceparent ? call->traceparent : ""),
+        .item_traces = bytes_of(call->item_traces ? call->item_traces : ""),
         .timeout_ms = MAX(call->deadline_ms - clock_now_ms(), 1),
     };
     encoder_open(encoder);
@@ -140,7 +142,7 @@ void rpc_client_send(rpc_client *client, const char *method, struct bytes body,
 
 rpc_client *rpc_client_open(const struct rpc_client_config *config, struct status *status)
 {
-    pool *pool = pool_open(config->urls, !config->is_foreign, status);
+    pool *pool = pool_open(config->urls, &config->tls, !config->is_foreign, status);
     if (!pool)
         return NULL;
     rpc_client *client = g_new(rpc_client, 1);
@@ -183,4 +185,12 @@ const void *rpc_outcall_details(const struct rpc_outcall *call,
                                         DECODE_TOLERANT, &ignored);
     document_close(&document);
     return details;
+}
+
+int64_t rpc_outcall_retry_after_ms(const struct rpc_outcall *call)
+{
+    const Rpc__Overload *overload = call->status.code == CODE_RESOURCE_EXHAUSTED
+                                        ? rpc_outcall_details(call, &rpc__overload__descriptor)
+                                        : NULL;
+    return overload ? CLAMP(overload->retry_after_ms, 0, MINUTE_MS) : 0;
 }

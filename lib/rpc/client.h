@@ -12,6 +12,7 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/status.h"
+#include "lib/base/tls.h"
 
 #include <protobuf-c/protobuf-c.h>
 
@@ -19,12 +20,14 @@ typedef struct rpc_client rpc_client;
 
 struct rpc_client_config {
     const ProtobufCServiceDescriptor *service;
-    /* One or more of tcp://host:port, with commas. */
+    /* One or more of tcp://host:port and tls+tcp://host:port, with commas. */
     const char *urls;
     /* Optional. The first of the list is sent. */
     const char *tokens;
     /* A server that is not ours gets no health probes, since it may not expect them. */
     bool is_foreign;
+    /* For tls+tcp://. The host of each URL must be a name in its certificate. */
+    struct tls_files tls;
 };
 
 /* One outgoing call: a stub's `closure_data`. It and its arena are in use until it is done. */
@@ -43,9 +46,12 @@ struct rpc_outcall {
     const void *reply;
     /* The server's whole answer, after an error or `rpc_client_send`. Empty if none came. */
     struct bytes envelope;
+
+    /* Optional, from a caller that sends a batch; see trace.h. */
+    const char *item_traces;
 };
 
-/* Connects in the background, and again whenever it must. Fails only on a bad URL. */
+/* Connects in the background, and again whenever it must. Fails only on a bad URL or file. */
 rpc_client *rpc_client_open(const struct rpc_client_config *config, struct status *status);
 ProtobufCService *rpc_client_stub(rpc_client *client);
 /* Calls any method with a body that is already packed. Read the answer from `call->envelope`. */
@@ -59,3 +65,5 @@ void rpc_client_free(rpc_client *client);
 /* Decodes the `details` of a failed call into its arena. NULL if they are not of this type. */
 const void *rpc_outcall_details(const struct rpc_outcall *call,
                                 const ProtobufCMessageDescriptor *type);
+/* How long an overloaded server has asked the caller to stay away, or 0. */
+int64_t rpc_outcall_retry_after_ms(const struct rpc_outcall *call);

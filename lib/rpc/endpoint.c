@@ -30,6 +30,7 @@ struct line {
 
 struct endpoint {
     char *url;
+    nng_tls_config *tls;
     ticker *watcher;
     nng_socket socket;
     nng_dialer dialer;
@@ -58,14 +59,19 @@ static void on_pipe(nng_pipe pipe, nng_pipe_ev event, void *context)
 static void dial(endpoint *endpoint)
 {
     /* If even this fails, the watch tries again. */
-    (void)nng_dial(endpoint->socket, endpoint->url, &endpoint->dialer, NNG_FLAG_NONBLOCK);
+    if (nng_dialer_create(&endpoint->dialer, endpoint->socket, endpoint->url) == 0) {
+        if (endpoint->tls)
+            transport_must(nng_dialer_set_ptr(endpoint->dialer, NNG_OPT_TLS_CONFIG, endpoint->tls));
+        (void)nng_dialer_start(endpoint->dialer, NNG_FLAG_NONBLOCK);
+    }
     endpoint->dialer_due_ms = clock_now_ms() + DIALER_PATIENCE_MS;
 }
 
-endpoint *endpoint_open(const char *url, ticker *watcher)
+endpoint *endpoint_open(const char *url, nng_tls_config *tls, ticker *watcher)
 {
     endpoint *endpoint = g_new0(struct endpoint, 1);
     endpoint->url = g_strdup(url);
+    endpoint->tls = tls;
     endpoint->watcher = watcher;
     pthread_mutex_init(&endpoint->mutex, NULL);
     condition_init(&endpoint->all_idle);

@@ -28,8 +28,9 @@ struct endpoint_view {
     bool is_shunned;
 };
 
-/* Connects in the background, again and again, and wakes `watcher` when that succeeds. */
-endpoint *endpoint_open(const char *url, ticker *watcher);
+/* Connects in the background, again and again, and wakes `watcher` when that succeeds. Borrows
+ * `tls`, which is NULL for plain TCP. */
+endpoint *endpoint_open(const char *url, nng_tls_config *tls, ticker *watcher);
 const char *endpoint_url(const endpoint *endpoint);
 struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms);
 

@@ -142,14 +142,19 @@ static struct pause watch(void *context)
     return pause_for(BUSY_TICK_MS);
 }
 
-listener *listener_open(const char *url, size_t capacity, listener_receive *receive, void *context,
-                        struct status *status)
+listener *listener_open(const char *url, nng_tls_config *tls, size_t capacity,
+                        listener_receive *receive, void *context, struct status *status)
 {
     nng_socket socket = NNG_SOCKET_INITIALIZER;
     transport_prepare();
     transport_must(nng_rep0_open(&socket));
     transport_configure(socket);
-    int error = nng_listen(socket, url, NULL, 0);
+    nng_listener port = NNG_LISTENER_INITIALIZER;
+    int error = nng_listener_create(&port, socket, url);
+    if (error == 0 && tls)
+        error = nng_listener_set_ptr(port, NNG_OPT_TLS_CONFIG, tls);
+    if (error == 0)
+        error = nng_listener_start(port, 0);
     if (error != 0) {
         nng_close(socket);
         status_set(status, CODE_UNAVAILABLE, "cannot listen on %s: %s", url, nng_strerror(error));

@@ -16,9 +16,9 @@ struct ticket {
 /* Runs on an NNG thread, and must not block. `request` lasts until it returns. */
 typedef void listener_receive(void *context, struct ticket ticket, struct bytes request);
 
-/* Requests beyond `capacity` wait unseen in TCP. */
-listener *listener_open(const char *url, size_t capacity, listener_receive *receive, void *context,
-                        struct status *status);
+/* Requests beyond `capacity` wait unseen in TCP. Borrows `tls`, which is NULL for plain TCP. */
+listener *listener_open(const char *url, nng_tls_config *tls, size_t capacity,
+                        listener_receive *receive, void *context, struct status *status);
 void listener_set_deadline(struct ticket ticket, int64_t deadline_ms);
 /* Takes `reply`, and drops it if the deadline has answered already. Any thread may call it. */
 void listener_answer(struct ticket ticket, nng_msg *reply);

@@ -6,6 +6,7 @@
 #include "lib/rpc/address.h"
 #include "lib/rpc/builtin.h"
 #include "lib/rpc/envelope.h"
+#include "lib/rpc/secure.h"
 
 enum {
     BUSY_TICK_MS = 20,
@@ -39,8 +40,9 @@ struct waiter {
 struct pool {
     struct arena arena;
     const char *urls_text;
-    GPtrArray *urls;
-    bool may_probe;
+    /* Of `struct url`, and of each one's `nng_tls_config` or NULL. */
+    GPtrArray *urls, *tls_configs;
+    bool has_tls, may_probe;
     ticker *watcher, *resolver;
 
     pthread_mutex_t mutex;
@@ -204,6 +206,8 @@ static struct pause watch(void *context)
     /* Outside the mutex: a `done` may send again, and closing a dialer waits for NNG's threads. */
     if (overdue->len > 0 && failure.code == CODE_OK)
         status_set(&failure, CODE_UNAVAILABLE, "cannot connect to %s", pool->urls_text);
+    if (overdue->len > 0 && pool->has_tls)
+        secure_explain(&failure);
     for (unsigned i = 0; i < overdue->len; i++)
         fail(overdue->pdata[i], &failure);
     for (unsigned i = 0; i < replicas->len; i++) {
@@ -215,8 +219,8 @@ static struct pause watch(void *context)
     return (struct pause){0, is_busy ? BUSY_TICK_MS : IDLE_TICK_MS};
 }
 
-/* Needs the mutex. */
-static void follow(pool *pool, GPtrArray *addresses, bool is_complete)
+/* Each address has its place in `tls_configs`. Needs the mutex. */
+static void follow(pool *pool, GPtrArray *addresses, GPtrArray *tls_configs, bool is_complete)
 {
     GHashTable *unknown = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < addresses->len; i++)
@@ -232,7 +236,8 @@ static void follow(pool *pool, GPtrArray *addresses, bool is_complete)
         if (!g_hash_table_remove(unknown, addresses->pdata[i]))
             continue;
         struct replica *replica = g_new0(struct replica, 1);
-        replica->endpoint = endpoint_open(addresses->pdata[i], pool->watcher);
+        replica->endpoint =
+            endpoint_open(addresses->pdata[i], tls_configs->pdata[i], pool->watcher);
         g_ptr_array_add(pool->replicas, replica);
     }
     g_hash_table_unref(unknown);
@@ -244,23 +249,42 @@ static struct pause resolve(void *context)
     struct arena arena = {0};
     struct status failure = {0};
     GPtrArray *addresses = arena_list(&arena);
-    for (unsigned i = 0; i < pool->urls->len; i++)
+    GPtrArray *tls_configs = arena_list(&arena);
+    for (unsigned i = 0; i < pool->urls->len; i++) {
         address_resolve(&arena, pool->urls->pdata[i], addresses, &failure);
+        while (tls_configs->len < addresses->len)
+            g_ptr_array_add(tls_configs, pool->tls_configs->pdata[i]);
+    }
 
     pthread_mutex_lock(&pool->mutex);
     pool->resolve_failure = failure;
-    follow(pool, addresses, failure.code == CODE_OK);
+    follow(pool, addresses, tls_configs, failure.code == CODE_OK);
     bool is_connected = choose(pool, clock_now_ms()) != NULL;
     pthread_mutex_unlock(&pool->mutex);
     arena_clear(&arena);
     return pause_for(is_connected ? RESOLVE_PERIOD_MS : UNRESOLVED_PERIOD_MS);
 }
 
-pool *pool_open(const char *urls, bool may_probe, struct status *status)
+static bool prepare_tls(pool *pool, const struct tls_files *files, struct status *status)
+{
+    pool->tls_configs = arena_list(&pool->arena);
+    for (unsigned i = 0; i < pool->urls->len; i++) {
+        const struct url *url = pool->urls->pdata[i];
+        nng_tls_config *config = NULL;
+        if (url->is_secure && !(config = secure_client(&pool->arena, files, url->host, status)))
+            return false;
+        pool->has_tls |= url->is_secure;
+        g_ptr_array_add(pool->tls_configs, config);
+    }
+    return true;
+}
+
+pool *pool_open(const char *urls, const struct tls_files *tls, bool may_probe,
+                struct status *status)
 {
     pool *pool = g_new0(struct pool, 1);
     pool->urls = address_parse_list(&pool->arena, urls, status);
-    if (!pool->urls) {
+    if (!pool->urls || !prepare_tls(pool, tls, status)) {
         arena_clear(&pool->arena);
         g_free(pool);
         return NULL;

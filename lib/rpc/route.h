@@ -20,3 +20,8 @@ struct route {
 /* Takes over `call` and its arena, and runs the route's handler. Returns false, having taken
  * nothing, if the server is too busy. */
 bool route_start_call(struct route *route, struct ticket ticket, const struct rpc_call *call);
+
+/* Adds to the metric of calls. `route` is NULL if the method is not known. */
+void route_count(const struct route *route, enum code code, int calls);
+/* Starts at zero the counts that alerts watch, or they would miss the first errors. */
+void route_announce(const struct route *route);

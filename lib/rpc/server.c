@@ -1,13 +1,16 @@
 #include "lib/rpc/server.h"
 
 #include "lib/base/clock.h"
+#include "lib/base/log.h"
 #include "lib/rpc/address.h"
 #include "lib/rpc/builtin.h"
 #include "lib/rpc/envelope.h"
 #include "lib/rpc/reflection.h"
 #include "lib/rpc/route.h"
+#include "lib/rpc/secure.h"
 #include "lib/rpc/tokens.h"
 #include "lib/rpc/trace.h"
+#include "lockstock/rpc/v1/overload.pb-c.h"
 
 enum {
     /* Beyond the calls that may be in flight, so that the excess is read and refused at once. */
@@ -51,50 +54,67 @@ static bool authorise(const struct rpc_server_config *config, const struct route
                       route->name);
 }
 
-static bool refuse_as_busy(const struct route *route, struct status *status)
+/* Why a call did not start. */
+struct refusal {
+    struct status status;
+    /* NULL until the method is known. */
+    const struct route *route;
+    Rpc__Overload overload;
+};
+
+static bool refuse_as_busy(struct route *route, struct refusal *refusal)
 {
-    return status_set(status, CODE_RESOURCE_EXHAUSTED,
+    rpc__overload__init(&refusal->overload);
+    refusal->overload.retry_after_ms = admission_give_turn(&route->load, g_get_monotonic_time());
+    return status_set(&refusal->status, CODE_RESOURCE_EXHAUSTED,
                       "too many calls of %s are in flight; pause, and send the same request again",
                       route->name);
 }
 
 static bool dispatch(rpc_server *server, struct ticket ticket, const msgpack_object *root,
-                     struct rpc_call *call, struct status *status)
+                     struct rpc_call *call, struct refusal *refusal)
 {
+    struct status *status = &refusal->status;
     struct request_envelope envelope;
     if (!envelope_read_request(root, &envelope, status))
         return false;
     struct route *route = find_route(server, envelope.method, status);
+    refusal->route = route;
     if (!route || !authorise(&server->config, route, envelope.token, status))
         return false;
     if (server->is_draining && route->access != ACCESS_ANYONE)
         return status_set(status, CODE_UNAVAILABLE,
                           "the server is shutting down; send the same request again");
     if (!admission_has_room(&server->admission, &route->load))
-        return refuse_as_busy(route, status);
+        return refuse_as_busy(route, refusal);
 
     const ProtobufCMessageDescriptor *type =
         route->service->descriptor->methods[route->index].input;
     call->deadline_ms = clock_now_ms() + envelope.timeout_ms;
     call->traceparent = trace_accept(&call->arena, envelope.traceparent);
+    if (log_is_enabled(LOG_DEBUG) && envelope.item_traces.size > 0)
+        call->item_traces = arena_bytes(&call->arena, envelope.item_traces);
     call->request = decode_object(&call->arena, type, envelope.body, DECODE_STRICT, status);
     return call->request &&
-           (route_start_call(route, ticket, call) || refuse_as_busy(route, status));
+           (route_start_call(route, ticket, call) || refuse_as_busy(route, refusal));
 }
 
 static void receive(void *server, struct ticket ticket, struct bytes request)
 {
-    struct status status;
+    struct refusal refusal = {0};
     struct document document;
     struct rpc_call call = {.size = request.size};
-    if (document_open(&document, request, DOCUMENT_MAX_REQUEST_VALUES, &status)) {
-        bool has_started = dispatch(server, ticket, &document.root, &call, &status);
+    if (document_open(&document, request, DOCUMENT_MAX_REQUEST_VALUES, &refusal.status)) {
+        bool has_started = dispatch(server, ticket, &document.root, &call, &refusal);
         document_close(&document);
         if (has_started)
             return;
     }
     arena_clear(&call.arena);
-    listener_answer(ticket, transport_error(&status, NULL));
+    route_count(refusal.route, refusal.status.code, 1);
+    const ProtobufCMessage *details =
+        refusal.overload.base.descriptor ? &refusal.overload.base : NULL;
+    listener_answer(ticket, transport_error(&refusal.status, details));
 }
 
 static void add_routes(rpc_server *server, ProtobufCService *service, enum access access)
@@ -110,22 +130,42 @@ static void add_routes(rpc_server *server, ProtobufCService *service, enum acces
         route->access = is_for_shop ? ACCESS_SHOP : access;
         route->admission = &server->admission;
         g_hash_table_insert(server->routes, (void *)route->name, route);
+        if (service == server->config.service)
+            route_announce(route);
     }
 }
 
-static bool check_exposure(rpc_server *server, struct status *status)
+static bool check_exposure(const struct rpc_server_config *config, const struct url *url,
+                           struct status *status)
 {
-    const struct rpc_server_config *config = &server->config;
-    struct url url;
-    if (!address_parse(&server->arena, config->url, &url, status))
-        return status_prefix(status, "the address to listen on ");
+    if (tls_is_set(config->tls.client_ca) && !url->is_secure)
+        return status_invalid(status,
+                              "only a tls+tcp:// listener can ask for client certificates, "
+                              "and this one is %s",
+                              config->url);
     if (*config->tokens)
         return true;
     if (*config->shop_tokens)
         return status_invalid(status, "a shop token needs a token beside it: without one, anyone "
                                       "may call every method");
-    return address_is_loopback(&url) ||
+    return address_is_loopback(url) ||
            status_invalid(status, "listening on %s, beyond loopback, needs a token", config->url);
+}
+
+static listener *open_listener(rpc_server *server, struct status *status)
+{
+    const struct rpc_server_config *config = &server->config;
+    struct url url;
+    if (!address_parse(&server->arena, config->url, &url, status)) {
+        status_prefix(status, "the address to listen on ");
+        return NULL;
+    }
+    nng_tls_config *tls = NULL;
+    if (!check_exposure(config, &url, status) ||
+        (url.is_secure && !(tls = secure_server(&server->arena, &config->tls, status))))
+        return NULL;
+    size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));
+    return listener_open(config->url, tls, capacity + SPARE_SLOTS, receive, server, status);
 }
 
 rpc_server *rpc_server_start(const struct rpc_server_config *config, struct status *status)
@@ -141,11 +181,7 @@ rpc_server *rpc_server_start(const struct rpc_server_config *config, struct stat
                ACCESS_SHOP);
     add_routes(server, builtin_health(&server->arena, &server->config, &server->is_draining),
                ACCESS_ANYONE);
-
-    size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));
-    if (check_exposure(server, status))
-        server->listener =
-            listener_open(config->url, capacity + SPARE_SLOTS, receive, server, status);
+    server->listener = open_listener(server, status);
     if (server->listener)
         return server;
     rpc_server_free(server);

@@ -6,6 +6,7 @@
  * `closure_data`, and answers now or later, from any thread: through its closure, or with the
  * functions of call.h. */
 
+#include "lib/base/tls.h"
 #include "lib/rpc/call.h"
 
 typedef struct rpc_server rpc_server;
@@ -23,6 +24,8 @@ struct rpc_server_config {
     /* Optional. Must lead to `rpc_prepare_health` and `rpc_finish`, and must not block. */
     void (*check_readiness)(void *context, struct rpc_call *call);
     void *readiness_context;
+    /* For a tls+tcp:// URL. */
+    struct tls_files tls;
 };
 
 /* Copies `config`, and borrows what that points to. INVALID_ARGUMENT means a bad configuration. */

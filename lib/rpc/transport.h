@@ -6,6 +6,7 @@
 #include "lib/codec/encode.h"
 
 #include <nng/nng.h>
+#include <nng/supplemental/tls/tls.h>
 
 /* Call before any other use of NNG. May be repeated. */
 void transport_prepare(void);

@@ -1,6 +1,7 @@
 #include "lib/runtime/common_settings.h"
 
 #include "lib/db/db.h"
+#include "lib/http/listen.h"
 #include "lib/mq/mq.h"
 #include "lib/rpc/address.h"
 
@@ -13,6 +14,12 @@ static bool check_address(struct arena *arena, const char *value, struct status 
 static bool check_addresses(struct arena *arena, const char *value, struct status *status)
 {
     return address_parse_list(arena, value, status) != NULL;
+}
+
+static bool check_http_address(struct arena *arena, const char *value, struct status *status)
+{
+    struct url url;
+    return http_parse_listen(arena, value, &url, status);
 }
 
 static bool check_database(struct arena *arena, const char *value, struct status *status)
@@ -48,6 +55,13 @@ struct setting setting_listen(const char *name, const char *fallback, const char
                             .check = check_address};
 }
 
+struct setting setting_http_listen(const char *name, const char *help, const char *fallback,
+                                   const char **target)
+{
+    return (struct setting){
+        name, SETTING_TEXT, target, "URL", help, .fallback = fallback, .check = check_http_address};
+}
+
 struct setting setting_peer(const char *name, const char *help, const char **target)
 {
     return (struct setting){name,
@@ -66,7 +80,7 @@ struct setting setting_database(const char *name, const char **target)
         SETTING_SECRET,
         target,
         "URL",
-        "this service's database, as mariadb://user:password@host:port/database",
+        "this service's database, as mariadb[s]://user:password@host:port/database",
         .is_required = true,
         .check = check_database};
 }
@@ -77,7 +91,7 @@ struct setting setting_amqp_url(const char **target)
                             SETTING_SECRET,
                             target,
                             "URL",
-                            "the broker, as amqp://user:password@host:port/vhost",
+                            "the broker, as amqp[s]://user:password@host:port/vhost",
                             .is_required = true,
                             .check = check_broker};
 }

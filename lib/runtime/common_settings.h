@@ -5,6 +5,8 @@
 #include "lib/runtime/settings.h"
 
 struct setting setting_listen(const char *name, const char *fallback, const char **target);
+struct setting setting_http_listen(const char *name, const char *help, const char *fallback,
+                                   const char **target);
 struct setting setting_peer(const char *name, const char *help, const char **target);
 struct setting setting_database(const char *name, const char **target);
 struct setting setting_amqp_url(const char **target);

@@ -1,12 +1,17 @@
 #include "lib/runtime/process.h"
 
 #include "lib/base/log.h"
+#include "lib/runtime/common_settings.h"
+#include "lib/runtime/health.h"
+#include "lib/runtime/metrics_port.h"
+#include "lib/runtime/tls_settings.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
 static atomic_bool is_abandoned;
+static const char *metrics_url = "";
 
 static sigset_t ending_signals(void)
 {
@@ -41,7 +46,20 @@ static int refuse_usage(const struct program *program, const char *message)
     return EXIT_USAGE;
 }
 
-static int run(const struct program *program, const char *log_level_name)
+static bool run_watched(const struct program *program, const struct tls_files *tls,
+                        struct status *status)
+{
+    metrics_port *port = NULL;
+    if (!tls_settings_check(tls, status) ||
+        (*metrics_url && !(port = metrics_port_open(program->name, metrics_url, tls, status))))
+        return false;
+    bool has_run = program->run(program->context, status);
+    metrics_port_close(port);
+    return has_run;
+}
+
+static int run(const struct program *program, const struct tls_files *tls,
+               const char *log_level_name)
 {
     enum log_level level = LOG_INFO;
     log_level_from_name(log_level_name, &level);
@@ -49,7 +67,7 @@ static int run(const struct program *program, const char *log_level_name)
     prepare_process();
 
     struct status status = {0};
-    if (program->run(program->context, &status)) {
+    if (run_watched(program, tls, &status)) {
         log_info("stopped");
         return is_abandoned ? EXIT_FAULT : EXIT_DONE;
     }
@@ -62,7 +80,14 @@ static int run(const struct program *program, const char *log_level_name)
 int process_main(const struct program *program, char **argv)
 {
     const char *log_level = "";
+    struct tls_files own_tls = {0};
+    struct tls_files *tls = program->tls ? program->tls : &own_tls;
     const struct setting common[] = {
+        setting_tls_cert(tls),
+        setting_tls_key(tls),
+        setting_tls_ca(tls),
+        setting_http_listen("metrics-listen", "where to serve /healthz, /readyz and /metrics", NULL,
+                            &metrics_url),
         {"log-level", SETTING_TEXT, &log_level, "LEVEL",
          "debug (a line for each call), info, warning or error", .fallback = "info",
          .check = check_log_level},
@@ -84,7 +109,7 @@ int process_main(const struct program *program, char **argv)
     } else if (line.operand_count > 0) {
         exit_status = refuse_usage(program, "every argument must be a flag or a flag's value");
     } else {
-        exit_status = run(program, log_level);
+        exit_status = run(program, tls, log_level);
     }
     arena_clear(&arena);
     return exit_status;
@@ -92,10 +117,12 @@ int process_main(const struct program *program, char **argv)
 
 void process_wait(const char *url)
 {
+    health_enter(HEALTH_RUNNING);
     log_info("started", LOG_TEXT("version", LOCKSTOCK_VERSION), LOG_TEXT("listen", url));
     sigset_t signals = ending_signals();
     int received = 0;
     sigwait(&signals, &received);
+    health_enter(HEALTH_STOPPING);
     log_info("stopping");
 }
 
@@ -105,4 +132,9 @@ void process_abandon(const struct status *cause)
         return;
     log_error("cannot go on", LOG_TEXT("cause", cause->message));
     kill(getpid(), SIGTERM);
+}
+
+bool process_is_watched(void)
+{
+    return *metrics_url;
 }

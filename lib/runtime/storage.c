@@ -12,7 +12,10 @@ bool storage_open(struct storage *storage, const struct storage_config *config,
     storage->database.schema = config->schema;
     storage->database.on_refusal = process_abandon;
     storage->broker.topology = config->topology;
+    storage->database.tls = storage->broker.tls = config->tls;
     storage->relay = relay_start(&storage->database, &storage->broker);
+    if (process_is_watched())
+        storage->monitor = monitor_start(&storage->database, config->measure);
     return true;
 }
 
@@ -40,6 +43,7 @@ void storage_close(struct storage *storage)
 {
     for (unsigned i = 0; i < storage->lanes->len; i++)
         lane_free(storage->lanes->pdata[i]);
+    monitor_free(storage->monitor);
     relay_free(storage->relay);
     arena_clear(&storage->arena);
 }

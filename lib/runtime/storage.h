@@ -4,12 +4,14 @@
  * Nothing has to be reachable yet. */
 
 #include "lib/batch/lane.h"
+#include "lib/runtime/monitor.h"
 
 struct storage {
     struct arena arena;
     struct db_source database;
     struct mq_source broker;
     relay *relay;
+    monitor *monitor;
     GPtrArray *lanes;
 };
 
@@ -17,6 +19,9 @@ struct storage_config {
     const char *database_url, *amqp_url;
     const struct schema *schema;
     const struct mq_topology *topology;
+    /* Sets the gauges that come from the service's own tables. */
+    db_work *measure;
+    struct tls_files tls;
 };
 
 /* `storage` must be zeroed, and must not move. Close it even after a failure. */

@@ -36,7 +36,8 @@ rpc_client *cli_client(struct cli *cli, enum peer peer)
     }
     const char *tokens = *cli->options.token ? cli->options.token : cli->options.shop_token;
     cli->clients[peer] = rpc_client_open(
-        &(struct rpc_client_config){peers[peer].service, urls, tokens}, &cli->status);
+        &(struct rpc_client_config){peers[peer].service, urls, tokens, .tls = cli->options.tls},
+        &cli->status);
     return cli->clients[peer];
 }
 

@@ -1,4 +1,5 @@
 #include "lib/base/log.h"
+#include "lib/runtime/tls_settings.h"
 #include "services/cli/failure.h"
 #include "services/cli/help.h"
 #include "services/cli/lookup.h"
@@ -22,7 +23,8 @@ static enum exit_status run(struct cli *cli, const struct lookup *lookup,
     cli->arguments = arguments;
     const struct setting *tables[] = {shared_flags, cli->command->flags, NULL};
     struct command_line line;
-    if (!settings_read(&cli->arena, tables, arguments, &line, &cli->status))
+    if (!settings_read(&cli->arena, tables, arguments, &line, &cli->status) ||
+        !tls_settings_check(&cli->options.tls, &cli->status))
         return failure_report(cli);
     cli->operands = line.operands + lookup->name_length;
     cli->operand_count = line.operand_count - lookup->name_length;

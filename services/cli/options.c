@@ -2,6 +2,7 @@
 
 #include "lib/rpc/envelope.h"
 #include "lib/runtime/common_settings.h"
+#include "lib/runtime/tls_settings.h"
 
 const struct setting *options_settings(struct arena *arena, struct options *options)
 {
@@ -21,6 +22,9 @@ const struct setting *options_settings(struct arena *arena, struct options *opti
         amqp_url,
         setting_token(&options->token),
         setting_shop_token(&options->shop_token),
+        setting_tls_ca(&options->tls),
+        setting_tls_cert(&options->tls),
+        setting_tls_key(&options->tls),
         {0},
     };
     return arena_copy(arena, settings, sizeof settings);

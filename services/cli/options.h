@@ -2,6 +2,7 @@
 
 /* The settings that every command takes. */
 
+#include "lib/base/tls.h"
 #include "lib/runtime/settings.h"
 
 struct options {
@@ -9,6 +10,7 @@ struct options {
     int64_t timeout_ms;
     const char *order_url, *stock_url, *amqp_url;
     const char *token, *shop_token;
+    struct tls_files tls;
 };
 
 /* A table in `arena` whose targets are in `options`. */

@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 
+#include <gnutls/gnutls.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -74,7 +75,13 @@ static void send_last_words(struct connection *connection, unsigned http_status,
     struct arena arena = {0};
     struct reply reply = reply_with_http_status(&arena, http_status, status);
     struct bytes text = reply_format(&arena, &reply);
-    (void)send(socket_of(connection), text.data, text.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    const union MHD_ConnectionInfo *tls =
+        MHD_get_connection_info(connection->http, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+    if (!tls)
+        (void)send(socket_of(connection), text.data, text.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    else if (gnutls_record_send(tls->tls_session, text.data, text.size) > 0)
+        (void)gnutls_bye(tls->tls_session, GNUTLS_SHUT_WR);
+    reply_count(&reply, NULL);
     arena_clear(&arena);
 }
 

@@ -15,6 +15,8 @@ struct gateway_limits {
 
 struct gateway {
     struct gateway_limits limits;
+    /* The only tokens to pass on, with commas; or NULL for any. */
+    const char *tokens;
     rpc_client *backends[BACKEND_COUNT];
     struct bytes openapi;
 

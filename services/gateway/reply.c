@@ -1,5 +1,7 @@
 #include "services/gateway/reply.h"
 
+#include "lib/base/clock.h"
+#include "lib/base/metrics.h"
 #include "lib/codec/json.h"
 
 #include <stdlib.h>
@@ -83,6 +85,10 @@ struct reply reply_from_call(struct arena *arena, const struct rpc_outcall *call
         status_set(&status, CODE_UNKNOWN, "cannot write the service's reply as JSON");
         reply = reply_from_status(arena, &status);
     }
+    int64_t pause_ms = rpc_outcall_retry_after_ms(call);
+    if (pause_ms > 0)
+        reply.retry_after =
+            arena_printf(arena, "%d", (int)((pause_ms + SECOND_MS - 1) / SECOND_MS));
     arena_clear(&scratch);
     return reply;
 }
@@ -102,7 +108,8 @@ static size_t list_headers(const struct reply *reply, bool is_last,
     if (status == MHD_HTTP_UNAUTHORIZED)
         headers[count++] = (struct header){"WWW-Authenticate", "Bearer realm=\"lockstock\""};
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        headers[count++] = (struct header){"Retry-After", "1"};
+        headers[count++] =
+            (struct header){"Retry-After", reply->retry_after ? reply->retry_after : "1"};
     if (is_last)
         headers[count++] = (struct header){"Connection", "close"};
     return count;
@@ -134,4 +141,15 @@ struct bytes reply_format(struct arena *arena, const struct reply *reply)
         text = arena_printf(arena, "%s%s: %s\r\n", text, headers[i].name, headers[i].value);
     return bytes_of(arena_printf(arena, "%sContent-Length: %zu\r\n\r\n%.*s", text, reply->body.size,
                                  (int)reply->body.size, reply->body.data));
+}
+
+void reply_count(const struct reply *reply, const char *route)
+{
+    static const struct metric requests = {"lockstock_http_requests_total",
+                                           METRIC_COUNTER,
+                                           "HTTP requests answered.",
+                                           {"route", "status"}};
+    char status[sizeof "999"];
+    g_snprintf(status, sizeof status, "%u", reply->http_status);
+    metric_add(&requests, LABELS(route ? route : "other", status), 1);
 }

@@ -14,6 +14,8 @@ struct reply {
     struct bytes body;
     /* The Allow header, or NULL. */
     const char *allowed;
+    /* Optional, for the Retry-After header. */
+    const char *retry_after;
 };
 
 /* In the shape of an RPC error. Its body belongs to `arena`. */
@@ -28,3 +30,5 @@ struct reply reply_from_call(struct arena *arena, const struct rpc_outcall *call
 bool reply_queue(const struct reply *reply, struct MHD_Connection *connection, bool is_last);
 /* The bytes of a connection's last response, for when libmicrohttpd cannot send one. */
 struct bytes reply_format(struct arena *arena, const struct reply *reply);
+/* Adds it to the metric of requests. `route` is NULL for a request that matched none. */
+void reply_count(const struct reply *reply, const char *route);

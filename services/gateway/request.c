@@ -2,7 +2,9 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
+#include "lib/base/metrics.h"
 #include "lib/codec/document.h"
+#include "lib/rpc/tokens.h"
 #include "lib/rpc/trace.h"
 #include "services/gateway/binding.h"
 #include "services/gateway/headers.h"
@@ -10,7 +12,15 @@
 
 enum { MAX_METHOD_SIZE = 128 };
 
+static const struct metric request_duration = {
+    "lockstock_http_request_duration_seconds",
+    METRIC_HISTOGRAM,
+    "The time from the first line of a request to its answer.",
+    {"route"},
+    metric_seconds_bounds};
+
 struct request {
+    int64_t begun_us;
     struct arena arena;
     const char *raw_target;
     bool has_headers;
@@ -29,6 +39,7 @@ void request_begin(struct connection *connection, const char *target)
 {
     request_end(connection);
     struct request *request = g_new0(struct request, 1);
+    request->begun_us = g_get_monotonic_time();
     request->raw_target = arena_text(&request->arena, target);
     request->answered_link.data = connection;
     connection->request = request;
@@ -156,9 +167,11 @@ static bool start_call(struct connection *connection, const struct route_match *
     const struct gateway *gateway = connection->gateway;
     struct request *request = connection->request;
     const char *token = headers_token(&request->headers);
-    if (!token)
+    if (!token || (gateway->tokens && !*token))
         return status_set(status, CODE_UNAUTHENTICATED,
                           "send the token as \"Authorization: Bearer TOKEN\"");
+    if (gateway->tokens && !tokens_contain(gateway->tokens, bytes_of(token)))
+        return status_set(status, CODE_UNAUTHENTICATED, "the token is wrong");
     if (gateway->calls_in_flight >= gateway->limits.max_calls)
         return status_set(status, CODE_RESOURCE_EXHAUSTED,
                           "too many calls are in flight; pause, and send the same request again");
@@ -236,6 +249,10 @@ static bool answer(struct connection *connection)
         log_debug("answered", LOG_TEXT("route", request->route ? request->route->name : ""),
                   LOG_NUMBER("status", request->reply.http_status),
                   LOG_TEXT("trace_id", trace_id(&request->arena, traceparent ? traceparent : "")));
+    reply_count(&request->reply, request->route ? request->route->name : NULL);
+    if (request->route)
+        metric_observe(&request_duration, LABELS(request->route->name),
+                       (double)(g_get_monotonic_time() - request->begun_us) / G_USEC_PER_SEC);
     connection_enter(connection, PHASE_WRITING);
     return reply_queue(&request->reply, connection->http, connection->gateway->is_draining);
 }

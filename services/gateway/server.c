@@ -2,7 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
-#include "services/gateway/listen.h"
+#include "lib/http/listen.h"
 #include "services/gateway/request.h"
 
 #include <sys/resource.h>
@@ -144,16 +144,12 @@ static int64_t fit_connections(int64_t wanted)
     return fitting;
 }
 
-http_server *http_server_start(const char *url, struct gateway *gateway, struct status *status)
+static struct MHD_Daemon *start_daemon(struct http_listener *listener, struct gateway *gateway)
 {
-    gateway->limits.max_connections = fit_connections(gateway->limits.max_connections);
-    int listener = listen_open(url, status);
-    if (listener < 0)
-        return NULL;
     /* clang-format off */
-    struct MHD_Daemon *daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_progress, NULL,
-        MHD_OPTION_LISTEN_SOCKET, listener,
+    return MHD_start_daemon(
+        listener->flags | MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_progress, NULL,
+        MHD_OPTION_ARRAY, listener->options,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)gateway->limits.max_connections,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY_SIZE,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, gateway,
@@ -161,10 +157,21 @@ http_server *http_server_start(const char *url, struct gateway *gateway, struct 
         MHD_OPTION_NOTIFY_COMPLETED, on_completion, NULL,
         MHD_OPTION_END);
     /* clang-format on */
-    if (!daemon) {
-        status_set(status, CODE_INTERNAL, "libmicrohttpd cannot start");
+}
+
+http_server *http_server_start(const char *url, const struct tls_files *tls,
+                               struct gateway *gateway, struct status *status)
+{
+    gateway->limits.max_connections = fit_connections(gateway->limits.max_connections);
+    struct arena arena = {0};
+    struct http_listener listener;
+    struct MHD_Daemon *daemon = NULL;
+    if (http_listen(&arena, url, tls, &listener, status) &&
+        !(daemon = start_daemon(&listener, gateway)))
+        status_set(status, CODE_INTERNAL, "libmicrohttpd cannot start on %s", url);
+    arena_clear(&arena);
+    if (!daemon)
         return NULL;
-    }
     http_server *server = g_new(http_server, 1);
     *server = (http_server){gateway, daemon};
     mailbox_open(&gateway->answered);

@@ -1,6 +1,7 @@
 #include "services/order/expiry.h"
 
 #include "lib/base/clock.h"
+#include "lib/base/metrics.h"
 #include "lib/base/ticker.h"
 #include "proto/contract/limits.h"
 #include "services/order/ledger.h"
@@ -85,4 +86,17 @@ void expiry_free(expiry *expiry)
     ticker_free(expiry->ticker);
     db_free(expiry->db);
     g_free(expiry);
+}
+
+bool expiry_measure(db *db, void *unused)
+{
+    (void)unused;
+    static const struct metric overdue_expiry = {
+        "lockstock_overdue_expiry_seconds", METRIC_GAUGE,
+        "How long the most overdue unpaid order has waited to be expired."};
+    int64_t lag_ms = 0;
+    if (!order_store_measure_expiry_lag(db, &lag_ms))
+        return false;
+    metric_set(&overdue_expiry, NO_LABELS, (double)lag_ms / SECOND_MS);
+    return true;
 }

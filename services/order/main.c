@@ -1,6 +1,7 @@
 #include "lib/rpc/server.h"
 #include "lib/runtime/common_settings.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/tls_settings.h"
 #include "lockstock/v1/hook.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "proto/contract/limits.h"
@@ -24,14 +25,16 @@ static bool open_clients(struct order_service *service, const struct config *con
                          struct status *status)
 {
     service->stock = rpc_client_open(&(struct rpc_client_config){&ls__stock_service__descriptor,
-                                                                 config->stock_url, config->token},
+                                                                 config->stock_url, config->token,
+                                                                 .tls = config->storage.tls},
                                      status);
     if (!service->stock || !*config->hook_url)
         return service->stock != NULL;
     /* The hook is the shop's code, and never sees the token that may do everything. */
     service->hook =
         rpc_client_open(&(struct rpc_client_config){&ls__hook_service__descriptor, config->hook_url,
-                                                    config->hook_token, .is_foreign = true},
+                                                    config->hook_token, .is_foreign = true,
+                                                    .tls = config->storage.tls},
                         status);
     return service->hook != NULL;
 }
@@ -58,9 +61,10 @@ static bool run(void *context, struct status *status)
         open_clients(&service, config, status)) {
         add_lanes(&service, &storage);
         server = rpc_server_start(
-            &(struct rpc_server_config){
-                config->listen_url, &service.generated.base, config->token, config->shop_token,
-                shop_methods, (size_t)config->max_in_flight, lane_check_readiness, service.read},
+            &(struct rpc_server_config){config->listen_url, &service.generated.base, config->token,
+                                        config->shop_token, shop_methods,
+                                        (size_t)config->max_in_flight, lane_check_readiness,
+                                        service.read, config->storage.tls},
             status);
     }
     if (server) {
@@ -84,7 +88,8 @@ static bool run(void *context, struct status *status)
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct config config = {.storage = {.schema = &order_schema, .topology = &topology}};
+    struct config config = {
+        .storage = {.schema = &order_schema, .topology = &topology, .measure = expiry_measure}};
     const struct setting settings[] = {
         setting_listen("order-listen", "tcp://127.0.0.1:7401", &config.listen_url),
         setting_database("order-db", &config.storage.database_url),
@@ -99,10 +104,12 @@ int main(int argc, char **argv)
                                       &config.hook_url)),
         {"hook-token", SETTING_SECRET, &config.hook_token, "TOKEN", "what to send to the hook"},
         setting_max_in_flight(&config.max_in_flight),
+        setting_tls_client_ca(&config.storage.tls),
         {0},
     };
     const struct program program = {
         "lockstock-order", "Keeps orders: takes them, and records how each is paid and ends.",
-        settings, run, &config};
+        settings,          run,
+        &config,           &config.storage.tls};
     return process_main(&program, argv);
 }

@@ -82,15 +82,11 @@ bool order_store_resolve(db *db, const char *const *ids, size_t count, GHashTabl
                         db_text_keys(db, ids, count), DB_NO_ARGS))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
-        Ls__OrderState state = ORDER_ABSENT;
-        if (!read_state(db, rows.rows[i], &state))
+        struct standing *standing = ARENA_NEW(db_arena(db), struct standing);
+        if (!read_state(db, rows.rows[i], &standing->state))
             return false;
-        Ls__Resolution *resolution = ARENA_NEW(db_arena(db), Ls__Resolution);
-        ls__resolution__init(resolution);
-        resolution->order_id = rows.rows[i][0].data;
-        resolution->verdict = order_verdict(state);
-        resolution->shipped_at_ms = db_int(rows.rows[i][2]);
-        g_hash_table_insert(found, (void *)resolution->order_id, resolution);
+        standing->shipped_at_ms = db_int(rows.rows[i][2]);
+        g_hash_table_insert(found, (void *)rows.rows[i][0].data, standing);
     }
     return true;
 }
@@ -184,16 +180,23 @@ static bool add_rate(db *db, Ls__OrderState state, int64_t now_ms, int64_t *per_
     return true;
 }
 
-bool order_store_measure(db *db, Ls__OrderStats *stats)
+bool order_store_measure_expiry_lag(db *db, int64_t *lag_ms)
 {
     struct db_rows rows;
-    int64_t now_ms = 0;
-    if (!db_now(db, &now_ms) ||
-        !db_select(db, &rows,
-                   "SELECT GREATEST(? - MIN(expires_at_ms), 0) FROM orders WHERE state = ?",
-                   DB_ARGS(DB_INT(now_ms), DB_INT(LS__ORDER_STATE__UNPAID))))
+    if (!db_select(db, &rows,
+                   "SELECT GREATEST(" DB_NOW_SQL " - MIN(expires_at_ms), 0) FROM orders"
+                   " WHERE state = ?",
+                   DB_ARGS(DB_INT(LS__ORDER_STATE__UNPAID))))
         return false;
-    stats->expiry_lag_ms = db_int(rows.rows[0][0]);
+    *lag_ms = db_int(rows.rows[0][0]);
+    return true;
+}
+
+bool order_store_measure(db *db, Ls__OrderStats *stats)
+{
+    int64_t now_ms = 0;
+    if (!db_now(db, &now_ms) || !order_store_measure_expiry_lag(db, &stats->expiry_lag_ms))
+        return false;
     for (Ls__OrderState state = LS__ORDER_STATE__UNPAID; state <= LS__ORDER_STATE__EXPIRED; state++)
         if (!add_rate(db, state, now_ms, &stats->orders_per_minute))
             return false;

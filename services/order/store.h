@@ -9,9 +9,14 @@
 
 extern const struct schema order_schema;
 
+struct standing {
+    Ls__OrderState state;
+    int64_t shipped_at_ms;
+};
+
 /* These three add what they find to `found`, by order id. */
 
-/* Each as an `Ls__Resolution`. It takes no lock, and reads no content. */
+/* Each as a `struct standing`. It takes no lock, and reads no content. */
 bool order_store_resolve(db *db, const char *const *ids, size_t count, GHashTable *found);
 /* Each as a `struct order`. */
 bool order_store_read(db *db, const char *const *ids, size_t count, GHashTable *found);
@@ -28,6 +33,7 @@ struct overdue {
 /* Unpaid orders whose time is up, the longest overdue first, from beyond `after`. */
 bool order_store_find_overdue(db *db, struct overdue after, size_t limit, struct overdue **list,
                               size_t *count);
+bool order_store_measure_expiry_lag(db *db, int64_t *lag_ms);
 /* Sets the order rate and the expiry's lag. */
 bool order_store_measure(db *db, Ls__OrderStats *stats);
 

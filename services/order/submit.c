@@ -2,6 +2,7 @@
 
 #include "lib/base/log.h"
 #include "lib/codec/stored.h"
+#include "lib/rpc/trace.h"
 #include "lockstock/v1/hook.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "proto/contract/limits.h"
@@ -43,10 +44,13 @@ static void refuse(struct submission *submission, const struct status *status,
 }
 
 /* Whatever a peer said, our caller must only try again: the lock may exist. */
-static bool report_unknown(const char *doing, const struct status *cause, struct status *status)
+static bool report_unknown(const struct submission *first, const char *doing,
+                           const struct status *cause, struct status *status)
 {
     log_warning("a step of Submit failed", LOG_TEXT("step", doing),
-                LOG_TEXT("code", code_name(cause->code)), LOG_TEXT("cause", cause->message));
+                LOG_TEXT("code", code_name(cause->code)), LOG_TEXT("cause", cause->message),
+                LOG_TEXT("order_id", first->command.order_id),
+                LOG_TEXT("trace_id", trace_id(&first->call->arena, first->call->traceparent)));
     return status_set(status, code_is_retryable(cause->code) ? cause->code : CODE_UNAVAILABLE,
                       "%s failed (%s: %s); send the same request again", doing,
                       code_name(cause->code), cause->message);
@@ -62,7 +66,7 @@ static void on_hook_answer(const Ls__CheckResponse *approval, void *context)
     } else if (status.code == CODE_FAILED_PRECONDITION) {
         save(submission, COMMAND_REFUSE, *status.message ? status.message : "the hook refused");
     } else {
-        report_unknown("asking the hook", &status, &status);
+        report_unknown(submission, "asking the hook", &status, &status);
         refuse(submission, &status, NULL);
     }
 }
@@ -158,11 +162,26 @@ static bool matches(const Ls__LockRequest *request, const Ls__LockResponse *repl
     return true;
 }
 
+/* The call joins the trace of its first traced order, and lists them all. */
+static void pass_traces(struct rpc_outcall *call, const GPtrArray *submissions)
+{
+    GString *items = g_string_new("");
+    for (unsigned i = 0; i < submissions->len; i++) {
+        const char *traceparent = ((struct submission *)submissions->pdata[i])->call->traceparent;
+        g_string_append_c(g_string_append(items, traceparent), ',');
+        if (!call->traceparent && *traceparent)
+            call->traceparent = traceparent;
+    }
+    if (call->traceparent)
+        call->item_traces = arena_text(call->arena, items->str);
+    g_string_free(items, true);
+}
+
 /* One call for the whole batch. Returns a result for each submission, or NULL. */
 static Ls__LockResult **lock_stock(struct batch *batch, const GPtrArray *submissions)
 {
     const struct order_service *service = batch->context;
-    struct rpc_outcall call = {batch->arena, batch->deadline_ms, .traceparent = ""};
+    struct rpc_outcall call = {batch->arena, batch->deadline_ms};
     Ls__LockRequest request = LS__LOCK_REQUEST__INIT;
     request.n_orders = submissions->len;
     request.orders = ARENA_ARRAY(batch->arena, Ls__LockOrder *, submissions->len);
@@ -176,10 +195,8 @@ static Ls__LockResult **lock_stock(struct batch *batch, const GPtrArray *submiss
         order->n_lines = content->n_lines;
         order->warehouses = content->warehouses;
         order->n_warehouses = content->n_warehouses;
-        /* A call has one trace, so a batch joins that of its first traced order. */
-        if (!*call.traceparent)
-            call.traceparent = submit->traceparent;
     }
+    pass_traces(&call, submissions);
     ls__stock_service__lock(rpc_client_stub(service->stock), &request, NULL, &call);
 
     const Ls__LockResponse *reply = call.reply;
@@ -190,7 +207,7 @@ static Ls__LockResult **lock_stock(struct batch *batch, const GPtrArray *submiss
     if (status_may_pass_with_fewer(&call.status))
         *batch->status = call.status; /* The lane tries again with fewer. */
     else
-        report_unknown("locking the stock", &call.status, batch->status);
+        report_unknown(submissions->pdata[0], "locking the stock", &call.status, batch->status);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "lib/base/log.h"
 #include "lockstock/v1/order.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
+#include "services/release-worker/counts.h"
 
 enum { CALL_TIMEOUT_MS = 5000 };
 
@@ -20,6 +21,11 @@ static void take_outcome(struct check *check, Ls__SettleResult__Outcome outcome,
 {
     switch (outcome) {
     case LS__SETTLE_RESULT__OUTCOME__SETTLED:
+        log_debug(verdict == LS__VERDICT__DEDUCT ? "deducted" : "released",
+                  LOG_TEXT("order_id", check->order_id));
+        count_settled(verdict, check->state);
+        check->fate = FATE_DONE;
+        break;
     case LS__SETTLE_RESULT__OUTCOME__UNCHANGED:
         check->fate = FATE_DONE;
         break;
@@ -82,6 +88,8 @@ static bool resolve_and_settle(const struct peers *peers, struct arena *arena,
         Ls__Resolution *resolution = reply->results[i];
         if (!text_equal(resolution->order_id, checks[i]->order_id))
             return fail("Resolve", &call, status);
+        if (i < reply->n_states)
+            checks[i]->state = reply->states[i];
         if (resolution->verdict == LS__VERDICT__HOLD) {
             checks[i]->fate = FATE_DONE;
         } else if (resolution->verdict == LS__VERDICT__VERDICT_UNSPECIFIED) {

@@ -7,15 +7,18 @@
 
 struct config {
     const char *order_url, *stock_url, *amqp_url, *token;
+    struct tls_files tls;
 };
 
 static bool open_peers(struct peers *peers, const struct config *config, struct status *status)
 {
     peers->order = rpc_client_open(&(struct rpc_client_config){&ls__order_service__descriptor,
-                                                               config->order_url, config->token},
+                                                               config->order_url, config->token,
+                                                               .tls = config->tls},
                                    status);
     peers->stock = rpc_client_open(&(struct rpc_client_config){&ls__stock_service__descriptor,
-                                                               config->stock_url, config->token},
+                                                               config->stock_url, config->token,
+                                                               .tls = config->tls},
                                    status);
     return peers->order && peers->stock;
 }
@@ -24,7 +27,7 @@ static bool run(void *context, struct status *status)
 {
     const struct config *config = context;
     struct arena arena = {0};
-    struct mq_source broker = {.topology = &topology};
+    struct mq_source broker = {.topology = &topology, .tls = config->tls};
     struct peers peers = {0};
     bool can_start = mq_parse_url(&arena, config->amqp_url, &broker.url, status) &&
                      open_peers(&peers, config, status);
@@ -53,6 +56,9 @@ int main(int argc, char **argv)
     const struct program program = {
         "lockstock-release-worker",
         "Checks each lock against its order: keeps it, gives the stock back, or deducts it.",
-        settings, run, &config};
+        settings,
+        run,
+        &config,
+        &config.tls};
     return process_main(&program, argv);
 }

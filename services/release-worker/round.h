@@ -3,6 +3,7 @@
 /* The messages that the worker has in hand, and a check for each order that they name. */
 
 #include "lib/mq/mq.h"
+#include "lockstock/v1/order.pb-c.h"
 
 enum fate {
     /* Not asked yet, or asked in vain: its messages must come again. */
@@ -17,6 +18,8 @@ struct check {
     enum fate fate;
     /* Why it is parked. */
     const char *reason;
+    /* As Resolve gave it. */
+    Ls__OrderState state;
 };
 
 struct reminder {

@@ -3,8 +3,10 @@
 #include "lib/base/backoff.h"
 #include "lib/base/log.h"
 #include "lib/base/ticker.h"
+#include "lib/runtime/health.h"
 #include "proto/contract/limits.h"
 #include "proto/contract/topology.h"
+#include "services/release-worker/counts.h"
 
 enum {
     PREFETCH = 512,
@@ -14,6 +16,8 @@ enum {
     RETRY_FIRST_MS = 200,
     RETRY_CAP_MS = 5000,
     PARK_RETRY_MS = 10000,
+    /* Longer than a round whose calls are slow. */
+    TRUST_MS = 30000,
 };
 
 struct worker {
@@ -34,8 +38,11 @@ struct worker {
 static bool connect_consumer(worker *worker, struct status *status)
 {
     worker->consumer = mq_open(worker->broker, status);
-    if (!worker->consumer || !mq_consume(worker->consumer, RELEASE_QUEUE, PREFETCH, status))
+    bool is_up = worker->consumer && mq_consume(worker->consumer, RELEASE_QUEUE, PREFETCH, status);
+    metric_set(&mq_broker_up, NO_LABELS, is_up);
+    if (!is_up)
         return false;
+    health_vouch(TRUST_MS);
     log_info("consuming", LOG_TEXT("queue", RELEASE_QUEUE));
     return true;
 }
@@ -94,6 +101,7 @@ static bool park(worker *worker, struct round *round)
     bool is_parked = publisher && mq_publish(publisher, messages, parked->len, &status);
     mq_close(publisher);
     worker->park_again_at_ms = is_parked ? 0 : clock_now_ms() + PARK_RETRY_MS;
+    count_parked(is_parked ? parked->len : 0);
     if (is_parked)
         log_error("parked", LOG_NUMBER("messages", parked->len),
                   LOG_TEXT("first_reason", messages[0].header_value));
@@ -114,6 +122,7 @@ static bool requeue_held(worker *worker, struct status *status)
     bool is_sent = true;
     for (unsigned i = 0; is_sent && i < worker->held->len; i++)
         is_sent = mq_requeue(worker->consumer, g_array_index(worker->held, uint64_t, i), status);
+    count_requeued(worker->held->len);
     g_array_set_size(worker->held, 0);
     return is_sent;
 }
@@ -158,6 +167,7 @@ static struct pause tick(void *context)
     round_begin(&round);
     bool has_worked = work(worker, &round, &status);
     round_end(&round);
+    health_vouch(has_worked ? TRUST_MS : 0);
     if (has_worked) {
         backoff_reset(&worker->outage);
         if (clock_now_ms() > worker->requeue_at_ms + RETRY_CAP_MS)
@@ -180,6 +190,8 @@ worker *worker_start(const struct mq_source *broker, const struct peers *peers)
         .held = g_array_new(false, false, sizeof(uint64_t)),
         .hold = {RETRY_FIRST_MS, RETRY_CAP_MS},
     };
+    health_require("not consuming: the broker or a service does not answer");
+    counts_announce();
     worker->ticker = ticker_start("worker", tick, worker);
     return worker;
 }

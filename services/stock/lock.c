@@ -1,7 +1,9 @@
 /* StockService.Lock. A batch takes each level's row once, however many orders want it. */
 
+#include "lib/base/log.h"
 #include "lib/db/query.h"
 #include "lib/outbox/outbox.h"
+#include "lib/rpc/trace.h"
 #include "proto/contract/topology.h"
 #include "services/stock/service.h"
 #include "services/stock/store/levels.h"
@@ -89,6 +91,23 @@ static Ls__LockResult *decide(struct locking *locking, const Ls__LockOrder *orde
     return result;
 }
 
+/* Before the commit, so the call's own line says whether it came true. */
+static void log_decisions(struct arena *arena, const struct rpc_call *call,
+                          const Ls__LockResponse *reply)
+{
+    struct bytes item_traces = call->item_traces;
+    for (size_t i = 0; i < reply->n_results; i++) {
+        const Ls__LockResult *result = reply->results[i];
+        const char *traceparent =
+            call->item_traces.size > 0 ? trace_next_item(arena, &item_traces) : call->traceparent;
+        const ProtobufCEnumValue *outcome = protobuf_c_enum_descriptor_get_value(
+            &ls__lock_result__outcome__descriptor, (int)result->outcome);
+        log_debug("locking", LOG_TEXT("order_id", result->order_id),
+                  LOG_TEXT("outcome", outcome->name),
+                  LOG_TEXT("trace_id", trace_id(arena, traceparent)));
+    }
+}
+
 static bool answer(struct locking *locking, struct rpc_call *call, struct status *status)
 {
     const Ls__LockRequest *request = call->request;
@@ -101,6 +120,8 @@ static bool answer(struct locking *locking, struct rpc_call *call, struct status
             return status_too_large(status, "the orders need more than %d allocations together",
                                     MAX_BATCH_ALLOCATIONS);
     }
+    if (log_is_enabled(LOG_DEBUG))
+        log_decisions(locking->arena, call, &reply);
     rpc_prepare_reply(call, &reply.base);
     return true;
 }

@@ -1,8 +1,10 @@
 #include "lib/rpc/server.h"
 #include "lib/runtime/common_settings.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/tls_settings.h"
 #include "proto/contract/limits.h"
 #include "proto/contract/topology.h"
+#include "services/stock/gauges.h"
 #include "services/stock/service.h"
 #include "services/stock/store/schema.h"
 #include "services/stock/sweep.h"
@@ -36,15 +38,18 @@ static bool run(void *context, struct status *status)
     if (storage_open(&storage, &config->storage, status)) {
         add_lanes(&service, &storage);
         server = rpc_server_start(
-            &(struct rpc_server_config){
-                config->listen_url, &service.generated.base, config->token, config->shop_token,
-                shop_methods, (size_t)config->max_in_flight, lane_check_readiness, service.read},
+            &(struct rpc_server_config){config->listen_url, &service.generated.base, config->token,
+                                        config->shop_token, shop_methods,
+                                        (size_t)config->max_in_flight, lane_check_readiness,
+                                        service.read, config->storage.tls},
             status);
     }
     if (server) {
         sweep *sweep = sweep_start(&storage, config->recheck_ms);
+        queue_watch *watch = process_is_watched() ? queue_watch_start(&storage.broker) : NULL;
         process_wait(config->listen_url);
         rpc_server_drain(server);
+        queue_watch_free(watch);
         sweep_free(sweep);
     }
 
@@ -58,7 +63,9 @@ static bool run(void *context, struct status *status)
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct config config = {.storage = {.schema = &stock_schema, .topology = &topology}};
+    struct config config = {.storage = {.schema = &stock_schema,
+                                        .topology = &topology,
+                                        .measure = gauges_measure_checks}};
     const struct setting settings[] = {
         setting_listen("stock-listen", "tcp://127.0.0.1:7402", &config.listen_url),
         setting_database("stock-db", &config.storage.database_url),
@@ -72,10 +79,12 @@ int main(int argc, char **argv)
          "from a lock's check to its first sweep", .fallback = "30m", .least = 1,
          .most = 30 * DAY_MS},
         setting_max_in_flight(&config.max_in_flight),
+        setting_tls_client_ca(&config.storage.tls),
         {0},
     };
-    const struct program program = {"lockstock-stock",
-                                    "Keeps count of the goods, and of the orders that hold them.",
-                                    settings, run, &config};
+    const struct program program = {
+        "lockstock-stock", "Keeps count of the goods, and of the orders that hold them.",
+        settings,          run,
+        &config,           &config.storage.tls};
     return process_main(&program, argv);
 }

@@ -1,5 +1,6 @@
 #include "services/stock/sweep.h"
 
+#include "lib/base/metrics.h"
 #include "lib/base/ticker.h"
 #include "lib/db/query.h"
 #include "lib/outbox/outbox.h"
@@ -17,6 +18,9 @@ enum {
     BACKLOG_MESSAGES = 100,
     PATIENCE_MS = 5000,
 };
+
+static const struct metric swept_total = {"lockstock_swept_total", METRIC_COUNTER,
+                                          "Locks that the sweep has announced again."};
 
 struct sweep {
     struct storage *storage;
@@ -72,6 +76,7 @@ static struct pause tick(void *context)
     sweep *sweep = context;
     if (!db_transact(sweep->db, announce_due, sweep, clock_now_ms() + PATIENCE_MS))
         sweep->swept = 0;
+    metric_add(&swept_total, NO_LABELS, (double)sweep->swept);
     if (sweep->swept > 0)
         relay_wake(sweep->storage->relay);
     if (sweep->swept == LIMIT_KEYS)

@@ -6,9 +6,10 @@ PORT_COUNT=50
 MIN_BASE_PORT=1024
 MAX_BASE_PORT=$((65536 - PORT_COUNT))
 
-# Offsets 10 to 19 are kept for metrics, and 20 to 49 for the demo and the tests.
+# Offsets 20 to 49 are kept for the demo and the tests.
 declare -A PORT_OFFSETS=(
     [gateway]=0 [order]=1 [stock]=2 [mariadb]=3 [rabbitmq]=4 [epmd]=5 [erlang-distribution]=6
+    [gateway-metrics]=10 [order-metrics]=11 [stock-metrics]=12 [release-worker-metrics]=13
 )
 
 is_base_port() { [[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= MIN_BASE_PORT && $1 <= MAX_BASE_PORT)); }

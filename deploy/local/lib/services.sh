@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Lockstock's own programs. To add one, name it here, and in PORT_OFFSETS if it listens.
+# Lockstock's own programs. To add one, name it here, and its ports in PORT_OFFSETS.
 
 SERVICES=(order stock release-worker gateway)
 
@@ -24,6 +24,7 @@ launch_service() {
     local program=$BIN_DIR/lockstock-$1
     [[ -x $program ]] || die "$program is missing; run \"stack up\", or set LOCKSTOCK_BIN_DIR"
     if listens_on_own_port "$1"; then require_free_port "$1"; fi
+    [[ -v LOCKSTOCK_METRICS_LISTEN ]] || require_free_port "$1-metrics"
     spawn "$1" run_service "$1" "$program"
 }
 
@@ -32,6 +33,7 @@ run_service() {
     if listens_on_own_port "$1"; then
         export "$(listen_variable_of "$1")=${OWN[${1^^}_URL]}"
     fi
+    export LOCKSTOCK_METRICS_LISTEN=${LOCKSTOCK_METRICS_LISTEN-http://$(address_of "$1-metrics")}
     become "$2"
 }
 

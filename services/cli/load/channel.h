@@ -32,6 +32,8 @@ struct channel_call {
     /* The channel sets these. */
     struct status status;
     const void *reply;
+    /* What an overloaded service has asked for, or 0. */
+    int64_t retry_after_ms;
 };
 
 struct channel {

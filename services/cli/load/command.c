@@ -75,7 +75,7 @@ static struct channel *open_gateway(struct cli *cli)
         return NULL;
     }
     const char *tokens = *cli->options.token ? cli->options.token : cli->options.shop_token;
-    return http_channel_new(&cli->arena, gateway_url, tokens, &cli->status);
+    return http_channel_new(&cli->arena, gateway_url, tokens, &cli->options.tls, &cli->status);
 }
 
 static struct channel *open_channel(struct cli *cli)

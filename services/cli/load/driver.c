@@ -1,5 +1,6 @@
 #include "services/cli/load/driver.h"
 
+#include "lib/base/clock.h"
 #include "services/cli/interrupt.h"
 #include "services/cli/view/progress.h"
 
@@ -129,7 +130,9 @@ static void handle_answer(struct driver *driver, struct visit *visit)
     bool is_retry = move.fate == FATE_OPEN && move.step == visit->attempt.step;
     record(driver, visit, !is_retry);
     if (is_retry) {
-        visit->retry_at_us = visit->answered_us + backoff_next_ms(&visit->backoff) * MS_US;
+        int64_t pause_ms = backoff_next_ms(&visit->backoff);
+        visit->retry_at_us =
+            visit->answered_us + CLAMP(visit->call.retry_after_ms, pause_ms, MINUTE_MS) * MS_US;
         g_sequence_insert_sorted(driver->pausing, visit, compare_retry_times, NULL);
     } else if (move.fate == FATE_OPEN) {
         visit_begin_step(visit, move.step, g_get_monotonic_time());

@@ -44,6 +44,7 @@ static void on_answer(const ProtobufCMessage *reply, void *context)
     struct channel_call *call = outcall->context;
     call->status = outcall->status;
     call->reply = NULL;
+    call->retry_after_ms = rpc_outcall_retry_after_ms(outcall);
     if (call->status.code == CODE_OK && call->reply_type)
         read_reply(call, outcall->envelope);
     call->done(call);

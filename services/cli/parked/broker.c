@@ -12,6 +12,7 @@ mq *broker_open(struct cli *cli)
     }
     struct mq_source *source = ARENA_NEW(&cli->arena, struct mq_source);
     source->topology = &topology;
+    source->tls = cli->options.tls;
     if (mq_parse_url(&cli->arena, cli->options.amqp_url, &source->url, &cli->status))
         return mq_open(source, &cli->status);
     status_prefix(&cli->status, "LOCKSTOCK_AMQP_URL (--amqp-url) ");

@@ -111,6 +111,8 @@ static void read_error(struct channel_call *call, int http_status, struct bytes 
     json_t *error = json_parse(call->arena, text, &call->status);
     bool is_ours = json_unpack(error, "{ss s?s s?s}", "code", &name, "reason", &reason, "message",
                                &message) == 0;
+    call->retry_after_ms =
+        json_integer_value(json_object_get(json_object_get(error, "details"), "retry_after_ms"));
     enum code code = code_from_name((struct bytes){name, strlen(name)});
     if (!is_ours || code == CODE_OK)
         status_set(&call->status, code_of_status(http_status),
@@ -139,6 +141,7 @@ static void send_call(struct channel *base, struct channel_call *call)
         {target_of(call), body_of(call), call->deadline_ms, on_done, &call->status}, call};
     call->status = (struct status){0};
     call->reply = NULL;
+    call->retry_after_ms = 0;
     http_client_send(((struct http_channel *)base)->client, &http_call->exchange);
 }
 
@@ -148,10 +151,10 @@ static void free_channel(struct channel *base)
 }
 
 struct channel *http_channel_new(struct arena *arena, const char *url, const char *tokens,
-                                 struct status *status)
+                                 const struct tls_files *tls, struct status *status)
 {
     struct http_channel *channel = ARENA_NEW(arena, struct http_channel);
-    if (!origin_open(arena, url, &channel->origin, status))
+    if (!origin_open(arena, url, tls, &channel->origin, status))
         return NULL;
     channel->base = (struct channel){send_call, free_channel};
     channel->client = http_client_new(&channel->origin, tokens_first(tokens));

@@ -11,8 +11,6 @@
 
 enum { MAX_HEADERS_SIZE = 64 * 1024, MAX_BODY_SIZE = 4 * DOCUMENT_MAX_SIZE };
 
-#define EXAMPLE "http://host:port or https://host/path"
-
 static bool look_up(struct arena *arena, struct origin *origin, struct status *status)
 {
     struct addrinfo *found = NULL;
@@ -36,7 +34,8 @@ static void free_tls(void *tls)
     SSL_CTX_free(tls);
 }
 
-static bool prepare_tls(struct arena *arena, struct origin *origin, struct status *status)
+static bool prepare_tls(struct arena *arena, const struct tls_files *files, struct origin *origin,
+                        struct status *status)
 {
     const char *host = origin->url.host;
     origin->tls = SSL_CTX_new(TLS_client_method());
@@ -47,17 +46,19 @@ static bool prepare_tls(struct arena *arena, struct origin *origin, struct statu
     X509_VERIFY_PARAM *expected = SSL_CTX_get0_param(origin->tls);
     int is_named = g_hostname_is_ip_address(host) ? X509_VERIFY_PARAM_set1_ip_asc(expected, host)
                                                   : X509_VERIFY_PARAM_set1_host(expected, host, 0);
-    return (is_named && SSL_CTX_set_default_verify_paths(origin->tls)) ||
+    int has_authorities = tls_is_set(files->ca) ? SSL_CTX_load_verify_file(origin->tls, files->ca)
+                                                : SSL_CTX_set_default_verify_paths(origin->tls);
+    return (is_named && has_authorities) ||
            status_set(status, CODE_INTERNAL, "cannot prepare to verify %s", host);
 }
 
-bool origin_open(struct arena *arena, const char *url, struct origin *origin, struct status *status)
+bool origin_open(struct arena *arena, const char *url, const struct tls_files *tls,
+                 struct origin *origin, struct status *status)
 {
-    static const struct url_form plain = {"http", 80, EXAMPLE};
-    static const struct url_form secure = {"https", 443, EXAMPLE};
-    bool is_secure = g_str_has_prefix(url, "https:");
+    static const struct url_form form = {"http", 80, "http://host:port or https://host/path",
+                                         "https", 443};
     *origin = (struct origin){0};
-    if (!url_parse(arena, url, is_secure ? &secure : &plain, &origin->url, status))
+    if (!url_parse(arena, url, &form, &origin->url, status))
         return status_prefix(status, "--gateway-url ");
     if (*origin->url.user || *origin->url.password)
         return status_invalid(status, "--gateway-url takes no user or password: use --token");
@@ -69,7 +70,8 @@ bool origin_open(struct arena *arena, const char *url, struct origin *origin, st
         arena_adopt(arena, g_uri_escape_string(origin->url.path, "/", false), g_free);
     origin->base_path =
         arena_printf(arena, !*path || g_str_has_suffix(path, "/") ? "/%s" : "/%s/", path);
-    return look_up(arena, origin, status) && (!is_secure || prepare_tls(arena, origin, status));
+    return look_up(arena, origin, status) &&
+           (!origin->url.is_secure || prepare_tls(arena, tls, origin, status));
 }
 
 static struct bufferevent *new_tls_stream(const struct origin *origin, struct event_base *loop)

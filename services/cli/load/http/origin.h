@@ -2,6 +2,7 @@
 
 /* Where the gateway is, and how to open a connection to it. */
 
+#include "lib/base/tls.h"
 #include "lib/base/url.h"
 
 #include <event2/http.h>
@@ -18,8 +19,8 @@ struct origin {
 };
 
 /* What it holds belongs to `arena`. */
-bool origin_open(struct arena *arena, const char *url, struct origin *origin,
-                 struct status *status);
+bool origin_open(struct arena *arena, const char *url, const struct tls_files *tls,
+                 struct origin *origin, struct status *status);
 /* It dials at its first request. */
 struct evhttp_connection *origin_connection(const struct origin *origin, unsigned address,
                                             struct event_base *loop);
