@@ -1,0 +1,62 @@
+"""Mistakes that an API server accepts, and that a program would not show on loopback."""
+
+from manifests import Overlay
+from programs import known_variables, settings
+
+# From docs/settings.md.
+DRAIN_S = 30
+
+
+def test_programs_know_their_variables(overlay: Overlay) -> None:
+    known_to_any = set().union(*map(known_variables, overlay.programs))
+    for program in overlay.programs:
+        own = {each["name"] for each in program.container["env"]}
+        assert own - known_variables(program) == set(), program
+        assert overlay.environment(program).keys() - known_to_any == set(), program
+
+
+def test_a_program_mounts_only_the_secrets_that_it_reads(overlay: Overlay) -> None:
+    for program in overlay.programs:
+        read = {value for name, value in overlay.environment(program).items()
+                if name in known_variables(program)}
+        secrets = {path for path in overlay.files(program) if path.startswith("/run/secrets/")}
+        assert secrets - read == set(), program
+
+
+def test_servers_have_the_token_that_they_need_beyond_loopback(overlay: Overlay) -> None:
+    for server in overlay.servers:
+        assert "LOCKSTOCK_TOKEN_FILE" in settings(overlay, server), server
+
+
+def test_the_cluster_adds_no_variable_and_no_token(overlay: Overlay) -> None:
+    for workload in overlay.workloads:
+        assert workload.pod["enableServiceLinks"] is False, workload
+        assert workload.pod["automountServiceAccountToken"] is False, workload
+
+
+def test_applying_makes_no_secret_and_starts_no_load(overlay: Overlay) -> None:
+    assert overlay.all("Secret") == overlay.all("Job") == []
+    assert overlay.find("CronJob", "lockstock-load")["spec"]["suspend"] is True
+
+
+def test_servers_have_time_to_drain(overlay: Overlay) -> None:
+    for server in overlay.servers:
+        hooks = server.container.get("lifecycle")
+        pause_s = hooks["preStop"]["sleep"]["seconds"] if hooks else 0
+        assert server.pod["terminationGracePeriodSeconds"] >= pause_s + DRAIN_S, server
+
+
+def test_each_server_has_one_disruption_budget(overlay: Overlay) -> None:
+    guarded = [workload.name for budget in overlay.all("PodDisruptionBudget")
+               for workload in overlay.selected(budget["spec"]["selector"])]
+    assert sorted(guarded) == sorted(server.name for server in overlay.servers)
+
+
+def test_production_has_several_replicas_of_each_server(overlays: dict[str, Overlay]) -> None:
+    production = overlays["production"]
+    least = {each.name: each.manifest["spec"].get("replicas") for each in production.servers}
+    for scaler in production.all("HorizontalPodAutoscaler"):
+        name = scaler["spec"]["scaleTargetRef"]["name"]
+        assert least[name] is None, f"each apply would undo the scaling of {name}"
+        least[name] = scaler["spec"]["minReplicas"]
+    assert all(count and count >= 2 for count in least.values()), least
