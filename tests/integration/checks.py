@@ -2,6 +2,7 @@
 
 import re
 
+from support.shop import line, new_order
 from support.waiting import now_ms, wait_for_value
 
 SECOND_MS = 1000
@@ -54,3 +55,14 @@ def order_in_state(shop, state, sku, quantity=1):
         shop.wait_for_reservation(order_id, "RELEASED")
     assert shop.order_state(order_id) == state
     return order_id
+
+
+def tls_settings(authority, name="localhost"):
+    """A program's settings, to show a new certificate for `name` and to trust its authority."""
+    cert, key = authority.issue(name)
+    return {"tls_cert": str(cert), "tls_key": str(key), "tls_ca": str(authority.cert_path)}
+
+
+def largest_order(sku):
+    """About 300 KiB for a SKU of the longest kind, which is many TLS records."""
+    return new_order(sku, lines=[line(sku)] * 2000)

@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.caps import Caps  # noqa: E402
+from support.certificates import Authority  # noqa: E402
 from support.hook import Hook  # noqa: E402
 from support.shop import Shop  # noqa: E402
 from support.stack import CHECKOUT, lent_or_temporary_stack  # noqa: E402
@@ -79,3 +80,14 @@ def lab(stack, shared_shop, tmp_path):
 @pytest.fixture
 def hook(lab):
     return lab.own(Hook())
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("tls"), "authority")
+
+
+@pytest.fixture(scope="session")
+def stranger(tmp_path_factory):
+    """An authority that has signed nothing of the shop's."""
+    return Authority(tmp_path_factory.mktemp("tls"), "stranger")

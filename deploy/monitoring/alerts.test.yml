@@ -1,0 +1,291 @@
+# promtool test rules alerts.test.yml
+# Each alert is quiet at 20 minutes, and fires at 40. The series have a value a minute.
+rule_files:
+  - alerts.yml
+
+tests:
+  - name: LockstockProgramAbsent, where one replica of two is enough, and none is not
+    interval: 1m
+    input_series:
+      - series: lockstock_build_info{program="lockstock-order", instance="a"}
+        values: 1x5 stale
+      - series: lockstock_build_info{program="lockstock-order", instance="b"}
+        values: 1x25 stale
+      - series: lockstock_build_info{program="lockstock-stock", instance="c"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-release-worker", instance="d"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-gateway", instance="e"}
+        values: 1x60
+    alert_rule_test:
+      - {alertname: LockstockProgramAbsent, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockProgramAbsent
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical, program: lockstock-order}
+            exp_annotations:
+              summary: No replica of lockstock-order answers.
+
+  - name: LockstockReplicaDown, where neither a restart nor another product's target counts
+    interval: 1m
+    input_series:
+      - series: lockstock_build_info{program="lockstock-order", instance="a"}
+        values: 1x16 stale _x2 1x5 stale
+      - series: up{instance="a"}
+        values: 1x16 0x2 1x5 0x30
+      - series: up{instance="other"}
+        values: 0x60
+    alert_rule_test:
+      - {alertname: LockstockReplicaDown, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockReplicaDown
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The replica at a does not answer.
+
+  - name: LockstockDatabaseUnreachable, where one failed look is not an outage
+    interval: 1m
+    input_series:
+      - series: lockstock_database_up{instance="a"}
+        values: 1x19 0 1x5 0x30
+    alert_rule_test:
+      - {alertname: LockstockDatabaseUnreachable, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockDatabaseUnreachable
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: The replica at a cannot reach its database.
+
+  - name: LockstockBrokerUnreachable, where a restart of the broker is not an outage
+    interval: 1m
+    input_series:
+      - series: lockstock_broker_up{instance="a"}
+        values: 1x17 0x2 1x5 0x30
+    alert_rule_test:
+      - {alertname: LockstockBrokerUnreachable, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockBrokerUnreachable
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The replica at a cannot reach the broker.
+
+  - name: LockstockCallsFailing, where refusals and health checks are not failures
+    interval: 1m
+    input_series:
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Submit", code="OK"}
+        values: 0+100x60
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Submit", code="FAILED_PRECONDITION"}
+        values: 0+100x60
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Submit", code="UNAVAILABLE"}
+        values: 0+5x20 120+20x39
+      - series: lockstock_calls_total{method="grpc.health.v1.Health/Check", code="UNAVAILABLE"}
+        values: 0+10x60
+    alert_rule_test:
+      - {alertname: LockstockCallsFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockCallsFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical, method: lockstock.v1.OrderService/Submit}
+            exp_annotations:
+              summary: Over 5% of the calls to lockstock.v1.OrderService/Submit fail.
+
+  - name: LockstockGatewayFailing, where a client's mistakes are not failures
+    interval: 1m
+    input_series:
+      - series: lockstock_http_requests_total{status="200"}
+        values: 0+100x60
+      - series: lockstock_http_requests_total{status="404"}
+        values: 0+100x60
+      - series: lockstock_http_requests_total{status="503"}
+        values: 0+5x60
+      - series: lockstock_http_requests_total{status="429"}
+        values: 0x20 10+10x39
+    alert_rule_test:
+      - {alertname: LockstockGatewayFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockGatewayFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Over 5% of HTTP requests fail or are shed.
+
+  - name: LockstockShedding, where a little is let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Submit", code="OK"}
+        values: 0+1000x60
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Submit", code="RESOURCE_EXHAUSTED"}
+        values: 0+5x20 120+20x39
+    alert_rule_test:
+      - {alertname: LockstockShedding, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockShedding
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, method: lockstock.v1.OrderService/Submit}
+            exp_annotations:
+              summary: Over 1% of the calls to lockstock.v1.OrderService/Submit are shed.
+
+  - name: LockstockSubmitsSlow, where one slow Submit in 200 is let pass, and one in 20 is not
+    interval: 1m
+    input_series:
+      - series: lockstock_call_duration_seconds_bucket{method="lockstock.v1.OrderService/Submit", le="1"}
+        values: 0+995x20 20850+950x39
+      - series: lockstock_call_duration_seconds_bucket{method="lockstock.v1.OrderService/Submit", le="5"}
+        values: 0+1000x60
+      - series: lockstock_call_duration_seconds_bucket{method="lockstock.v1.OrderService/Submit", le="+Inf"}
+        values: 0+1000x60
+    alert_rule_test:
+      - {alertname: LockstockSubmitsSlow, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockSubmitsSlow
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Over 1% of Submits take more than a second.
+
+  - name: LockstockOutboxOld, where two replicas raise one alert
+    interval: 1m
+    input_series:
+      - series: lockstock_build_info{program="lockstock-order", instance="a"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-order", instance="b"}
+        values: 1x60
+      - series: lockstock_outbox_age_seconds{instance="a"}
+        values: 100x20 160+60x39
+      - series: lockstock_outbox_age_seconds{instance="b"}
+        values: 100x20 160+60x39
+    alert_rule_test:
+      - {alertname: LockstockOutboxOld, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockOutboxOld
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, program: lockstock-order}
+            exp_annotations:
+              summary: The messages of lockstock-order wait over two minutes to be published.
+
+  - name: LockstockChecksOverdue, where a short lag is let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_overdue_check_seconds
+        values: 200x20 260+60x39
+    alert_rule_test:
+      - {alertname: LockstockChecksOverdue, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockChecksOverdue
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The sweep is over five minutes behind.
+
+  - name: LockstockExpiryOverdue, where a short lag is let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_overdue_expiry_seconds
+        values: 30x20 90+60x39
+    alert_rule_test:
+      - {alertname: LockstockExpiryOverdue, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockExpiryOverdue
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Unpaid orders keep their stock over a minute past their deadline.
+
+  - name: LockstockNoWorker, where a stale view hides nothing
+    interval: 1m
+    input_series:
+      - series: lockstock_broker_up{instance="a"}
+        values: 1x60
+      - series: lockstock_broker_up{instance="b"}
+        values: 0x60
+      - series: lockstock_queue_consumers{queue="stock.release.stock.queue", instance="a"}
+        values: 1x20 0x39
+      - series: lockstock_queue_consumers{queue="stock.release.stock.queue", instance="b"}
+        values: 1x60
+      - series: lockstock_queue_consumers{queue="stock.parked.queue", instance="a"}
+        values: 0x60
+    alert_rule_test:
+      - {alertname: LockstockNoWorker, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockNoWorker
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No worker consumes the release queue, so no stock is given back.
+
+  - name: LockstockReleaseBacklog, where a stale view raises nothing
+    interval: 1m
+    input_series:
+      - series: lockstock_broker_up{instance="a"}
+        values: 1x60
+      - series: lockstock_broker_up{instance="b"}
+        values: 0x60
+      - series: lockstock_queue_messages{queue="stock.release.stock.queue", instance="a"}
+        values: 900x20 1100x39
+      - series: lockstock_queue_messages{queue="stock.release.stock.queue", instance="b"}
+        values: 5000x60
+    alert_rule_test:
+      - {alertname: LockstockReleaseBacklog, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockReleaseBacklog
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Over 1,000 messages wait for the worker.
+
+  - name: LockstockMessagesParked, where one is enough, but not in a stale view
+    interval: 1m
+    input_series:
+      - series: lockstock_broker_up{instance="a"}
+        values: 1x60
+      - series: lockstock_broker_up{instance="b"}
+        values: 0x60
+      - series: lockstock_queue_messages{queue="stock.parked.queue", instance="a"}
+        values: 0x20 1x39
+      - series: lockstock_queue_messages{queue="stock.parked.queue", instance="b"}
+        values: 1x60
+      - series: lockstock_queue_messages{queue="stock.release.stock.queue", instance="a"}
+        values: 5x60
+    alert_rule_test:
+      - {alertname: LockstockMessagesParked, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockMessagesParked
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The worker has given up on some messages.
+
+  - name: LockstockWorkerRequeueing, where a service's restart is let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_requeues_total
+        values: 0x18 40x6 50+10x34
+    alert_rule_test:
+      - {alertname: LockstockWorkerRequeueing, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockWorkerRequeueing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The worker keeps putting messages back.
+
+  - name: LockstockAbortsSurging, where a few in a busy shop, and cancellations, are let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Submit", code="OK"}
+        values: 0+100x60
+      - series: lockstock_releases_total{cause="cancelled"}
+        values: 0+50x60
+      - series: lockstock_releases_total{cause="aborted"}
+        values: 0+2x20 60+20x39
+    alert_rule_test:
+      - {alertname: LockstockAbortsSurging, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockAbortsSurging
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Over 5% of Submits lock stock and then save no order.

@@ -1,0 +1,97 @@
+"""The backup and restore of docs/operating.md, taken while orders flow."""
+
+import os
+import subprocess
+from collections import Counter
+from urllib.parse import urlsplit
+
+from support.buyers import Buyers
+from support.database import database_name
+from support.gateway import Gateway
+from test_cli_support import REFUSED, Cli
+
+AUDIT = ("audit", "--max-age", "0s", "--delay", "0s")
+
+
+def run_client(lab, program, *arguments, stdin=b""):
+    admin = urlsplit(lab.stack.settings["ADMIN_DB"])
+    return subprocess.run(
+        [program, "--no-defaults", f"--host={admin.hostname}", f"--port={admin.port}",
+         f"--user={admin.username}", *arguments],
+        env=os.environ | {"MYSQL_PWD": admin.password}, input=stdin, stdout=subprocess.PIPE,
+        check=True).stdout
+
+
+def dump(lab, *urls):
+    return run_client(lab, "mariadb-dump", "--single-transaction", "--hex-blob", "--databases",
+                      *map(database_name, urls))
+
+
+def open_shop(lab):
+    lab.start_all()
+    sku = lab.new_sku(10**6)
+    return sku, Buyers([Gateway.before(lab)], sku, lab.token, lab.shop_token)
+
+
+def restore(lab, *dumps):
+    """Leaves the worker stopped."""
+    for process in lab.processes:
+        process.stop()
+    for url in (lab.order_db, lab.stock_db):
+        lab.database.recreate(database_name(url))
+    for each in dumps:
+        run_client(lab, "mariadb", stdin=each)
+    lab.start_stock()
+    lab.start_order()
+
+
+def faults(cli):
+    """Each fault's kind, by its order."""
+    return {each["order_id"]: each["kind"] for each in cli.json(*AUDIT, status=REFUSED)["faults"]}
+
+
+def test_one_dump_of_both_databases_restores_like_a_crash(lab):
+    sku, buyers = open_shop(lab)
+    with buyers:
+        buyers.wait_for_progress()
+        # As a Submit that the dump catches between its two commits.
+        halfway = lab.orphan(sku)
+        saved = buyers.finished.copy()
+        backup = dump(lab, lab.order_db, lab.stock_db)
+        buyers.wait_for_progress()
+    restore(lab, backup)
+
+    orders = lab.order.rows("List", "orders", page_size=1000)
+    states = {order["order_id"]: order["state"] for order in orders}
+    assert saved.items() <= states.items()
+    assert buyers.finished.keys() - states.keys(), "later orders are gone"
+    cli = Cli(lab)
+    assert set(faults(cli).values()) <= {"ORPHAN_LOCK", "UNSETTLED"}
+    cli.run(*AUDIT, "--repair")
+    assert cli.json(*AUDIT)["faults"] == []
+    assert lab.reservation_state(halfway) == "RELEASED"
+    counts = Counter(states.values())
+    assert lab.level(sku) == (10**6 - counts["SHIPPED"], counts["UNPAID"] + counts["PAID"])
+
+    lab.start_worker()
+    lab.sell(sku, 1)
+
+
+def test_two_dumps_disagree_only_about_the_orders_that_ended_between_them(lab):
+    sku, buyers = open_shop(lab)
+    with buyers:
+        buyers.wait_for_progress()
+        cancelled, saved = lab.submit(sku), buyers.finished.copy()
+        orders = dump(lab, lab.order_db)
+        shipped = lab.sell(sku, 1)
+        lab.order.ok("Cancel", order_id=cancelled)
+        lab.wait_for_reservation(cancelled, "RELEASED")
+        stock = dump(lab, lab.stock_db)
+    restore(lab, orders, stock)
+
+    cli = Cli(lab)
+    cli.run(*AUDIT, "--repair", status=REFUSED)
+    left = faults(cli)
+    assert (left[shipped], left[cancelled]) == ("WRONGLY_DEDUCTED", "UNBACKED_ORDER")
+    assert set(left.values()) == {"WRONGLY_DEDUCTED", "UNBACKED_ORDER"}
+    assert not left.keys() & saved.keys()
