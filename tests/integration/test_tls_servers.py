@@ -38,6 +38,7 @@ def test_mariadbs_never_falls_back_to_plain_text(lab, authority):
         tap = lab.own(Wiretap(lab.stock_db))
         stock = lab.spawn("stock", stock_db=secure_url(tap.url), tls_ca=str(authority.cert_path))
         wait_for_cause(stock, "the database is unavailable", "TLS|SSL")
+        stock.wait_for_log("started")
         assert lab.stock.call("Get", skus=["MUG"]).code == "UNAVAILABLE"
         assert urlsplit(lab.stock_db).username.encode() not in tap.heard
 
