@@ -1,0 +1,170 @@
+"""Uses Lockstock from `cmake --install` and from the .deb, after their source is deleted."""
+
+import gzip
+import platform
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from commands import PROGRAMS, SERVERS, check_variables, run, variables_in
+from roots import copy_root, entering
+from support.ports import claim_block
+from support.stack import CHECKOUT
+
+APT_INSTALL = ("apt-get", "install", "-qq", "-y", "--no-install-recommends",
+               "-o", "DPkg::Options::=--force-unsafe-io")
+AS_NOBODY = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
+# Of 100. A unit with no hardening scores 96.
+MOST_EXPOSURE = 20
+
+
+@dataclass(frozen=True)
+class Installation:
+    root: Path
+    prefix: Path
+    # What goes before a command, to run it as a user of this installation.
+    as_user: tuple[str, ...]
+
+    @property
+    def folder(self) -> Path:
+        return self.root / self.prefix.relative_to("/")
+
+    def shell(self, script: str) -> str:
+        """Runs in an empty home folder."""
+        with tempfile.TemporaryDirectory(dir=self.root / "tmp") as name:
+            Path(name).chmod(0o777)
+            home = "/" / Path(name).relative_to(self.root)
+            return run(
+                *self.as_user, "env", "-i", "-C", home, f"HOME={home}", f"PREFIX={self.prefix}",
+                f"PATH={self.prefix}/bin:/usr/bin", f"PKG_CONFIG_PATH={self.prefix}/lib/pkgconfig",
+                "bash", "-euo", "pipefail", "-c", script)
+
+
+@pytest.fixture(scope="session")
+def built() -> Iterator[Path]:
+    """A folder with prefix/ and lockstock.deb, both made from clone/, which is gone."""
+    with tempfile.TemporaryDirectory(prefix="lockstock-package-") as name:
+        folder = Path(name)
+        clone = folder / "clone"
+        run("git", "clone", "--quiet", CHECKOUT.as_uri(), clone)
+        run(clone / "deploy/package/build-deb")
+        run("cmake", "--install", clone / "build/package", "--prefix", folder / "prefix")
+        (package,) = clone.glob("build/package/*.deb")
+        package.rename(folder / "lockstock.deb")
+        shutil.rmtree(clone)
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def prefix(built: Path) -> Installation:
+    return Installation(Path("/"), built / "prefix", ())
+
+
+@pytest.fixture(scope="session")
+def deb(built: Path) -> Installation:
+    root = built / "root"
+    copy_root(platform.freedesktop_os_release()["VERSION_CODENAME"], root)
+    shutil.copy(built / "lockstock.deb", root)
+    run(*entering(root), "apt-get", "update", "-qq")
+    run(*entering(root), *APT_INSTALL, "/lockstock.deb")
+    # Now, before other packages can hide a library that Depends lacks.
+    for program in (*PROGRAMS, "/usr/libexec/lockstock/bin/lockstock-example-hook"):
+        run(*entering(root), program, "--version")
+    suggested = run("dpkg-deb", "--field", built / "lockstock.deb", "Suggests")
+    run(*entering(root), "apt-get", "satisfy", *APT_INSTALL[2:],
+        suggested.replace("\n", ""), "gcc, libc6-dev, systemd")
+    return Installation(root, Path("/usr"), (*entering(root), *AS_NOBODY))
+
+
+@pytest.fixture(params=["prefix", "deb"])
+def installed(request: pytest.FixtureRequest) -> Installation:
+    return request.getfixturevalue(request.param)
+
+
+def test_nothing_points_back_at_the_source(built: Path, prefix: Installation) -> None:
+    run("dpkg-deb", "--extract", built / "lockstock.deb", built / "unpacked")
+    for folder in (prefix.folder, built / "unpacked"):
+        for path in folder.rglob("*"):
+            assert path.resolve(strict=True).is_relative_to(folder)
+            assert path.is_dir() or bytes(built / "clone") not in path.read_bytes(), path
+
+
+def test_the_protos_and_the_docs_are_all_there(prefix: Installation) -> None:
+    homes = {"*.proto": "lockstock", "deploy/monitoring": "lockstock", "docs": "doc/lockstock"}
+    for pattern, home in homes.items():
+        for name in run("git", "ls-tree", "-r", "--name-only", "HEAD", cwd=CHECKOUT).split():
+            if Path(name).match(pattern) or name.startswith(f"{pattern}/"):
+                assert (prefix.folder / "share" / home / name.removeprefix("deploy/")).is_file()
+
+
+def test_man_pages_are_sound_and_name_every_setting(installed: Installation) -> None:
+    for program in PROGRAMS:
+        (page,) = installed.folder.glob(f"share/man/man1/{program}.1*")
+        source = gzip.decompress(page.read_bytes()) if page.suffix == ".gz" else page.read_bytes()
+        with tempfile.NamedTemporaryFile() as plain:
+            Path(plain.name).write_bytes(source)
+            assert run("sh", "-c", 'groff -man -ww -z "$0" 2>&1', plain.name) == ""
+            text = run("groff", "-man", "-Tascii", "-P-cbou", "-rLL=300n", plain.name)
+        settings = re.findall(r"^  (--\S+).* (LOCKSTOCK_\w+)",
+                              installed.shell(f"{program} --help"), re.MULTILINE)
+        assert settings
+        assert [word for setting in settings for word in setting if word not in text] == []
+
+
+def test_bash_completes_a_command(installed: Installation) -> None:
+    assert installed.shell("""
+        . "$PREFIX/share/bash-completion/completions/lockstock"
+        completer=$(complete -p lockstock | grep -oP -- '-F \\K\\S+')
+        COMP_WORDS=(lockstock order subm) COMP_CWORD=2
+        set +eu
+        "$completer" lockstock subm order
+        echo "${COMPREPLY[@]}"
+    """).split() == ["submit"]
+
+
+def test_every_header_compiles(installed: Installation) -> None:
+    installed.shell("""
+        for header in "$PREFIX"/include/lockstock/{lib/*,lockstock/v1}/*.h; do
+            cc -fsyntax-only -Wall -Werror $(pkg-config --cflags lockstock) \
+                -include "$header" -x c /dev/null
+        done
+    """)
+
+
+def test_the_client_example_builds_and_places_an_order(installed: Installation) -> None:
+    with claim_block() as base_port:
+        output = installed.shell(f"""
+            cc -o client "$PREFIX/share/doc/lockstock/docs/examples/client.c" \
+                $(pkg-config --cflags --libs lockstock)
+            trap 'lockstock-stack down' EXIT
+            lockstock-stack up --base-port {base_port}
+            . ~/.local/state/lockstock/env
+            lockstock stock count MUG 10
+            ./client o-1 MUG
+        """)
+    assert "o-1 costs 850" in output
+
+
+def test_the_demo_runs(installed: Installation) -> None:
+    with claim_block() as base_port:
+        output = installed.shell(f"lockstock-stack demo --base-port {base_port}")
+    assert "stories ended as they should" in output
+
+
+@pytest.mark.parametrize("name", SERVERS)
+def test_the_debs_unit_is_valid_hardened_and_off(deb: Installation, name: str) -> None:
+    unit = f"lockstock-{name}.service"
+    # An unknown key is only a warning.
+    assert deb.shell(f"systemd-analyze verify --man=no {unit} 2>&1") == ""
+    deb.shell(f"systemd-analyze security --offline=true --threshold={MOST_EXPOSURE} {unit}")
+    assert deb.shell(f"systemctl is-enabled {unit} || true") == "disabled\n"
+    settings = deb.shell(f"cat /usr/lib/systemd/system/{unit} /etc/lockstock/{name}.conf")
+    check_variables(variables_in(settings), deb.shell(f"lockstock-{name} --help"))
+
+
+def test_only_root_may_read_the_debs_secrets(deb: Installation) -> None:
+    assert deb.shell("stat -c '%U %a' /etc/lockstock/secrets") == "root 700\n"
