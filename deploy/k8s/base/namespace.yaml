@@ -4,4 +4,3 @@ metadata:
   name: lockstock
   labels:
     pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted
