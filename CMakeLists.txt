@@ -73,5 +73,4 @@ foreach(example IN ITEMS client hook)
   target_link_libraries(lockstock-example-${example} lockstock-contract)
 endforeach()
 
-# Optional, because the negative controls build a copy that has no deploy/.
-include(deploy/package/install.cmake OPTIONAL)
+include(deploy/package/install.cmake)

@@ -2,15 +2,21 @@
 
 enum { TIME, KEY };
 
-struct db_newest db_newest_begin(db *db, size_t page_size)
+struct db_newest db_newest_begin(db *db, size_t page_size, int64_t after_ms, const char *after_key)
 {
-    return (struct db_newest){db, page_size, arena_list(db_arena(db)), NULL};
+    return (struct db_newest){db, page_size, after_ms, after_key, arena_list(db_arena(db)), NULL};
 }
 
 bool db_newest_add(struct db_newest *newest, const char *sql, struct db_args args)
 {
+    struct db_args page = DB_ARGS(DB_INT(newest->after_ms), DB_INT(newest->after_ms),
+                                  DB_TEXT(newest->after_key), DB_INT(newest->page_size + 1));
+    struct db_value *values =
+        ARENA_ARRAY(db_arena(newest->db), struct db_value, args.count + page.count);
+    memcpy(values, args.values, args.count * sizeof *values);
+    memcpy(values + args.count, page.values, page.count * sizeof *values);
     struct db_rows rows;
-    if (!db_select(newest->db, &rows, sql, args))
+    if (!db_select(newest->db, &rows, sql, (struct db_args){values, args.count + page.count}))
         return false;
     for (size_t i = 0; i < rows.count; i++)
         g_ptr_array_add(newest->candidates, (void *)rows.rows[i]);

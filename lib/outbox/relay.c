@@ -5,6 +5,7 @@
 #include "lib/base/log.h"
 #include "lib/base/ticker.h"
 #include "lib/db/query.h"
+#include "lib/outbox/merge.h"
 
 enum {
     MAX_ENTRIES = 128,
@@ -92,12 +93,14 @@ static bool conclude(db *db, void *context)
 /* Returns whether the connection is still good. */
 static bool publish(relay *relay, struct round *round, struct status *status)
 {
-    bool is_published = mq_publish(relay->mq, round->messages, round->count, status);
+    struct merged merged = merge_messages(db_arena(relay->db), round->messages, round->count);
+    bool is_published = mq_publish(relay->mq, merged.messages, merged.count, status);
     struct outcome outcome = {0};
     for (size_t i = 0; i < round->count; i++) {
-        if (round->messages[i].is_confirmed)
+        const struct mq_message *carrier = &merged.messages[merged.carriers[i]];
+        if (carrier->is_confirmed)
             outcome.confirmed[outcome.confirmed_count++] = round->ids[i];
-        else if (round->messages[i].is_refused)
+        else if (carrier->is_refused)
             outcome.refused[outcome.refused_count++] = round->ids[i];
     }
     db_transact(relay->db, conclude, &outcome, clock_now_ms() + LEASE_MS);

@@ -35,6 +35,10 @@ static void on_log(nng_log_level level, nng_log_facility facility, const char *i
     (void)level, (void)facility;
     if (!text_equal(id ? id : "", "NNG-TLS-HANDSHAKE"))
         return;
+    /* Mbed TLS has one text for all of these, and it leaves out the name. */
+    if (strstr(text, "Certificate verification failed"))
+        text = "TLS handshake failed: the certificate has another name or an unknown authority, or "
+               "has expired";
     log_warning("a TLS handshake failed", LOG_TEXT("cause", text));
     pthread_mutex_lock(&latest_fault.mutex);
     /* NNG tries a failed handshake once more, and that error says nothing. */

@@ -140,28 +140,38 @@ static bool check_exposure(const struct rpc_server_config *config, const struct 
 {
     if (tls_is_set(config->tls.client_ca) && !url->is_secure)
         return status_invalid(status,
-                              "only a tls+tcp:// listener can ask for client certificates, "
+                              "LOCKSTOCK_TLS_CLIENT_CA is set, but only a tls+tcp:// listener can "
+                              "ask for client certificates, "
                               "and this one is %s",
                               config->url);
-    if (*config->tokens)
+    if (config->tokens && *config->tokens)
         return true;
-    if (*config->shop_tokens)
+    if (config->shop_tokens && *config->shop_tokens)
         return status_invalid(status, "a shop token needs a token beside it: without one, anyone "
                                       "may call every method");
     return address_is_loopback(url) ||
-           status_invalid(status, "listening on %s, beyond loopback, needs a token", config->url);
+           status_invalid(status, "listening on %s, beyond loopback, needs a token (see --help)",
+                          config->url);
+}
+
+bool rpc_server_check(const struct rpc_server_config *config, struct status *status)
+{
+    struct arena arena = {0};
+    struct url url;
+    bool is_sound = address_parse(&arena, config->url, &url, status)
+                        ? check_exposure(config, &url, status)
+                        : status_prefix(status, "the address to listen on ");
+    arena_clear(&arena);
+    return is_sound;
 }
 
 static listener *open_listener(rpc_server *server, struct status *status)
 {
     const struct rpc_server_config *config = &server->config;
     struct url url;
-    if (!address_parse(&server->arena, config->url, &url, status)) {
-        status_prefix(status, "the address to listen on ");
-        return NULL;
-    }
     nng_tls_config *tls = NULL;
-    if (!check_exposure(config, &url, status) ||
+    if (!rpc_server_check(config, status) ||
+        !address_parse(&server->arena, config->url, &url, status) ||
         (url.is_secure && !(tls = secure_server(&server->arena, &config->tls, status))))
         return NULL;
     size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));

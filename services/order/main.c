@@ -55,17 +55,20 @@ static bool run(void *context, struct status *status)
 {
     const struct config *config = context;
     struct order_service service = {order_handlers, config->pay_window_ms};
+    struct rpc_server_config server_config = {config->listen_url,   &service.generated.base,
+                                              config->token,        config->shop_token,
+                                              shop_methods,         (size_t)config->max_in_flight,
+                                              lane_check_readiness, .tls = config->storage.tls};
+    if (!rpc_server_check(&server_config, status))
+        return false;
+
     struct storage storage = {0};
     rpc_server *server = NULL;
     if (storage_open(&storage, &config->storage, status) &&
         open_clients(&service, config, status)) {
         add_lanes(&service, &storage);
-        server = rpc_server_start(
-            &(struct rpc_server_config){config->listen_url, &service.generated.base, config->token,
-                                        config->shop_token, shop_methods,
-                                        (size_t)config->max_in_flight, lane_check_readiness,
-                                        service.read, config->storage.tls},
-            status);
+        server_config.readiness_context = service.read;
+        server = rpc_server_start(&server_config, status);
     }
     if (server) {
         expiry *expiry = expiry_start(&storage);

@@ -9,9 +9,7 @@
     " shipped_at_ms, closed_at_ms, close_reason, content, allocations"                             \
     " FROM orders FORCE INDEX (PRIMARY) WHERE order_id IN ?"
 
-#define PAGE_OF_KEYS                                                                               \
-    " AND (created_at_ms < ? OR (created_at_ms = ? AND order_id < ?))"                             \
-    " ORDER BY created_at_ms DESC, order_id DESC LIMIT ?"
+#define PAGE_OF_KEYS DB_NEWEST_PAGE("created_at_ms", "order_id")
 
 /* `row` begins with the id and the state. */
 static bool read_state(db *db, const struct bytes *row, Ls__OrderState *state)
@@ -91,30 +89,25 @@ bool order_store_resolve(db *db, const char *const *ids, size_t count, GHashTabl
     return true;
 }
 
-static bool find_in_state(struct db_newest *newest, const char *customer_id, Ls__OrderState state,
-                          const struct page *page)
+static bool find_in_state(struct db_newest *newest, const char *customer_id, Ls__OrderState state)
 {
-    struct db_value time = DB_INT(page_number(page));
-    struct db_value key = DB_TEXT(page_key(page));
-    struct db_value limit = DB_INT(page->size + 1);
     if (*customer_id)
         return db_newest_add(newest,
                              "SELECT created_at_ms, order_id FROM orders FORCE INDEX (by_customer)"
                              " WHERE customer_id = ? AND state = ?" PAGE_OF_KEYS,
-                             DB_ARGS(DB_TEXT(customer_id), DB_INT(state), time, time, key, limit));
+                             DB_ARGS(DB_TEXT(customer_id), DB_INT(state)));
     return db_newest_add(newest,
                          "SELECT created_at_ms, order_id FROM orders FORCE INDEX (by_state)"
                          " WHERE state = ?" PAGE_OF_KEYS,
-                         DB_ARGS(DB_INT(state), time, time, key, limit));
+                         DB_ARGS(DB_INT(state)));
 }
 
-static bool find_page(struct db_newest *newest, const Ls__ListOrdersRequest *filter,
-                      const struct page *page)
+static bool find_page(struct db_newest *newest, const Ls__ListOrdersRequest *filter)
 {
     Ls__OrderState first = filter->state != ORDER_ABSENT ? filter->state : LS__ORDER_STATE__UNPAID;
     Ls__OrderState last = filter->state != ORDER_ABSENT ? filter->state : LS__ORDER_STATE__ABORTED;
     for (Ls__OrderState state = first; state <= last; state++)
-        if (!find_in_state(newest, filter->customer_id, state, page))
+        if (!find_in_state(newest, filter->customer_id, state))
             return false;
     return true;
 }
@@ -122,9 +115,9 @@ static bool find_page(struct db_newest *newest, const Ls__ListOrdersRequest *fil
 bool order_store_list(db *db, const Ls__ListOrdersRequest *filter, const struct page *page,
                       Ls__ListOrdersResponse *reply)
 {
-    struct db_newest newest = db_newest_begin(db, page->size);
+    struct db_newest newest = db_newest_begin(db, page->size, page_number(page), page_key(page));
     struct db_rows rows;
-    if (!find_page(&newest, filter, page) ||
+    if (!find_page(&newest, filter) ||
         !db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,
                          SELECT_ORDERS " ORDER BY created_at_ms DESC, order_id DESC"))
         return false;

@@ -114,7 +114,7 @@ CONTROLS = [
     Control(
         "outbox-confirm", "an entry is deleted although the broker did not take it",
         "guards_outbox",
-        [Patch(RELAY, "if (round->messages[i].is_confirmed)", "if (true)")],
+        [Patch(RELAY, "if (carrier->is_confirmed)", "if (true)")],
         {"test_outbox.py::test_a_message_that_the_broker_returns_is_kept": "it is 'LOCKED'"}),
     Control(
         "sweep", "a lock whose reminder was lost is never announced again", "guards_sweep",

@@ -11,7 +11,7 @@ from support.stack import CHECKOUT, SERVICES
 
 from .patch import Patch, patched_files
 
-SOURCES = ("docs", "lib", "proto", "services", "tests")
+SOURCES = ("deploy", "docs", "lib", "proto", "services", "tests")
 
 
 class Scratch:

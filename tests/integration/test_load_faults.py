@@ -16,6 +16,7 @@ from support.rpc_proxy import RpcProxy
 from support.server import Server
 from support.shop import Shop
 from support.waiting import now_ms, wait_for_clock, wait_until
+from test_cli_support import Cli
 from test_cli_support import DONE, REFUSED, UNKNOWN
 
 
@@ -133,6 +134,21 @@ def test_calls_that_are_shed_are_sent_again(lab: Shop, tmp_path: Path) -> None:
             cursor.execute("UNLOCK TABLES")
     assert load.summary["outcomes"]["RESOURCE_EXHAUSTED"] >= 1
     assert load.summary["orders"] == load.summary["check"]["locked"] == 4
+
+
+def test_buyers_who_are_turned_away_keep_their_turn_and_leave_at_the_end(lab: Shop) -> None:
+    def answer(request):
+        if request["method"].endswith("/Get"):
+            return {"code": "NOT_FOUND"}
+        return {"code": "RESOURCE_EXHAUSTED", "details": {"retry_after_ms": 60_000}}
+
+    full = lab.own(Server(answer))
+    lab.start_stock()
+    run = Cli(lab, order_url=full.url).json(
+        "load", "--scenario=hot", "--concurrency=3", "--duration=500ms", "--warm-up=0s")
+    assert run["outcomes"] == {"RESOURCE_EXHAUSTED": 3}
+    assert (run["orders"], run["unsent"], run["seconds"]) == (0, 3, 0.5)
+    assert run["check"]["passed"]
 
 
 def test_buyers_whom_a_hook_refuses_are_failures(lab: Shop, tmp_path: Path) -> None:

@@ -42,7 +42,9 @@ def test_submits_past_the_limit_are_refused_while_those_within_it_still_wait(lab
         answer.wait_until_asked()
 
     excess = [new_order(sku) for _ in range(50 * LIMIT)]
-    assert {reply.code for reply in lab.order.call_all("Submit", excess)} == {"RESOURCE_EXHAUSTED"}
+    refusals = lab.order.call_all("Submit", excess)
+    assert {reply.code for reply in refusals} == {"RESOURCE_EXHAUSTED"}
+    assert all(1 <= reply.details["retry_after_ms"] <= 5000 for reply in refusals)
     assert_nothing_stored(lab, excess[0]["order_id"])
     assert_ends_well(lab, earlier)
     assert lab.order.health() == "SERVING"

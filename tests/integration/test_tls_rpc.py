@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -122,6 +123,21 @@ def test_a_caller_that_never_shakes_hands_holds_up_nobody(lab, authority):
     start_secure(lab, "stock", **tls_settings(authority))
     with socket.create_connection(("127.0.0.1", urlsplit(lab.stock.url).port)):
         secure_cli(lab, tls_ca=str(authority.cert_path)).run("stock", "get", "MUG")
+
+
+def test_handshakes_at_the_same_moment_do_not_ruin_an_rsa_key(lab, authority):
+    cert, key = authority.issue("localhost", is_rsa=True)
+    start_secure(lab, "stock", tls_cert=str(cert), tls_key=str(key))
+    context = ssl.create_default_context(cafile=authority.cert_path)
+
+    def shake_hands(_):
+        plain = socket.create_connection(("127.0.0.1", urlsplit(lab.stock.url).port))
+        with context.wrap_socket(plain, server_hostname="localhost") as secure:
+            secure.sendall(b"\0SP\0\0\x30\0\0")
+            return secure.recv(4)
+
+    with ThreadPoolExecutor(8) as threads:
+        assert set(threads.map(shake_hands, range(200))) == {b"\0SP\0"}
 
 
 @pytest.mark.parametrize("name, code", [("localhost", "OK"), ("elsewhere.test", "UNAVAILABLE")])

@@ -3,6 +3,7 @@
 import itertools
 import time
 from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
 
 from support.shop import Shop, new_order
 from support.stack import Stack
@@ -11,7 +12,7 @@ from support.wire import Body
 
 from .fresh import fresh_shop
 from .load import Load, report_books
-from .probe import Probe, latency_ms
+from .probe import Probe, Sample, latency_ms
 from .report import Report
 
 FACTOR = 10
@@ -27,29 +28,15 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--seconds", type=int, default=30, help="the length of each of three runs")
 
 
-def start_services(shop: Shop, limit: int) -> None:
-    shop.start_stock(max_in_flight=str(limit))
-    shop.start_order(max_in_flight=str(limit))
-    shop.start_worker()
+@dataclass
+class Run:
+    summary: Body
+    bystanders: dict[str, list[Sample]]
+    peak_mib: dict[str, float]
 
-
-def start_load(shop: Shop, buyers: int, seconds: int) -> Load:
-    return Load(shop, scenario="spread", concurrency=buyers, duration=f"{seconds}s")
-
-
-def describe(summary: Body) -> str:
-    return f"{summary['orders_per_second']:,.0f} orders/s"
-
-
-def peak_rate(stack: Stack, options: Namespace, report: Report) -> float:
-    rates = []
-    for buyers in (max(options.limit // 4, 1), options.limit):
-        with fresh_shop(stack) as shop:
-            start_services(shop, options.limit)
-            summary = start_load(shop, buyers, options.seconds).summary()
-        report.figure(f"{buyers:,} buyers", describe(summary))
-        rates.append(float(summary["orders_per_second"]))
-    return max(rates)
+    @property
+    def rate(self) -> float:
+        return float(self.summary["orders_per_second"])
 
 
 def bystander_calls(shop: Shop, sku: str, count: int) -> dict[str, list[Body]]:
@@ -61,43 +48,56 @@ def bystander_calls(shop: Shop, sku: str, count: int) -> dict[str, list[Body]]:
     }
 
 
-def measure(stack: Stack, options: Namespace, report: Report) -> None:
-    report.heading(f"Within the limit of {options.limit:,}")
-    peak = peak_rate(stack, options, report)
-
-    report.heading(f"With {FACTOR * options.limit:,} buyers")
+def run_with(stack: Stack, options: Namespace, buyers: int) -> Run:
+    """The bystanders take CPU too, so every run has them."""
     with fresh_shop(stack) as shop:
-        start_services(shop, options.limit)
+        shop.start_stock(max_in_flight=str(options.limit))
+        shop.start_order(max_in_flight=str(options.limit))
+        shop.start_worker()
         sku = shop.new_sku(10**9)
         calls = bystander_calls(shop, sku, int(options.seconds / BYSTANDER_PERIOD_S))
-        load = start_load(shop, FACTOR * options.limit, options.seconds)
+        load = Load(shop, scenario="spread", concurrency=buyers, duration=f"{options.seconds}s")
         orders = (new_order(sku) for _ in itertools.count())
-        submits = shop.own(Probe(shop.order, "Submit", orders, SUBMIT_PERIOD_S))
-        bystanders = {
-            method: shop.own(Probe(shop.stock if method == "Settle" else shop.order, method, bodies,
-                                   BYSTANDER_PERIOD_S))
-            for method, bodies in calls.items()}
+        probes = {"Submit": shop.own(Probe(shop.order, "Submit", orders, SUBMIT_PERIOD_S))}
+        for method, bodies in calls.items():
+            server = shop.stock if method == "Settle" else shop.order
+            probes[method] = shop.own(Probe(server, method, bodies, BYSTANDER_PERIOD_S))
         time.sleep(options.seconds)
-        refusals = [each for each in submits.stop() if each.code == "RESOURCE_EXHAUSTED"]
-        summary = load.summary()
+        samples = {method: probe.stop() for method, probe in probes.items()}
+        return Run(load.summary(), samples,
+                   {each.program.name: peak_resident_mib(each) for each in shop.processes})
 
-        share = summary["orders_per_second"] / peak
-        report.figure("rate", describe(summary))
-        report.figure("answers to the buyers", str(summary["outcomes"]))
-        report.target("share of the peak rate", f"{share:.0%}", f"at least {LEAST_SHARE:.0%}",
-                      share >= LEAST_SHARE)
-        report.figure("a bystander's refusals",
-                      f"{len(refusals):,}, p50 {latency_ms(refusals, 0.5):.1f} ms")
-        slow_ms = latency_ms(refusals, 0.99)
-        report.target("their p99", f"{slow_ms:.1f} ms", f"at most {MOST_REFUSAL_MS} ms",
-                      slow_ms <= MOST_REFUSAL_MS)
-        for method, probe in bystanders.items():
-            samples = probe.stop()
-            failed = sum(each.code != "OK" for each in samples)
-            report.target(f"{method} calls that failed (p99 {latency_ms(samples, 0.99):.0f} ms)",
-                          f"{failed} of {len(samples)}", "none", failed == 0)
-        for process in shop.processes:
-            mib = peak_resident_mib(process)
-            report.target(f"peak memory of {process.program.name}", f"{mib:.1f} MiB",
-                          f"under {MOST_MIB} MiB", mib < MOST_MIB)
-        report_books(report, summary)
+
+def report_bystanders(report: Report, bystanders: dict[str, list[Sample]]) -> None:
+    refusals = [each for each in bystanders.pop("Submit") if each.code == "RESOURCE_EXHAUSTED"]
+    report.figure("a bystander's refusals",
+                  f"{len(refusals):,}, p50 {latency_ms(refusals, 0.5):.1f} ms")
+    slow_ms = latency_ms(refusals, 0.99)
+    report.target("their p99", f"{slow_ms:.1f} ms", f"at most {MOST_REFUSAL_MS} ms",
+                  slow_ms <= MOST_REFUSAL_MS)
+    for method, samples in bystanders.items():
+        failed = sum(each.code != "OK" for each in samples)
+        report.target(f"{method} calls that failed (p99 {latency_ms(samples, 0.99):.0f} ms)",
+                      f"{failed} of {len(samples)}", "none", failed == 0)
+
+
+def measure(stack: Stack, options: Namespace, report: Report) -> None:
+    report.heading(f"Within the limit of {options.limit:,}")
+    peak = 0.0
+    # Not quite the limit, which the bystanders' Submits would then pass.
+    for buyers in (max(options.limit // 4, 1), max(options.limit * 15 // 16, 1)):
+        rate = run_with(stack, options, buyers).rate
+        report.figure(f"{buyers:,} buyers", f"{rate:,.0f} orders/s")
+        peak = max(peak, rate)
+
+    report.heading(f"With {FACTOR * options.limit:,} buyers")
+    run = run_with(stack, options, FACTOR * options.limit)
+    report.figure("rate", f"{run.rate:,.0f} orders/s")
+    report.figure("answers to the buyers", str(run.summary["outcomes"]))
+    report.target("share of the peak rate", f"{run.rate / peak:.0%}",
+                  f"at least {LEAST_SHARE:.0%}", run.rate / peak >= LEAST_SHARE)
+    report_bystanders(report, run.bystanders)
+    for name, mib in run.peak_mib.items():
+        report.target(f"peak memory of {name}", f"{mib:.1f} MiB", f"under {MOST_MIB} MiB",
+                      mib < MOST_MIB)
+    report_books(report, run.summary)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-Key = ec.EllipticCurvePrivateKey
+Key = ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
 
 SERVER_AND_CLIENT = x509.ExtendedKeyUsage(
     [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH])
@@ -33,10 +33,11 @@ class Authority:
             .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
             .add_extension(SIGNS_CERTIFICATES, critical=True), name)
 
-    def issue(self, *dns_names: str) -> tuple[Path, Path]:
+    def issue(self, *dns_names: str, is_rsa: bool = False) -> tuple[Path, Path]:
         """Returns a certificate for a server or a client, and its key."""
         stem = f"{self._name}-{next(self._numbers)}"
-        key = ec.generate_private_key(ec.SECP256R1())
+        key = (rsa.generate_private_key(65537, 2048) if is_rsa
+               else ec.generate_private_key(ec.SECP256R1()))
         key_path = self._folder / f"{stem}.key"
         key_path.touch(0o600)
         key_path.write_bytes(key.private_bytes(

@@ -10,8 +10,9 @@ launch_mariadb() {
     chmod 700 "$home"
     [[ -d $home/data ]] || install_mariadb "$home"
     mariadb_accounts | write_private "$home/accounts.sql"
-    # The only option file that it reads: for a user's own additions, such as TLS.
-    [[ -f $home/extra.cnf ]] || write_private "$home/extra.cnf" <<<'[mariadbd]'
+    # The only option file that it reads, and the user's to edit.
+    [[ -f $home/extra.cnf ]] || printf '%s\n' '[mariadbd]' innodb-buffer-pool-size=1G \
+        innodb-log-file-size=256M | write_private "$home/extra.cnf"
     spawn mariadb run_mariadb "$server" "$home"
 }
 
@@ -69,8 +70,6 @@ run_mariadb() {
         --character-set-server=utf8mb4
         --max-connections=500
         --innodb-flush-log-at-trx-commit=1
-        --innodb-buffer-pool-size=1G
-        --innodb-log-file-size=256M
     )
     ((EUID != 0)) || options+=(--user=root)
     become env -i "$server" "${options[@]}"

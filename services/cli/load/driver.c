@@ -63,15 +63,19 @@ static void admit(struct driver *driver)
     }
 }
 
+static void count_unsent(struct tally *tally, int64_t waited_us)
+{
+    tally->unsent++;
+    histogram_add(&tally->steps[STEP_SUBMIT].latency, waited_us);
+}
+
 static void stop(struct driver *driver, int64_t now_us)
 {
     struct tally *tally = driver->tally;
     driver->is_stopped = true;
     driver->stop_us = MIN(driver->stop_us, now_us);
-    for (; tally->rate > 0 && is_arrival_due(driver, now_us); driver->arrivals++) {
-        tally->unsent++;
-        histogram_add(&tally->steps[STEP_SUBMIT].latency, now_us - next_arrival_us(driver, now_us));
-    }
+    for (; tally->rate > 0 && is_arrival_due(driver, now_us); driver->arrivals++)
+        count_unsent(tally, now_us - next_arrival_us(driver, now_us));
 }
 
 static bool is_out_of_time(const struct driver *driver, const struct visit *visit)
@@ -123,10 +127,18 @@ static int compare_retry_times(const void *a, const void *b, void *unused)
     return (a_us > b_us) - (a_us < b_us);
 }
 
+static void end_visit(struct driver *driver, struct visit *visit, enum fate fate)
+{
+    driver->result->fates[fate]++;
+    visit_close(visit, fate);
+    g_queue_push_head_link(&driver->idle, &visit->link);
+}
+
 static void handle_answer(struct driver *driver, struct visit *visit)
 {
     visit->attempt.is_out_of_time = is_out_of_time(driver, visit);
     struct move move = rules_next_move(visit->attempt, &visit->call.status);
+    visit->has_entered |= visit->call.retry_after_ms == 0;
     bool is_retry = move.fate == FATE_OPEN && move.step == visit->attempt.step;
     record(driver, visit, !is_retry);
     if (is_retry) {
@@ -137,9 +149,24 @@ static void handle_answer(struct driver *driver, struct visit *visit)
     } else if (move.fate == FATE_OPEN) {
         visit_begin_step(visit, move.step, g_get_monotonic_time());
     } else {
-        driver->result->fates[move.fate]++;
-        visit_close(visit, move.fate);
-        g_queue_push_head_link(&driver->idle, &visit->link);
+        end_visit(driver, visit, move.fate);
+    }
+}
+
+/* Once the time is up, buyers who were only ever turned away go home. They have stored nothing, and
+ * waiting for their turns would add idle seconds to the run. */
+static void dismiss_turned_away(struct driver *driver, int64_t now_us)
+{
+    GSequenceIter *next = g_sequence_get_begin_iter(driver->pausing);
+    while (!g_sequence_iter_is_end(next)) {
+        GSequenceIter *place = next;
+        struct visit *visit = g_sequence_get(place);
+        next = g_sequence_iter_next(place);
+        if (visit->has_entered)
+            continue;
+        g_sequence_remove(place);
+        count_unsent(driver->tally, now_us - visit->intended_us);
+        end_visit(driver, visit, FATE_UNTOUCHED);
     }
 }
 
@@ -187,6 +214,8 @@ static int64_t keep_time(struct driver *driver)
         show_progress(driver, now_us);
         driver->progress_us = now_us + PROGRESS_PERIOD_US;
     }
+    if (driver->is_stopped && !has_sent_all(driver))
+        dismiss_turned_away(driver, now_us);
     int64_t retry_us = send_retries(driver, now_us);
     int64_t wake_us = MIN(retry_us, driver->progress_us);
     if (driver->is_stopped)

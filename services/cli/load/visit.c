@@ -15,6 +15,7 @@ enum {
 void visit_open(struct visit *visit, struct venue *venue)
 {
     visit->venue = venue;
+    visit->has_entered = false;
     visit->basket = venue->workload->next(venue->workload, &visit->basket_arena, venue->random);
     /* The random part comes first, so that ids land all over an index, as a shop's would. */
     visit->order_id =

@@ -31,6 +31,8 @@ struct visit {
     /* Of the current step: when it should have begun and when it did, and its latest answer. */
     int64_t intended_us, begun_us, answered_us;
     int64_t retry_at_us;
+    /* Some try got further than a full service's door. */
+    bool has_entered;
 };
 
 /* Takes the workload's next basket, under a new order id. */

@@ -10,9 +10,7 @@
     "SELECT order_id, state, locked_at_ms, settled_at_ms, next_check_at_ms, demand, allocations"   \
     " FROM reservations FORCE INDEX (PRIMARY) WHERE order_id IN ?"
 
-#define PAGE_OF_KEYS                                                                               \
-    " AND (locked_at_ms < ? OR (locked_at_ms = ? AND order_id < ?))"                               \
-    " ORDER BY locked_at_ms DESC, order_id DESC LIMIT ?"
+#define PAGE_OF_KEYS DB_NEWEST_PAGE("locked_at_ms", "order_id")
 
 static struct reservation *read_reservation(db *db, const struct bytes *row)
 {
@@ -112,21 +110,17 @@ bool store_end_reservations(db *db, GPtrArray *reservations)
     return db_bulk_run(&rows) && db_bulk_run(&index);
 }
 
-static bool find_page(struct db_newest *newest, const char *sku, Ls__ReservationState state,
-                      const struct page *page)
+static bool find_page(struct db_newest *newest, const char *sku, Ls__ReservationState state)
 {
-    struct db_value time = DB_INT(page_number(page));
-    struct db_value key = DB_TEXT(page_key(page));
-    struct db_value limit = DB_INT(page->size + 1);
     if (*sku)
         return db_newest_add(newest,
                              "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
                              " WHERE sku = ? AND state = ?" PAGE_OF_KEYS,
-                             DB_ARGS(DB_TEXT(sku), DB_INT(state), time, time, key, limit));
+                             DB_ARGS(DB_TEXT(sku), DB_INT(state)));
     return db_newest_add(newest,
                          "SELECT locked_at_ms, order_id FROM reservations FORCE INDEX (by_state)"
                          " WHERE state = ?" PAGE_OF_KEYS,
-                         DB_ARGS(DB_INT(state), time, time, key, limit));
+                         DB_ARGS(DB_INT(state)));
 }
 
 static bool is_wanted(const Ls__ListReservationsRequest *filter, Ls__ReservationState state)
@@ -138,9 +132,9 @@ static bool is_wanted(const Ls__ListReservationsRequest *filter, Ls__Reservation
 bool store_list_reservations(db *db, const Ls__ListReservationsRequest *filter,
                              const struct page *page, Ls__ListReservationsResponse *reply)
 {
-    struct db_newest newest = db_newest_begin(db, page->size);
+    struct db_newest newest = db_newest_begin(db, page->size, page_number(page), page_key(page));
     for (Ls__ReservationState state = LOCKED; state <= LS__RESERVATION_STATE__RELEASED; state++)
-        if (is_wanted(filter, state) && !find_page(&newest, filter->sku, state, page))
+        if (is_wanted(filter, state) && !find_page(&newest, filter->sku, state))
             return false;
     struct db_rows rows;
     if (!db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,

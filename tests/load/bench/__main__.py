@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from support.secure_servers import mariadb_options
 from support.stack import CHECKOUT, temporary_stack
 
 from . import record
@@ -22,6 +23,8 @@ from .watch import BrokenRun
 
 PROGRAMS = ("lockstock", "lockstock-order", "lockstock-stock", "lockstock-release-worker",
             "lockstock-gateway", "lockstock-baseline")
+# For every design alike. The pool holds 2,000,000 orders, as the sizing guide asks.
+SERVER_SIZES = ("innodb-buffer-pool-size=4G", "innodb-log-file-size=1G")
 
 EPILOGUE = """
 LOCKSTOCK_BIN_DIR names a folder of ready programs, so that nothing is built.
@@ -87,7 +90,8 @@ def main() -> int:
         pace = replace(pace, audited_orders=())
     start = time.monotonic()
     try:
-        with temporary_stack(arguments.bin_dir, arguments.base_port) as stack:
+        with (temporary_stack(arguments.bin_dir, arguments.base_port) as stack,
+              mariadb_options(stack, *SERVER_SIZES)):
             broken = run_parts(Rig(stack, pace), names, arguments.out)
     except KeyboardInterrupt:
         return 130

@@ -123,11 +123,11 @@ struct digest digest_of(struct arena *arena, const struct load_result *result)
     if (result->was_interrupted)
         add_note(notes, "The run was interrupted.");
     if (result->tally.unsent > 0)
-        add_note(notes,
-                 arena_printf(arena,
-                              "%" PRId64 " orders fell due but were never sent, with %" PRId64
-                              " already in flight. Their wait counts as latency.",
-                              result->tally.unsent, result->plan->concurrency));
+        add_note(notes, arena_printf(arena,
+                                     "%" PRId64 " orders fell due but were never sent, or were "
+                                     "only turned away, with up to %" PRId64
+                                     " in flight. Their wait counts as latency.",
+                                     result->tally.unsent, result->plan->concurrency));
     if (result->first_error.code != CODE_OK)
         add_note(notes,
                  arena_printf(arena, "First error: %s: %s", code_name(result->first_error.code),

@@ -42,3 +42,19 @@ Test(admission, gives_a_method_one_share_and_the_server_two)
                   "%s: the load is not as it was", row->name);
     }
 }
+
+Test(admission, spaces_the_turns_of_refused_calls_up_to_five_seconds)
+{
+    /* It serves a call every millisecond. */
+    struct load method = {.calls = 100};
+    admission_note_duration(&method, 100000);
+    int64_t now_us = 1000000;
+    expect_number("the first", admission_give_turn(&method, now_us), 4);
+    expect_number("the second", admission_give_turn(&method, now_us), 8);
+    expect_number("5 ms later", admission_give_turn(&method, now_us + 5000), 7);
+    for (int i = 0; i < 2000; i++)
+        admission_give_turn(&method, now_us);
+    expect_number("in a crowd", admission_give_turn(&method, now_us), 5000);
+    expect_number("once it has gone", admission_give_turn(&method, now_us + 5000000), 4);
+    expect_number("before any call has ended", admission_give_turn(&(struct load){0}, now_us), 1);
+}
