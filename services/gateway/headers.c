@@ -41,14 +41,19 @@ bool headers_add(struct arena *arena, struct headers *headers, const char *name,
     return true;
 }
 
+/* GLib alone would step over a vertical tab. */
+static bool read_length(const char *text, uint64_t *size)
+{
+    return g_ascii_isdigit(*text) &&
+           g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, size, NULL);
+}
+
 bool headers_check_framing(const struct headers *headers, const char *version, uint64_t *body_size,
                            struct status *status)
 {
     *body_size = 0;
     if (!headers->transfer_encoding)
-        return !headers->content_length ||
-               g_ascii_string_to_unsigned(headers->content_length, 10, 0, UINT64_MAX, body_size,
-                                          NULL) ||
+        return !headers->content_length || read_length(headers->content_length, body_size) ||
                status_invalid(status, "Content-Length must be a number");
     if (headers->content_length)
         return status_invalid(status, "send Content-Length or Transfer-Encoding, not both");
