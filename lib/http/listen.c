@@ -51,10 +51,10 @@ bool http_listen(struct arena *arena, const char *text, const struct tls_files *
 {
     struct url url;
     struct tls_identity identity = {0};
-    int socket = -1;
-    if (!http_parse_listen(arena, text, &url, status) ||
-        (url.is_secure && !tls_read_identity(arena, tls, &identity, status)) ||
-        (socket = open_socket(arena, &url, status)) < 0)
+    bool is_usable = http_parse_listen(arena, text, &url, status) &&
+                     (!url.is_secure || tls_read_identity(arena, tls, &identity, status));
+    int socket = is_usable ? open_socket(arena, &url, status) : -1;
+    if (socket < 0)
         return status_prefix(status, "cannot listen on %s: ", text);
 
     struct MHD_OptionItem socket_option = {MHD_OPTION_LISTEN_SOCKET, socket};

@@ -57,3 +57,11 @@ bool mq_depth(mq *mq, const char *queue, int64_t *depth, int64_t *consumers, str
         *consumers = found ? found->consumer_count : 0;
     return mq_check_call(mq, "measuring a queue", status);
 }
+
+bool mq_purge(mq *mq, const char *queue, int64_t *count, struct status *status)
+{
+    const amqp_queue_purge_ok_t *purged =
+        amqp_queue_purge(mq->connection, MQ_CHANNEL, amqp_cstring_bytes(queue));
+    *count = purged ? purged->message_count : 0;
+    return mq_check_call(mq, "purging a queue", status);
+}

@@ -72,6 +72,8 @@ bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status
 bool mq_attend(mq *mq, bool *is_blocked, struct status *status);
 /* The messages that wait in a queue, without those that consumers hold. `consumers` may be NULL. */
 bool mq_depth(mq *mq, const char *queue, int64_t *depth, int64_t *consumers, struct status *status);
+/* Deletes those messages, and counts them. */
+bool mq_purge(mq *mq, const char *queue, int64_t *count, struct status *status);
 
 bool mq_consume(mq *mq, const char *queue, uint16_t prefetch, struct status *status);
 /* Copies the next delivery into `arena`. Its tag is 0 if none came in time. */

@@ -32,8 +32,8 @@ static const msgpack_object_kv *read_list(struct arena *arena, const struct mq_m
 
 static bool go_the_same_way(const struct mq_message *a, const struct mq_message *b)
 {
-    return text_equal(a->exchange, b->exchange) && text_equal(a->routing_key, b->routing_key) &&
-           a->expiration_ms == b->expiration_ms && a->is_mandatory == b->is_mandatory;
+    return text_equal(a->routing_key, b->routing_key) && a->expiration_ms == b->expiration_ms &&
+           a->is_mandatory == b->is_mandatory;
 }
 
 static bool has_room(const struct bundle *bundle, const msgpack_object_kv *list)
@@ -63,11 +63,12 @@ struct merged merge_messages(struct arena *arena, const struct mq_message *messa
     struct bundle *bundles = ARENA_ARRAY(arena, struct bundle, count);
     for (size_t i = 0; i < count; i++) {
         const msgpack_object_kv *list = read_list(arena, &messages[i]);
-        /* Only the latest that goes this way, or items would overtake others. */
+        /* Only the latest for its exchange, or items would overtake others. */
         size_t end = merged.count;
-        while (end > 0 && !go_the_same_way(&merged.messages[end - 1], &messages[i]))
+        while (end > 0 && !text_equal(merged.messages[end - 1].exchange, messages[i].exchange))
             end--;
-        if (end == 0 || !has_room(&bundles[end - 1], list)) {
+        if (end == 0 || !go_the_same_way(&merged.messages[end - 1], &messages[i]) ||
+            !has_room(&bundles[end - 1], list)) {
             end = ++merged.count;
             merged.messages[end - 1] = messages[i];
             if (list)

@@ -1,7 +1,7 @@
 #pragma once
 
 /* Joins small messages that go the same way, since the broker's cost is by the message. Only a body
- * of the form {"name": [items]} is joined, and its items keep their order. */
+ * of the form {"name": [items]} is joined, and what goes to one exchange keeps its order. */
 
 #include "lib/mq/mq.h"
 

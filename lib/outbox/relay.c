@@ -112,9 +112,13 @@ static bool publish(relay *relay, struct round *round, struct status *status)
 
 static bool reach_broker(relay *relay, bool *is_blocked, struct status *status)
 {
-    if (!relay->mq && (relay->mq = mq_open(relay->broker, status)))
+    if (!relay->mq) {
+        relay->mq = mq_open(relay->broker, status);
+        if (!relay->mq)
+            return false;
         log_info("broker ready");
-    return relay->mq && mq_attend(relay->mq, is_blocked, status);
+    }
+    return mq_attend(relay->mq, is_blocked, status);
 }
 
 /* The next connection declares the topology again, which also cures a returned message. */

@@ -204,10 +204,11 @@ static struct pause watch(void *context)
     pthread_mutex_unlock(&pool->mutex);
 
     /* Outside the mutex: a `done` may send again, and closing a dialer waits for NNG's threads. */
-    if (overdue->len > 0 && failure.code == CODE_OK)
+    if (overdue->len > 0 && failure.code == CODE_OK) {
         status_set(&failure, CODE_UNAVAILABLE, "cannot connect to %s", pool->urls_text);
-    if (overdue->len > 0 && pool->has_tls)
-        secure_explain(&failure);
+        if (pool->has_tls)
+            secure_explain(&failure);
+    }
     for (unsigned i = 0; i < overdue->len; i++)
         fail(overdue->pdata[i], &failure);
     for (unsigned i = 0; i < replicas->len; i++) {
@@ -270,8 +271,9 @@ static bool prepare_tls(pool *pool, const struct tls_files *files, struct status
     pool->tls_configs = arena_list(&pool->arena);
     for (unsigned i = 0; i < pool->urls->len; i++) {
         const struct url *url = pool->urls->pdata[i];
-        nng_tls_config *config = NULL;
-        if (url->is_secure && !(config = secure_client(&pool->arena, files, url->host, status)))
+        nng_tls_config *config =
+            url->is_secure ? secure_client(&pool->arena, files, url->host, status) : NULL;
+        if (url->is_secure && !config)
             return false;
         pool->has_tls |= url->is_secure;
         g_ptr_array_add(pool->tls_configs, config);

@@ -39,6 +39,9 @@ static void on_log(nng_log_level level, nng_log_facility facility, const char *i
     if (strstr(text, "Certificate verification failed"))
         text = "TLS handshake failed: the certificate has another name or an unknown authority, or "
                "has expired";
+    else if (strstr(text, "A fatal alert"))
+        text = "TLS handshake failed: the peer broke it off, as when it does not accept our "
+               "certificate";
     log_warning("a TLS handshake failed", LOG_TEXT("cause", text));
     pthread_mutex_lock(&latest_fault.mutex);
     /* NNG tries a failed handshake once more, and that error says nothing. */
@@ -59,6 +62,10 @@ void secure_explain(struct status *status)
     pthread_mutex_lock(&latest_fault.mutex);
     if (*latest_fault.text && clock_now_ms() < latest_fault.at_ms + FAULT_MEMORY_MS)
         status_set(status, status->code, "%s (%s)", status->message, latest_fault.text);
+    else
+        status_set(status, status->code,
+                   "%s (if it is up, it may want a client certificate, or no TLS)",
+                   status->message);
     pthread_mutex_unlock(&latest_fault.mutex);
 }
 

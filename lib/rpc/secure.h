@@ -11,6 +11,6 @@ nng_tls_config *secure_client(struct arena *arena, const struct tls_files *files
 nng_tls_config *secure_server(struct arena *arena, const struct tls_files *files,
                               struct status *status);
 
-/* Adds to a message why a handshake of this process failed a moment ago, if one did. NNG does not
- * say whose it was. */
+/* Adds to a message why a handshake of this process failed a moment ago, or else a guess. NNG does
+ * not say whose it was. */
 void secure_explain(struct status *status);

@@ -169,10 +169,12 @@ static listener *open_listener(rpc_server *server, struct status *status)
 {
     const struct rpc_server_config *config = &server->config;
     struct url url;
-    nng_tls_config *tls = NULL;
     if (!rpc_server_check(config, status) ||
-        !address_parse(&server->arena, config->url, &url, status) ||
-        (url.is_secure && !(tls = secure_server(&server->arena, &config->tls, status))))
+        !address_parse(&server->arena, config->url, &url, status))
+        return NULL;
+    nng_tls_config *tls =
+        url.is_secure ? secure_server(&server->arena, &config->tls, status) : NULL;
+    if (url.is_secure && !tls)
         return NULL;
     size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));
     return listener_open(config->url, tls, capacity + SPARE_SLOTS, receive, server, status);

@@ -49,9 +49,11 @@ static int refuse_usage(const struct program *program, const char *message)
 static bool run_watched(const struct program *program, const struct tls_files *tls,
                         struct status *status)
 {
-    metrics_port *port = NULL;
-    if (!tls_settings_check(tls, status) ||
-        (*metrics_url && !(port = metrics_port_open(program->name, metrics_url, tls, status))))
+    if (!tls_settings_check(tls, status))
+        return false;
+    metrics_port *port =
+        *metrics_url ? metrics_port_open(program->name, metrics_url, tls, status) : NULL;
+    if (*metrics_url && !port)
         return false;
     bool has_run = program->run(program->context, status);
     metrics_port_close(port);

@@ -29,6 +29,7 @@ const struct command *const commands[] = {
     &stock_reservations_command,
     &parked_list_command,
     &parked_replay_command,
+    &parked_discard_command,
     &audit_command,
     &status_command,
     &load_command,

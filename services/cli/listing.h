@@ -20,11 +20,10 @@ struct listing {
 };
 
 /* The row for --limit in a table of flags. */
-#define LISTING_LIMIT_FLAG(target)                                                                 \
-    {                                                                                              \
-        "limit", SETTING_NUMBER, target, "N", "stop after this many rows (default all)",           \
-            .is_flag_only = true, .least = 1, .most = INT32_MAX                                    \
-    }
+/* clang-format off */
+#define LISTING_LIMIT_FLAG(target) {"limit", SETTING_NUMBER, target, "N", \
+    "stop after this many rows (default all)", .is_flag_only = true, .least = 1, .most = INT32_MAX}
+/* clang-format on */
 
 /* `row` lasts only for the call. */
 typedef void listing_visitor(void *context, const json_t *row);

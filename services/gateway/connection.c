@@ -102,7 +102,8 @@ void connection_refuse(struct connection *connection, unsigned http_status,
 /* libmicrohttpd says nothing of a request until its first line is whole, but the kernel knows. */
 static bool has_begun_request(struct connection *connection, int64_t now_ms)
 {
-    if (now_ms - connection->probed_ms < PROBE_PERIOD_MS)
+    bool may_be_handshake = connection->gateway->has_tls && !connection->is_reused;
+    if (may_be_handshake || now_ms - connection->probed_ms < PROBE_PERIOD_MS)
         return false;
     connection->probed_ms = now_ms;
     struct tcp_info info;

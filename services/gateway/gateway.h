@@ -28,5 +28,7 @@ struct gateway {
     struct lingering linger;
     int64_t calls_in_flight;
     size_t buffered_size;
-    bool is_draining;
+    bool has_tls, is_draining;
+    /* Rises whenever a request moves on. */
+    uint64_t progress;
 };

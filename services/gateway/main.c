@@ -1,4 +1,5 @@
 #include "lib/base/clock.h"
+#include "lib/base/log.h"
 #include "lib/http/listen.h"
 #include "lib/rpc/address.h"
 #include "lib/rpc/envelope.h"
@@ -39,6 +40,9 @@ static bool guard_exposure(struct arena *arena, const struct config *config,
         return false;
     if (address_is_loopback(&url))
         return true;
+    if (!*config->token != !*config->shop_token)
+        log_warning("callers with the other token will be refused",
+                    LOG_TEXT("unset", *config->token ? "LOCKSTOCK_SHOP_TOKEN" : "LOCKSTOCK_TOKEN"));
     gateway->tokens = arena_printf(arena, "%s,%s", config->token, config->shop_token);
     return *config->token || *config->shop_token ||
            status_invalid(status,

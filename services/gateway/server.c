@@ -23,6 +23,7 @@ struct http_server {
     pthread_t thread;
     atomic_bool is_stopping;
     int64_t next_tick_ms;
+    uint64_t seen_progress;
 };
 
 static struct connection *connection_of(struct MHD_Connection *http)
@@ -57,6 +58,7 @@ static enum MHD_Result on_progress(void *unused, struct MHD_Connection *http, co
     (void)unused, (void)http, (void)path;
     struct bytes piece = {data, *size};
     *size = 0;
+    ((struct connection *)*connection)->gateway->progress++;
     return request_advance(*connection, verb, version, piece) ? MHD_YES : MHD_NO;
 }
 
@@ -86,6 +88,10 @@ static void turn(http_server *server)
     MHD_UNSIGNED_LONG_LONG wait_ms = 0;
     if (MHD_get_timeout(server->daemon, &wait_ms) == MHD_NO)
         wait_ms = TICK_MS;
+    /* libmicrohttpd 0.9.75 asks for no wait at all while a handshake waits for its client. */
+    if (gateway->has_tls && gateway->progress == server->seen_progress)
+        wait_ms = MAX(wait_ms, 1);
+    server->seen_progress = gateway->progress;
     poll(watched, count, (int)MIN(wait_ms, TICK_MS));
 
     if (watched[0].revents)
@@ -146,6 +152,7 @@ static int64_t fit_connections(int64_t wanted)
 
 static struct MHD_Daemon *start_daemon(struct http_listener *listener, struct gateway *gateway)
 {
+    gateway->has_tls = listener->flags & MHD_USE_TLS;
     /* clang-format off */
     return MHD_start_daemon(
         listener->flags | MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_progress, NULL,
@@ -165,9 +172,9 @@ http_server *http_server_start(const char *url, const struct tls_files *tls,
     gateway->limits.max_connections = fit_connections(gateway->limits.max_connections);
     struct arena arena = {0};
     struct http_listener listener;
-    struct MHD_Daemon *daemon = NULL;
-    if (http_listen(&arena, url, tls, &listener, status) &&
-        !(daemon = start_daemon(&listener, gateway)))
+    bool is_listening = http_listen(&arena, url, tls, &listener, status);
+    struct MHD_Daemon *daemon = is_listening ? start_daemon(&listener, gateway) : NULL;
+    if (is_listening && !daemon)
         status_set(status, CODE_INTERNAL, "libmicrohttpd cannot start on %s", url);
     arena_clear(&arena);
     if (!daemon)

@@ -9,7 +9,8 @@
 #include "services/release-worker/counts.h"
 
 enum {
-    PREFETCH = 512,
+    /* A message names up to 1,000 orders, and what is prefetched no other worker can take. */
+    PREFETCH = 64,
     MAX_ROUND_SIZE = 4 * 1024 * 1024,
     /* How long it waits for a message before it looks up to see whether it must stop. */
     RECEIVE_MS = 200,
@@ -190,7 +191,7 @@ worker *worker_start(const struct mq_source *broker, const struct peers *peers)
         .held = g_array_new(false, false, sizeof(uint64_t)),
         .hold = {RETRY_FIRST_MS, RETRY_CAP_MS},
     };
-    health_require("not consuming: the broker or a service does not answer");
+    health_require("not consuming; the log says why it is pausing");
     counts_announce();
     worker->ticker = ticker_start("worker", tick, worker);
     return worker;

@@ -217,12 +217,15 @@ def test_an_audit_that_cannot_finish_says_so_and_keeps_what_it_found(lab):
 
 
 @pytest.mark.parametrize("database, table", [("order_db", "orders"), ("stock_db", "reservations")])
-def test_a_row_that_cannot_be_read_is_named_and_the_rest_are_checked(quiet, database, table):
+@pytest.mark.parametrize("damage", ["allocations = x'c1'", "state = 99"])
+def test_a_row_that_cannot_be_read_is_named_and_the_rest_are_checked(
+    quiet, database, table, damage,
+):
     sku = quiet.new_sku(10)
     unbacked, damaged = quiet.submit(sku), quiet.submit(sku)
     quiet.settle(unbacked, "RELEASE")
     tamper(quiet, getattr(quiet, database),
-           f"UPDATE {{db}}.{table} SET allocations = x'c1' WHERE order_id = %s", damaged)
+           f"UPDATE {{db}}.{table} SET {damage} WHERE order_id = %s", damaged)
     assert sorted(audit(quiet)) == [
         ("DAMAGED", damaged, "PERSON"), ("UNBACKED_ORDER", unbacked, "PERSON")]
 

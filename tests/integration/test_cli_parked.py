@@ -56,7 +56,17 @@ def test_replay_hands_over_each_message_once_even_if_it_is_parked_again(shop, cl
     wait_for_depth(shop, 20)
 
 
-@pytest.mark.parametrize("command", ["list", "replay"])
+def test_status_points_to_parked_messages_until_they_are_discarded(shop, cli):
+    park(shop, b"garbage", "for the test")
+    wait_for_depth(shop, 1)
+    assert "lockstock parked list" in cli.run("status").err
+    assert cli.json("parked", "discard") == {"discarded": 1}
+    wait_for_depth(shop, 0)
+    assert "parked" not in cli.run("status").err
+    assert "UNAUTHENTICATED" in Cli(shop, token="revoked").run("status").err
+
+
+@pytest.mark.parametrize("command", ["list", "replay", "discard"])
 def test_a_broker_that_is_down_exits_3_and_its_password_stays_secret(shop, command):
     cli = Cli(shop, amqp_url=shop.spare_url().replace("tcp://", "amqp://user:hunter2@"))
     error = cli.run("parked", command, status=UNKNOWN).err

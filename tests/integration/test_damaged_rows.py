@@ -48,6 +48,15 @@ def test_the_worker_gets_past_it(lab, damage):
     assert lab.level(sku) == (7, 0)
 
 
+def test_a_reservation_that_holds_nothing_is_damaged_and_cannot_end(lab):
+    lab.start_stock()
+    sku = lab.new_sku(1)
+    order_id = lab.orphan(sku)
+    Database(lab.stock_db).query("UPDATE reservations SET allocations = ''")
+    verdict = {"order_id": order_id, "verdict": "RELEASE"}
+    assert lab.stock.call("Settle", orders=[verdict]).code == "DATA_LOSS"
+
+
 @pytest.mark.parametrize("damage", ORDER_DAMAGE)
 def test_other_orders_still_expire(lab, damage):
     lab.start_all()

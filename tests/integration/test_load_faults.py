@@ -16,8 +16,7 @@ from support.rpc_proxy import RpcProxy
 from support.server import Server
 from support.shop import Shop
 from support.waiting import now_ms, wait_for_clock, wait_until
-from test_cli_support import Cli
-from test_cli_support import DONE, REFUSED, UNKNOWN
+from test_cli_support import DONE, REFUSED, UNKNOWN, Cli
 
 
 class Load:

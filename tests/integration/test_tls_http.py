@@ -11,18 +11,21 @@ import pytest
 from checks import MIB, largest_order, tls_settings
 from support.gateway import Response, head
 from support.shop import unique
+from support.usage import processor_s
 from support.waiting import PATIENCE_S
 from test_cli_support import UNKNOWN, Cli
 
 
 class SecureGateway:
-    def __init__(self, shop, authority):
+    def __init__(self, shop, authority, **settings):
         self.token = shop.token
         self.port, self.metrics_port = (urlsplit(shop.spare_url()).port for _ in range(2))
         self.context = ssl.create_default_context(cafile=authority.cert_path)
-        shop.spawn("gateway", gateway_listen=f"https://127.0.0.1:{self.port}", call_timeout="30s",
-                   metrics_listen=f"https://127.0.0.1:{self.metrics_port}",
-                   **tls_settings(authority)).wait_for_log("started")
+        self.process = shop.spawn(
+            "gateway", gateway_listen=f"https://127.0.0.1:{self.port}", call_timeout="30s",
+            metrics_listen=f"https://127.0.0.1:{self.metrics_port}", **tls_settings(authority),
+            **settings)
+        self.process.wait_for_log("started")
 
     def connect(self, port=None):
         plain = socket.create_connection(("127.0.0.1", port or self.port), PATIENCE_S)
@@ -73,6 +76,24 @@ def test_plain_text_gets_no_answer_and_does_no_harm(gateway):
         with pytest.raises((ConnectionError, HTTPException)):
             Response.read(connection)
     gateway.send(head("GET", "/openapi.json")).ok()
+
+
+def test_a_handshake_that_stalls_takes_no_processor_and_is_no_request(shop, authority):
+    gateway = SecureGateway(shop, authority, request_timeout="2s")
+    outgoing = ssl.MemoryBIO()
+    session = gateway.context.wrap_bio(ssl.MemoryBIO(), outgoing, server_hostname="localhost")
+    with pytest.raises(ssl.SSLWantReadError):
+        session.do_handshake()
+    before_s = processor_s(gateway.process)
+    with socket.create_connection(("127.0.0.1", gateway.port), PATIENCE_S) as connection:
+        # A request in between, so that the first bytes come well after the connection.
+        gateway.send(head("GET", "/openapi.json")).ok()
+        connection.sendall(outgoing.read())
+        while connection.recv(65536):
+            pass
+    # Spinning would take all the 2 s that it waits.
+    assert processor_s(gateway.process) - before_s < 0.7
+    assert b'status="408"' not in gateway.send(head("GET", "/metrics"), gateway.metrics_port).data
 
 
 def test_the_metrics_port_speaks_tls_too(gateway):

@@ -25,7 +25,7 @@ spec:
             - {name: metrics, containerPort: 7410}
           resources:
             requests: {cpu: 250m, memory: 128Mi}
-            limits: {cpu: "2", memory: 256Mi}
+            limits: {cpu: "2", memory: 512Mi}
           lifecycle:
             # It stops listening at SIGTERM, so the proxies must have dropped it by then.
             preStop:

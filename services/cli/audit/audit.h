@@ -22,6 +22,9 @@ struct audit {
     void *context;
     /* How many have been checked. */
     size_t levels, orders, reservations;
+    /* The damaged rows that have been reported, since both passes may meet one. */
+    struct arena arena;
+    GHashTable *damaged;
 };
 
 /* Each returns false if it could not finish. Levels go first: a wrong one can make a Settle fail.

@@ -99,6 +99,7 @@ static enum exit_status run(struct cli *cli)
     bool is_whole = audit_levels(&audit, &cli->status) && audit_orders(&audit, &cli->status) &&
                     audit_reservations(&audit, &cli->status);
     audit.context = NULL;
+    arena_clear(&audit.arena);
     if (is_whole) {
         print_summary(cli, &tally);
         return tally.found > tally.repaired ? EXIT_FAULT : EXIT_DONE;

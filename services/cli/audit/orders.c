@@ -48,9 +48,24 @@ static bool read_reservations(struct pairs *pairs, struct status *status)
     return calls_make(pairs->arena, get, requests, pairs->count, pairs->reservations, status);
 }
 
+#define DAMAGED_ORDER "its row cannot be read"
+#define DAMAGED_RESERVATION "its reservation cannot be read"
+
+static void report_damaged(struct audit *audit, const char *description, const char **ids,
+                           size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!audit->damaged)
+            audit->damaged = arena_map(&audit->arena);
+        const char *key = arena_printf(&audit->arena, "%s %s", description, ids[i]);
+        if (g_hash_table_add(audit->damaged, (void *)key))
+            audit->report(audit,
+                          &(struct finding){"DAMAGED", description, ids[i], "", "", REMEDY_PERSON});
+    }
+}
+
 static const struct disagreement *judge(const struct pairs *pairs, size_t index)
 {
-    /* A damaged row is reported with its own page. */
     if (pairs->orders[index] == CALLS_DAMAGED || pairs->reservations[index] == CALLS_DAMAGED)
         return NULL;
     struct age_limits limits = {g_get_real_time() / 1000, pairs->audit->delay_ms,
@@ -128,6 +143,9 @@ static bool compare(struct pairs *pairs, struct status *status)
         return false;
     size_t suspects = 0;
     for (size_t i = 0; i < pairs->count; i++) {
+        /* A row with a damaged state is on no page, so only its partner leads to it. */
+        if (pairs->reservations[i] == CALLS_DAMAGED)
+            report_damaged(pairs->audit, DAMAGED_RESERVATION, &pairs->ids[i], 1);
         if (!judge(pairs, i))
             continue;
         pairs->ids[suspects] = pairs->ids[i];
@@ -149,14 +167,6 @@ static bool compare(struct pairs *pairs, struct status *status)
     return true;
 }
 
-static void report_damaged(struct audit *audit, const char *description, const char **ids,
-                           size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        audit->report(audit,
-                      &(struct finding){"DAMAGED", description, ids[i], "", "", REMEDY_PERSON});
-}
-
 static bool check_orders(struct audit *audit, struct arena *arena, GString *token,
                          struct status *status)
 {
@@ -172,7 +182,7 @@ static bool check_orders(struct audit *audit, struct arena *arena, GString *toke
         pairs.ids[pairs.count] = page->orders[pairs.count]->order_id;
         pairs.orders[pairs.count] = page->orders[pairs.count];
     }
-    report_damaged(audit, "its row cannot be read", page->damaged_ids, page->n_damaged_ids);
+    report_damaged(audit, DAMAGED_ORDER, page->damaged_ids, page->n_damaged_ids);
     audit->orders += page->n_orders;
     g_string_assign(token, page->next_page_token);
     return compare(&pairs, status);
@@ -198,7 +208,9 @@ static bool check_reservations(struct audit *audit, struct arena *arena, GString
     for (size_t i = 0; i < all.count; i++)
         if (!all.orders[i])
             orphans.ids[orphans.count++] = all.ids[i];
-    report_damaged(audit, "its reservation cannot be read", page->damaged_ids, page->n_damaged_ids);
+        else if (all.orders[i] == CALLS_DAMAGED)
+            report_damaged(audit, DAMAGED_ORDER, &all.ids[i], 1);
+    report_damaged(audit, DAMAGED_RESERVATION, page->damaged_ids, page->n_damaged_ids);
     audit->reservations += page->n_reservations;
     g_string_assign(token, page->next_page_token);
     return compare(&orphans, status);

@@ -139,6 +139,8 @@ static void handle_answer(struct driver *driver, struct visit *visit)
     visit->attempt.is_out_of_time = is_out_of_time(driver, visit);
     struct move move = rules_next_move(visit->attempt, &visit->call.status);
     visit->has_entered |= visit->call.retry_after_ms == 0;
+    if (!visit->has_entered && move.step == STEP_WITHDRAW)
+        move = (struct move){FATE_UNTOUCHED};
     bool is_retry = move.fate == FATE_OPEN && move.step == visit->attempt.step;
     record(driver, visit, !is_retry);
     if (is_retry) {

@@ -30,7 +30,7 @@ static void print_section(const struct column *columns, const json_t *rows)
 {
     if (json_array_size(rows) == 0)
         return;
-    putchar('\n');
+    (void)putchar('\n');
     table_print_rows(stdout, columns, rows);
 }
 

@@ -4,3 +4,4 @@
 
 extern const struct command parked_list_command;
 extern const struct command parked_replay_command;
+extern const struct command parked_discard_command;

@@ -68,10 +68,19 @@ static void note_stalled_releases(struct cli *cli)
 {
     Ls__StatsRequest request = LS__STATS_REQUEST__INIT;
     const json_t *stats = request_send(cli, &cli->arena, STOCK_METHOD("Stats"), &request.base);
-    if (stats && !json_is_true(json_object_get(stats, "is_broker_reachable")))
+    if (!stats) {
+        if (*cli->options.token)
+            output_note("The broker and the worker could not be checked: %s: %s",
+                        code_name(cli->status.code), cli->status.message);
+        return;
+    }
+    if (!json_is_true(json_object_get(stats, "is_broker_reachable")))
         output_note("No stock is being released or deducted: the broker is unreachable.");
-    else if (stats && member_number(stats, "workers") == 0)
+    else if (member_number(stats, "workers") == 0)
         output_note("No stock is being released or deducted: no release worker is consuming.");
+    if (member_number(stats, "parked_messages") > 0)
+        output_note(
+            "The worker has given up on some messages. See them with: lockstock parked list");
 }
 
 static enum exit_status run(struct cli *cli)
@@ -98,7 +107,8 @@ static enum exit_status run(struct cli *cli)
         if (is_healthy)
             note_stalled_releases(cli);
         else
-            output_note("Check the URL of a service that is not SERVING, then read its log.");
+            output_note("Check the URL of a service that is not SERVING, with its scheme (tcp or "
+                        "tls+tcp), then read its log.");
     }
     return is_healthy ? EXIT_DONE : EXIT_UNREACHABLE;
 }

@@ -5,11 +5,10 @@
 #include "services/cli/request.h"
 
 /* The row for --change-id in a table of flags. */
-#define CHANGE_ID_FLAG(target)                                                                     \
-    {                                                                                              \
-        "change-id", SETTING_TEXT, target, "ID",                                                   \
-            "the same id never changes the stock twice (default a new one)", .is_flag_only = true  \
-    }
+/* clang-format off */
+#define CHANGE_ID_FLAG(target) {"change-id", SETTING_TEXT, target, "ID", \
+    "the same id never changes the stock twice (default a new one)", .is_flag_only = true}
+/* clang-format on */
 
 /* `given`, or a new id if that is empty. */
 const char *change_id_choose(struct arena *arena, const char *given);

@@ -16,7 +16,7 @@ void output_append_json(GString *text, const json_t *value)
 void output_json(const json_t *value)
 {
     json_dumpf(value, stdout, JSON_COMPACT);
-    putchar('\n');
+    (void)putchar('\n');
 }
 
 void output_indented_json(const json_t *value)

@@ -6,11 +6,12 @@
 #define OF_THIS_LEVEL " WHERE m.sku = l.sku AND m.warehouse = l.warehouse"
 
 /* One statement, because under READ COMMITTED that is what shares a snapshot. The numbers are those
- * of LOCKED, and of COUNT, ADJUSTMENT and DEDUCTION. */
+ * of LOCKED, DEDUCTED and RELEASED, and of COUNT, ADJUSTMENT and DEDUCTION. A reservation whose
+ * state is damaged still counts, or a repair would free its goods on a guess. */
 #define SELECT_EVIDENCE                                                                            \
     "SELECT sku, warehouse, on_hand, locked, counted_at_ms,"                                       \
     " (SELECT SUM(m.quantity) FROM allocations m STRAIGHT_JOIN reservations r"                     \
-    "  ON r.order_id = m.order_id" OF_THIS_LEVEL " AND m.state = 1 AND r.state = 1),"              \
+    "  ON r.order_id = m.order_id" OF_THIS_LEVEL " AND m.state = 1 AND r.state NOT IN (2, 3)),"    \
     " (SELECT m.quantity FROM movements m FORCE INDEX (by_time)" OF_THIS_LEVEL                     \
     "  AND m.kind = 1 AND m.happened_at_ms = l.counted_at_ms ORDER BY m.id DESC LIMIT 1),"         \
     " (SELECT SUM(m.quantity) FROM movements m FORCE INDEX (by_time)" OF_THIS_LEVEL                \

@@ -17,7 +17,8 @@ static struct reservation *read_reservation(db *db, const struct bytes *row)
     const Ls__StoredAllocations *held =
         stored_unpack(db_arena(db), &ls__stored_allocations__descriptor, row[6]);
     int64_t state = db_int(row[1]);
-    if (!held || state < LOCKED || state > LS__RESERVATION_STATE__RELEASED) {
+    if (!held || held->n_allocations == 0 || state < LOCKED ||
+        state > LS__RESERVATION_STATE__RELEASED) {
         db_damaged(db, "reservations", row[0].data);
         return NULL;
     }

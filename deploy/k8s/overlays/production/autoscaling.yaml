@@ -1,5 +1,5 @@
 # More replicas split the batches, so one is added only when the others' CPU is nearly full.
-# Each replica of order or stock opens up to 11 connections to its database.
+# Each replica of order or stock opens up to 12 connections to its database.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:

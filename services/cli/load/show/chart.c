@@ -14,7 +14,7 @@ struct axis {
 static struct axis fit_axis(double most, double first_pixel, double last_pixel)
 {
     most = most > 0 ? most : 1;
-    double rough = most / TICKS;
+    double rough = most / (double)TICKS;
     double step = pow(10, floor(log10(rough)));
     if (rough > 5 * step)
         step *= 10;

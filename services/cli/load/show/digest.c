@@ -123,11 +123,12 @@ struct digest digest_of(struct arena *arena, const struct load_result *result)
     if (result->was_interrupted)
         add_note(notes, "The run was interrupted.");
     if (result->tally.unsent > 0)
-        add_note(notes, arena_printf(arena,
-                                     "%" PRId64 " orders fell due but were never sent, or were "
-                                     "only turned away, with up to %" PRId64
-                                     " in flight. Their wait counts as latency.",
-                                     result->tally.unsent, result->plan->concurrency));
+        add_note(notes,
+                 arena_printf(
+                     arena, "%" PRId64 " %s. Their wait counts as latency.", result->tally.unsent,
+                     result->tally.rate > 0
+                         ? "orders fell due but were never sent, or never let in"
+                         : "buyers were still waiting to get within the service's MAX_IN_FLIGHT"));
     if (result->first_error.code != CODE_OK)
         add_note(notes,
                  arena_printf(arena, "First error: %s: %s", code_name(result->first_error.code),
@@ -144,7 +145,7 @@ void digest_print(struct arena *arena, const struct digest *digest)
 {
     if (json_array_size(digest->trials) > 0) {
         table_print_rows(stdout, digest_trial_columns, digest->trials);
-        putchar('\n');
+        (void)putchar('\n');
     }
     printf("%s\n\n", digest->title);
     table_print_rows(stdout, digest_call_columns, digest->calls);

@@ -112,7 +112,7 @@ static void append_percentiles(GString *page, const struct tally *tally)
             continue;
         series->name = rules_step_name(step);
         for (int i = 0; i < chart.point_count; i++) {
-            chart.x[i] = (double)i / POINTS_PER_NINE;
+            chart.x[i] = (double)i / (double)POINTS_PER_NINE;
             series->y[i] = histogram_quantile_ms(latency, 1 - pow(10, -chart.x[i]));
         }
         series++;

@@ -102,6 +102,6 @@ void summary_print(const struct load_result *result)
     set_real(summary, "cpu_seconds", result->cpu_seconds);
     json_object_set_new(summary, "check", describe_check(result));
     json_dumpf(summary, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    putchar('\n');
+    (void)putchar('\n');
     json_decref(summary);
 }

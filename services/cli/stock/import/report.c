@@ -47,7 +47,7 @@ static void print_json_list(const char *key, const GArray *effects)
         json_dumpf(row, stdout, JSON_COMPACT);
         json_decref(row);
     }
-    putchar(']');
+    (void)putchar(']');
 }
 
 static void print_json(struct arena *arena, const struct upload *upload)
@@ -59,7 +59,7 @@ static void print_json(struct arena *arena, const struct upload *upload)
                   (json_int_t)upload->created, "changed", (json_int_t)upload->changed, "unchanged",
                   (json_int_t)upload->unchanged, "stale", (json_int_t)upload->stale, "repeated",
                   (json_int_t)upload->repeated);
-    putchar('{');
+    (void)putchar('{');
     json_dumpf(json_adopt(arena, totals), stdout, JSON_COMPACT | JSON_EMBED);
     print_json_list("below_locked", upload->below_locked);
     if (upload->is_dry_run)
@@ -122,7 +122,7 @@ void import_report(struct cli *cli, const struct upload *upload)
     }
     if (upload->changes->len > 0) {
         print_table(&cli->arena, upload->changes);
-        putchar('\n');
+        (void)putchar('\n');
     }
     print_totals(&cli->arena, upload);
     if (upload->below_locked->len > 0) {

@@ -13,7 +13,7 @@ Test(merge, joins_what_goes_the_same_way_in_its_order)
 {
     const struct mq_message messages[] = {
         message_of("paid", "{'orders':[{'id':1},{'id':2}]}"),
-        message_of("shipped", "{'orders':[{'id':1}]}"),
+        {"another exchange", "paid", packed_from("{'orders':[{'id':1}]}")},
         message_of("paid", "{'orders':[{'id':3}]}"),
     };
     struct merged merged = merge_messages(&scratch, messages, 3);
@@ -21,7 +21,7 @@ Test(merge, joins_what_goes_the_same_way_in_its_order)
     expect_text("paid", packed_to_text(merged.messages[0].body),
                 "{'orders':[{'id':1},{'id':2},{'id':3}]}");
     expect_text("its key", merged.messages[0].routing_key, "paid");
-    expect_bytes("shipped", merged.messages[1].body, messages[1].body);
+    expect_bytes("the other", merged.messages[1].body, messages[1].body);
     cr_expect(merged.carriers[0] == 0 && merged.carriers[1] == 1 && merged.carriers[2] == 0);
 }
 
@@ -62,4 +62,14 @@ Test(merge, lets_nothing_overtake_a_message_that_stays_alone)
     struct merged merged = merge_messages(&scratch, messages, 4);
     cr_assert(merged.count == 3);
     expect_text("the last", packed_to_text(merged.messages[2].body), "{'ids':[1,1]}");
+}
+
+Test(merge, never_puts_a_payment_before_its_order)
+{
+    const struct mq_message messages[] = {
+        message_of("paid", "{'orders':['x']}"),
+        message_of("created", "{'orders':['y']}"),
+        message_of("paid", "{'orders':['y']}"),
+    };
+    cr_expect(merge_messages(&scratch, messages, 3).count == 3);
 }
