@@ -1,12 +1,16 @@
 """The HTTP API, in front of the real services."""
 
+import hashlib
 import json
+import os
 import re
 import subprocess
+from pathlib import Path
 from contextlib import ExitStack
 from urllib.parse import quote
 
 import pytest
+import yaml
 
 from support.gateway import Gateway, Response, head
 from support.proxy import Fault
@@ -19,6 +23,8 @@ VALIDATE = """
 my $schema = JSON::Validator->new->schema($ARGV[0])->schema;
 print join "\\n", ref $schema, @{$schema->errors};
 """
+SCHEMA_URL = b"https://spec.openapis.org/oas/3.0/schema/2019-04-02"
+SCHEMA_COPY = Path("/usr/share/openapi-specification/schemas/v3.0/schema.yaml")
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +36,11 @@ def validate(document, folder):
     """Returns the dialect that JSON::Validator sees, and the faults that it finds."""
     path = folder / "openapi.json"
     path.write_text(json.dumps(document))
+    # Debian 13's validator would download the schema unless it is in its cache.
+    cached = folder / hashlib.md5(SCHEMA_URL).hexdigest()
+    cached.write_text(json.dumps(yaml.safe_load(SCHEMA_COPY.read_text())))
     return subprocess.run(["perl", "-MJSON::Validator", "-e", VALIDATE, path],
+                          env=os.environ | {"JSON_VALIDATOR_CACHE_PATH": str(folder)},
                           capture_output=True, text=True, check=True).stdout.splitlines()
 
 
