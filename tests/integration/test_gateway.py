@@ -5,8 +5,8 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 from contextlib import ExitStack
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest

@@ -3,7 +3,7 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from support.broker import RELEASE_QUEUE
+from support.broker import DELAY_QUEUE
 from support.database import Database
 from support.shop import Shop, new_order
 from support.stack import Stack
@@ -15,7 +15,7 @@ from .load import UNTIL_STOPPED, Load, report_books
 from .report import Report
 
 SKUS = [f"backlog-{n}" for n in range(1000)]
-# Also the ids in one message, as from a busy shop's group commit.
+# As from a busy shop's group commit.
 LOCKS_PER_CALL = 100
 DELAY = "5s"
 DRAIN_PATIENCE_S = 900
@@ -30,11 +30,11 @@ def add_options(parser: ArgumentParser) -> None:
 def pile_up(shop: Shop, locks: int) -> None:
     shop.stock.ok("Count", change_id="backlog",
                   counts=[{"sku": sku, "on_hand": locks} for sku in SKUS])
-    starts = range(0, locks, LOCKS_PER_CALL)
-    for start in starts:
+    for start in range(0, locks, LOCKS_PER_CALL):
         numbers = range(start, min(start + LOCKS_PER_CALL, locks))
         shop.stock.ok("Lock", orders=[new_order(SKUS[n % len(SKUS)]) for n in numbers])
-    wait_until(lambda: (shop.broker.depth(RELEASE_QUEUE) or 0) >= len(starts), "the reminders")
+    wait_until(lambda: shop.outbox_size(shop.stock_db) == 0, "the reminders to be published")
+    wait_until(lambda: shop.broker.depth(DELAY_QUEUE) == 0, "the reminders to fall due")
 
 
 def drain(shop: Shop, workers: int) -> float:
