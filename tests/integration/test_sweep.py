@@ -28,6 +28,8 @@ def test_a_lost_reminder_leaks_no_stock(lab, loss):
     lab.start_order()
     sku = lab.new_sku(10)
     orphan = lab.orphan(sku, 3)
+    # Or the relay might join the two in one message.
+    wait_until(lambda: lab.broker.depth(RELEASE_QUEUE), "the first reminder")
     live = lab.submit(sku, 4)
     wait_until(lambda: (lab.broker.depth(RELEASE_QUEUE) or 0) >= 2, "the reminders")
 
