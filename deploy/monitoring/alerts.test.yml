@@ -289,3 +289,17 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Over 5% of Submits lock stock and then save no order.
+
+  - name: LockstockCertificateExpiring, for one that has 14 days and 30 minutes left at first
+    interval: 1m
+    input_series:
+      - series: lockstock_certificate_expiry_timestamp_seconds{instance="a"}
+        values: 1211400x60
+    alert_rule_test:
+      - {alertname: LockstockCertificateExpiring, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockCertificateExpiring
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The certificate in use at a has under 14 days left.

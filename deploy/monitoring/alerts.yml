@@ -140,3 +140,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 5% of Submits lock stock and then save no order.
+
+      - alert: LockstockCertificateExpiring
+        expr: lockstock_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate in use at {{ $labels.instance }} has under 14 days left.

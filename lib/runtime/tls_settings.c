@@ -1,7 +1,13 @@
 #include "lib/runtime/tls_settings.h"
 
+#include "lib/base/metrics.h"
+
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+
+static const struct metric certificate_expiry = {
+    "lockstock_certificate_expiry_timestamp_seconds", METRIC_GAUGE,
+    "When the certificate that was read at the start expires, in Unix time."};
 
 struct setting setting_tls_cert(struct tls_files *files)
 {
@@ -49,6 +55,14 @@ static bool try_file(SSL_CTX *context, int (*use)(SSL_CTX *, const char *), cons
                           content, path);
 }
 
+/* A renewed file changes nothing until a restart, so only this process knows the date in force. */
+static void report_expiry(const X509 *certificate)
+{
+    struct tm end;
+    if (certificate && ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) == 1)
+        metric_set(&certificate_expiry, NO_LABELS, (double)timegm(&end));
+}
+
 bool tls_settings_check(const struct tls_files *files, struct status *status)
 {
     if (tls_is_set(files->cert) != tls_is_set(files->key))
@@ -67,6 +81,7 @@ bool tls_settings_check(const struct tls_files *files, struct status *status)
                              "LOCKSTOCK_TLS_CA (--tls-ca)", "certificates", status) &&
                     try_file(context, SSL_CTX_load_verify_file, files->client_ca,
                              "LOCKSTOCK_TLS_CLIENT_CA (--tls-client-ca)", "certificates", status);
+    report_expiry(SSL_CTX_get0_certificate(context));
     SSL_CTX_free(context);
     return is_sound;
 }

@@ -2,10 +2,13 @@
 
 import subprocess
 import time
+from datetime import timezone
+from pathlib import Path
 
 import pytest
+from cryptography import x509
 
-from checks import HOUR_MS, ago, order_in_state
+from checks import HOUR_MS, ago, order_in_state, tls_settings
 from support import wire
 from support.broker import PARKED_QUEUE, RELEASE_QUEUE
 from support.client import ORDER_SERVICE, STOCK_SERVICE
@@ -35,6 +38,15 @@ def test_each_program_describes_itself_in_a_page_that_promtool_accepts(lab):
         assert 1 < resident_mib <= peak_resident_mib(program.process) + 1
         program.wait_for_more("process_cpu_seconds_total",
                               program.value("process_cpu_seconds_total"))
+
+
+def test_a_program_reports_when_its_certificate_expires(lab, authority):
+    metric = "lockstock_certificate_expiry_timestamp_seconds"
+    assert Monitored(lab, "release-worker").value(metric) is None
+    settings = tls_settings(authority)
+    end = x509.load_pem_x509_certificate(Path(settings["tls_cert"]).read_bytes()).not_valid_after
+    assert Monitored(lab, "release-worker", **settings).value(metric) == (
+        end.replace(tzinfo=timezone.utc).timestamp())
 
 
 def test_calls_are_counted_by_method_and_code_and_only_admitted_ones_are_timed(lab, hook):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from checks import tls_settings
 from support.monitored import start_monitored
 from support.prometheus import Prometheus
 from support.shop import new_order
@@ -52,7 +53,7 @@ def write_config(path, programs):
     return path
 
 
-def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, tmp_path):
+def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, authority, tmp_path):
     def without_data():
         lab.sell(sku, 1)
         assert programs[-1].gateway.post("/v1/orders", **new_order(sku, 10**7)).status == 409
@@ -63,7 +64,7 @@ def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, tmp_path
         return {rule["name"]: (rule["health"], rule["state"]) for rule in group["rules"]
                 if rule["name"] in quiet}
 
-    programs = start_monitored(lab)
+    programs = start_monitored(lab, **tls_settings(authority))
     prometheus = lab.own(Prometheus(write_config(tmp_path / "prometheus.yml", programs),
                                     urlsplit(lab.spare_url()).netloc))
     prometheus.wait_until_ready()

@@ -1,4 +1,4 @@
-"""A private certificate authority, with keys that last a day."""
+"""A private certificate authority, with keys that last 30 days."""
 
 import itertools
 from datetime import datetime, timedelta, timezone
@@ -61,7 +61,7 @@ class Authority:
             .public_key(key.public_key())
             .serial_number(x509.random_serial_number())
             .not_valid_before(now - timedelta(hours=1))
-            .not_valid_after(now + timedelta(days=1))
+            .not_valid_after(now + timedelta(days=30))
             .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False)
             .add_extension(issuer, critical=False))
 
