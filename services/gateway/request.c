@@ -167,10 +167,11 @@ static bool start_call(struct connection *connection, const struct route_match *
     const struct gateway *gateway = connection->gateway;
     struct request *request = connection->request;
     const char *token = headers_token(&request->headers);
-    if (!token || (gateway->tokens && !*token))
+    bool is_guarded = gateway->tokens && !routes_is_public(match->route);
+    if (!token || (is_guarded && !*token))
         return status_set(status, CODE_UNAUTHENTICATED,
                           "send the token as \"Authorization: Bearer TOKEN\"");
-    if (gateway->tokens && !tokens_contain(gateway->tokens, bytes_of(token)))
+    if (is_guarded && !tokens_contain(gateway->tokens, bytes_of(token)))
         return status_set(status, CODE_UNAUTHENTICATED, "the token is wrong");
     if (gateway->calls_in_flight >= gateway->limits.max_calls)
         return status_set(status, CODE_RESOURCE_EXHAUSTED,

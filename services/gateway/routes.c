@@ -72,3 +72,8 @@ const ProtobufCMethodDescriptor *routes_method(const struct http_route *route)
     g_assert(method);
     return method;
 }
+
+bool routes_is_public(const struct http_route *route)
+{
+    return route->service == &rpc__health__descriptor;
+}

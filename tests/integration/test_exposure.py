@@ -24,7 +24,8 @@ def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setti
     def status(path, token):
         return int(subprocess.run(
             [*beside(gateway), "curl", "--silent", "--noproxy", "*", "--output", "/dev/null",
-             "--write-out", "%{http_code}", "--header", f"Authorization: Bearer {token}",
+             "--write-out", "%{http_code}",
+             "--header", f"Authorization: Bearer {token}" if token else "Authorization:",
              f"http://127.0.0.1:7400{path}"], capture_output=True, check=True).stdout)
 
     # Its network has no service, so only the gateway itself can say 401.
@@ -37,3 +38,5 @@ def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setti
     for token in ("first-token", "second-token"):
         assert status("/v1/stock/MUG", token) in (503, 504)
     assert status("/", "") == 200
+    for service in ("order", "stock"):
+        assert status(f"/v1/health/{service}", "") in (503, 504), "it is passed on"

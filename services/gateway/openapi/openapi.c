@@ -1,6 +1,5 @@
 #include "services/gateway/openapi/openapi.h"
 
-#include "grpc/health/v1/health.pb-c.h"
 #include "lib/codec/json.h"
 #include "lockstock/v1/common.pb-c.h"
 #include "services/gateway/embedded.h"
@@ -68,7 +67,7 @@ static json_t *describe_route(struct arena *arena, struct schemas *schemas,
         json_object_set_new(
             operation, "requestBody",
             json_pack("{so}", "content", json_content(schemas_request(schemas, method->input))));
-    if (route->service == &rpc__health__descriptor)
+    if (routes_is_public(route))
         json_object_set_new(operation, "security", json_array());
     return operation;
 }
