@@ -5,6 +5,8 @@ from programs import known_variables, settings
 
 # From docs/settings.md.
 DRAIN_S = 30
+# The cluster's DNS cache, and the time between a caller's lookups.
+STALE_ADDRESSES_S = 30 + 5
 
 
 def test_programs_know_their_variables(overlay: Overlay) -> None:
@@ -44,6 +46,13 @@ def test_servers_have_time_to_drain(overlay: Overlay) -> None:
         hooks = server.container.get("lifecycle")
         pause_s = hooks["preStop"]["sleep"]["seconds"] if hooks else 0
         assert server.pod["terminationGracePeriodSeconds"] >= pause_s + DRAIN_S, server
+
+
+def test_a_pod_that_callers_find_by_name_serves_until_they_know_the_others(
+        overlay: Overlay) -> None:
+    for name in ("lockstock-order", "lockstock-stock"):
+        (server,) = (each for each in overlay.servers if each.name == name)
+        assert server.container["lifecycle"]["preStop"]["sleep"]["seconds"] > STALE_ADDRESSES_S
 
 
 def test_each_server_has_one_disruption_budget(overlay: Overlay) -> None:

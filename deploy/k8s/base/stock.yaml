@@ -3,8 +3,6 @@ kind: Deployment
 metadata:
   name: lockstock-stock
 spec:
-  # Callers must find a new pod before the old one goes: 30 s of DNS cache, and 5 s of their own.
-  minReadySeconds: 40
   selector:
     matchLabels: {app.kubernetes.io/name: lockstock-stock}
   template:
@@ -13,7 +11,7 @@ spec:
       annotations:
         prometheus.io/port: "7412"
     spec:
-      terminationGracePeriodSeconds: 30
+      terminationGracePeriodSeconds: 70
       containers:
         - name: main
           command: [/usr/bin/lockstock-stock]
@@ -30,6 +28,10 @@ spec:
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {cpu: "2", memory: 256Mi}
+          lifecycle:
+            # Callers must find the new pods first: 30 s of DNS cache, and 5 s of their own.
+            preStop:
+              sleep: {seconds: 40}
       volumes:
         - name: secrets
           secret:
