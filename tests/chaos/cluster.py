@@ -34,6 +34,8 @@ class Cluster:
                       for service in ("order", "stock") for number in REPLICAS}
         self._settings = {f"{service}-{number}": self._configure(service, f"{service}-{number}")
                           for service in ("stock", "order", "worker") for number in REPLICAS}
+        for number, settings in enumerate(self._settings.values()):
+            settings["METRICS_LISTEN"] = stack.metrics_url(number)
         for service in ("order", "stock"):
             self._dial("clients", service)
 

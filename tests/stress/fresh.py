@@ -12,5 +12,5 @@ from support.stack import Stack
 @contextmanager
 def fresh_shop(stack: Stack) -> Iterator[Shop]:
     with tempfile.TemporaryDirectory(prefix="lockstock-logs-") as logs:
-        with closing(Shop(stack, Path(logs))) as shop:
+        with closing(Shop(stack, Path(logs), is_watched=True)) as shop:
             yield shop

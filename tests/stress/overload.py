@@ -25,7 +25,7 @@ BYSTANDER_PERIOD_S = 0.1
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", type=int, default=1024, help="the services' --max-in-flight")
-    parser.add_argument("--seconds", type=int, default=30, help="the length of each of three runs")
+    parser.add_argument("--seconds", type=int, default=30, help="the length of each of four runs")
 
 
 @dataclass
@@ -82,22 +82,27 @@ def report_bystanders(report: Report, bystanders: dict[str, list[Sample]]) -> No
 
 
 def measure(stack: Stack, options: Namespace, report: Report) -> None:
-    report.heading(f"Within the limit of {options.limit:,}")
-    peak = 0.0
-    # Not quite the limit, which the bystanders' Submits would then pass.
-    for buyers in (max(options.limit // 4, 1), max(options.limit * 15 // 16, 1)):
+    def rate_within(buyers: int) -> float:
         rate = run_with(stack, options, buyers).rate
         report.figure(f"{buyers:,} buyers", f"{rate:,.0f} orders/s")
-        peak = max(peak, rate)
+        return rate
+
+    report.heading(f"Within the limit of {options.limit:,}")
+    # Not quite the limit, which the bystanders' Submits would then pass.
+    rates = {buyers: rate_within(buyers)
+             for buyers in (max(options.limit // 4, 1), max(options.limit * 15 // 16, 1))}
 
     report.heading(f"With {FACTOR * options.limit:,} buyers")
     run = run_with(stack, options, FACTOR * options.limit)
     report.figure("rate", f"{run.rate:,.0f} orders/s")
     report.figure("answers to the buyers", str(run.summary["outcomes"]))
-    report.target("share of the peak rate", f"{run.rate / peak:.0%}",
-                  f"at least {LEAST_SHARE:.0%}", run.rate / peak >= LEAST_SHARE)
     report_bystanders(report, run.bystanders)
     for name, mib in run.peak_mib.items():
         report.target(f"peak memory of {name}", f"{mib:.1f} MiB", f"under {MOST_MIB} MiB",
                       mib < MOST_MIB)
     report_books(report, run.summary)
+
+    report.heading("Within the limit again, in case the machine has become faster")
+    peak = max(*rates.values(), rate_within(max(rates, key=rates.__getitem__)))
+    report.target("share of the peak rate", f"{run.rate / peak:.0%}",
+                  f"at least {LEAST_SHARE:.0%}", run.rate / peak >= LEAST_SHARE)

@@ -28,12 +28,15 @@ class Deployment:
     """Begins with empty databases and queues, and no service running.
 
     A setting is a keyword in lower case: `start_stock(delay="200ms")`. None leaves it unset.
+    With `is_watched` each program has a metrics port, and so the threads that feed it.
     """
 
-    def __init__(self, stack: Stack, log_dir: Path, caps: Caps | None = None) -> None:
+    def __init__(self, stack: Stack, log_dir: Path, caps: Caps | None = None,
+                 is_watched: bool = False) -> None:
         self.stack = stack
         self.caps = caps
         self.log_dir = log_dir
+        self._is_watched = is_watched
         self.token = stack.settings["TOKEN"]
         self.shop_token = f"shop-{self.token[::-1]}"
         self.order_db = stack.settings["ORDER_DB"]
@@ -116,6 +119,8 @@ class Deployment:
 
     def _settings(self, name: str) -> dict[str, str]:
         shared = {"amqp_url": self.amqp_url, "token": self.token}
+        if self._is_watched:
+            shared["metrics_listen"] = self.stack.metrics_url(len(self.processes))
         return shared | {
             "order": {
                 "order_listen": self.order.url, "order_db": self.order_db,

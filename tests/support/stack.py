@@ -50,6 +50,10 @@ class Stack:
             if key.startswith("LOCKSTOCK_"):
                 self.settings[key.removeprefix("LOCKSTOCK_")] = value
 
+    def metrics_url(self, number: int) -> str:
+        """Each program gets a loopback address of its own, since spare ports are few."""
+        return f"http://127.0.1.{number + 1}:{self.spare_ports[0]}"
+
     def down(self) -> None:
         self._run("down")
 

@@ -53,7 +53,7 @@ class Rig:
     @contextmanager
     def site(self) -> Iterator["Site"]:
         """Leaves no row or message behind, whose handling the next run would pay for."""
-        with closing(Shop(self.stack, self.stack.folder)) as shop:
+        with closing(Shop(self.stack, self.stack.folder, is_watched=True)) as shop:
             yield Site(self, shop)
         for url in (shop.order_db, shop.stock_db):
             self.database.recreate(database_name(url))
