@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from support.buyers import Buyers
 from support.database import database_name
 from support.gateway import Gateway
+from support.shop import new_order
 from test_cli_support import REFUSED, Cli
 
 AUDIT = ("audit", "--max-age", "0s", "--delay", "0s")
@@ -95,3 +96,25 @@ def test_two_dumps_disagree_only_about_the_orders_that_ended_between_them(lab):
     assert (left[shipped], left[cancelled]) == ("WRONGLY_DEDUCTED", "UNBACKED_ORDER")
     assert set(left.values()) == {"WRONGLY_DEDUCTED", "UNBACKED_ORDER"}
     assert not left.keys() & saved.keys()
+
+
+def test_a_lost_order_for_goods_from_a_lost_receipt_is_replayed(lab):
+    lab.start_all()
+    sku = lab.new_sku(1)
+    backup = dump(lab, lab.order_db, lab.stock_db)
+    lab.adjust(sku, 11).ok()
+    order = new_order(sku, 10)
+    lab.order.ok("Submit", **order)
+    lab.pay(order["order_id"]).ok()
+    restore(lab, backup)
+
+    assert lab.order.call("Submit", **order).reason == "OUT_OF_STOCK"
+    lab.adjust(sku, 9).ok()
+    lab.order.ok("Submit", **order)
+    lab.pay(order["order_id"]).ok()
+    lab.start_worker()
+    # The broker may still hold the lost lock's reminder.
+    lab.run_check(order["order_id"])
+    lab.count(sku, 12)
+    assert (lab.order_state(order["order_id"]), lab.level(sku)) == ("PAID", (12, 10))
+    assert Cli(lab).json(*AUDIT)["faults"] == []
