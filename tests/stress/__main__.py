@@ -5,17 +5,18 @@ It builds in build/release, unless LOCKSTOCK_BIN_DIR names a folder of ready pro
 
 import argparse
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 from support.caps import is_sanitized
-from support.stack import CHECKOUT, SERVICES, lent_or_temporary_stack
+from support.stack import CHECKOUT, lent_or_temporary_stack
 
-from . import backlog, freeze, overload, soak
+from . import backlog, freeze, overload, soak, upgrade
+from .build import build_programs
 from .report import Report
 
-MEASUREMENTS = {"overload": overload, "freeze": freeze, "backlog": backlog, "soak": soak}
+MEASUREMENTS = {"overload": overload, "freeze": freeze, "backlog": backlog, "soak": soak,
+                "upgrade": upgrade}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,19 +32,7 @@ def parse_arguments() -> argparse.Namespace:
 def provide_programs() -> Path:
     if ready := os.environ.get("LOCKSTOCK_BIN_DIR"):
         return Path(ready).resolve()
-    folder = CHECKOUT / "build/release"
-    print(f"Building in {folder}")
-    commands: list[list[str | Path]] = [
-        [CHECKOUT / "deploy/local/install-deps", "build", "servers"],
-        ["cmake", "-G", "Ninja", "-S", CHECKOUT, "-B", folder, "-DCMAKE_BUILD_TYPE=RelWithDebInfo"],
-        ["cmake", "--build", folder, "--target", "lockstock",
-         *(f"lockstock-{name}" for name in SERVICES)],
-    ]
-    for command in commands:
-        result = subprocess.run(command, capture_output=True, text=True)
-        if result.returncode != 0:
-            sys.exit(f"The build failed:\n{result.stdout[-4000:]}{result.stderr}")
-    return folder / "bin"
+    return build_programs(CHECKOUT, CHECKOUT / "build/release")
 
 
 def main() -> bool:
