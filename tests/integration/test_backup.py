@@ -1,17 +1,22 @@
 """The backup and restore of docs/operating.md, taken while orders flow."""
 
 import os
+import re
 import subprocess
 from collections import Counter
 from urllib.parse import urlsplit
 
+from checks import HOUR_MS
 from support.buyers import Buyers
-from support.database import database_name
+from support.database import Database, database_name
 from support.gateway import Gateway
 from support.shop import new_order
+from support.stack import CHECKOUT
 from test_cli_support import REFUSED, Cli
 
 AUDIT = ("audit", "--max-age", "0s", "--delay", "0s")
+(PUT_OFF_EXPIRY,) = re.findall(r"mariadb lockstock_order -e '(.*)'",
+                               (CHECKOUT / "docs/guarantees.md").read_text())
 
 
 def run_client(lab, program, *arguments, stdin=b""):
@@ -34,14 +39,15 @@ def open_shop(lab):
     return sku, Buyers([Gateway.before(lab)], sku, lab.token, lab.shop_token)
 
 
-def restore(lab, *dumps):
-    """Leaves the worker stopped."""
+def restore(lab, *dumps, then=""):
+    """Leaves the worker stopped. `then` is SQL for the order database."""
     for process in lab.processes:
         process.stop()
-    for url in (lab.order_db, lab.stock_db):
-        lab.database.recreate(database_name(url))
     for each in dumps:
+        for name in re.findall(rb"^USE `(\w+)`", each, re.MULTILINE):
+            lab.database.recreate(name.decode())
         run_client(lab, "mariadb", stdin=each)
+    run_client(lab, "mariadb", database_name(lab.order_db), stdin=then.encode())
     lab.start_stock()
     lab.start_order()
 
@@ -118,3 +124,31 @@ def test_a_lost_order_for_goods_from_a_lost_receipt_is_replayed(lab):
     lab.count(sku, 12)
     assert (lab.order_state(order["order_id"]), lab.level(sku)) == ("PAID", (12, 10))
     assert Cli(lab).json(*AUDIT)["faults"] == []
+
+
+def test_an_order_that_expired_after_the_dump_cannot_ship_goods_that_were_sold_again(lab):
+    lab.start_stock()
+    lab.start_worker()
+    service = lab.start_order()
+    sku = lab.new_sku(2)
+    patient = lab.order.ok("Submit", **new_order(sku, pay_window_ms=100 * HOUR_MS))
+    expired = new_order(sku)
+    expired_id = lab.order.ok("Submit", **expired)["order_id"]
+    service.stop()
+    Database(lab.order_db).query(
+        "UPDATE orders SET expires_at_ms = 1 WHERE order_id = %s", expired_id)
+    backup = dump(lab, lab.order_db)
+    lab.start_order()
+    lab.wait_for_reservation(expired_id, "RELEASED")
+    later = new_order(sku)
+    lab.order.ok("Submit", **later)
+    restore(lab, backup, then=PUT_OFF_EXPIRY)
+
+    assert lab.order.ok("Get", order_id=patient["order_id"]) == patient
+    lab.order.ok("Submit", **later)
+    cli = Cli(lab)
+    assert faults(cli) == {expired_id: "UNBACKED_ORDER"}
+    assert lab.lock(expired)["outcome"] == "ENDED"
+    lab.order.ok("Cancel", order_id=expired_id)
+    assert cli.json(*AUDIT)["faults"] == []
+    assert lab.level(sku) == (2, 2)
