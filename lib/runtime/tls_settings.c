@@ -56,11 +56,17 @@ static bool try_file(SSL_CTX *context, int (*use)(SSL_CTX *, const char *), cons
 }
 
 /* A renewed file changes nothing until a restart, so only this process knows the date in force. */
-static void report_expiry(const X509 *certificate)
+static bool check_expiry(const SSL_CTX *context, const char *path, struct status *status)
 {
+    const X509 *certificate = SSL_CTX_get0_certificate(context);
     struct tm end;
-    if (certificate && ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) == 1)
-        metric_set(&certificate_expiry, NO_LABELS, (double)timegm(&end));
+    if (!certificate || ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) != 1)
+        return true;
+    metric_set(&certificate_expiry, NO_LABELS, (double)timegm(&end));
+    return timegm(&end) >= time(NULL) ||
+           status_invalid(status,
+                          "LOCKSTOCK_TLS_CERT (--tls-cert) names %s, which expired on %d-%02d-%02d",
+                          path, end.tm_year + 1900, end.tm_mon + 1, end.tm_mday);
 }
 
 bool tls_settings_check(const struct tls_files *files, struct status *status)
@@ -80,8 +86,8 @@ bool tls_settings_check(const struct tls_files *files, struct status *status)
                     try_file(context, SSL_CTX_load_verify_file, files->ca,
                              "LOCKSTOCK_TLS_CA (--tls-ca)", "certificates", status) &&
                     try_file(context, SSL_CTX_load_verify_file, files->client_ca,
-                             "LOCKSTOCK_TLS_CLIENT_CA (--tls-client-ca)", "certificates", status);
-    report_expiry(SSL_CTX_get0_certificate(context));
+                             "LOCKSTOCK_TLS_CLIENT_CA (--tls-client-ca)", "certificates", status) &&
+                    check_expiry(context, files->cert, status);
     SSL_CTX_free(context);
     return is_sound;
 }

@@ -5,6 +5,7 @@ import re
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
 from urllib.parse import urlsplit
 
 import pytest
@@ -160,6 +161,16 @@ def test_a_bad_key_stops_every_program_at_its_start(lab, authority, tmp_path, fa
         program = lab.spawn(name, **settings)
         assert program.wait() == 2
         assert "TLS_KEY" in program.log() and key in program.log()
+
+
+def test_an_expired_certificate_stops_every_program_at_its_start(lab, authority):
+    cert, key = authority.issue("localhost", end=datetime(2021, 3, 4, 12, tzinfo=timezone.utc))
+    settings = {"tls_cert": str(cert), "tls_key": str(key)}
+    assert "expired on 2021-03-04" in Cli(lab, **settings).run("status", status=USAGE).err
+    for name in PROGRAMS:
+        program = lab.spawn(name, **settings)
+        assert program.wait() == 2
+        assert f"{cert}, which expired on 2021-03-04" in program.log()
 
 
 @pytest.mark.parametrize("name, setting, scheme", [

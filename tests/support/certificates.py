@@ -33,7 +33,8 @@ class Authority:
             .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
             .add_extension(SIGNS_CERTIFICATES, critical=True), name)
 
-    def issue(self, *dns_names: str, is_rsa: bool = False) -> tuple[Path, Path]:
+    def issue(self, *dns_names: str, is_rsa: bool = False,
+              end: datetime | None = None) -> tuple[Path, Path]:
         """Returns a certificate for a server or a client, and its key."""
         stem = f"{self._name}-{next(self._numbers)}"
         key = (rsa.generate_private_key(65537, 2048) if is_rsa
@@ -45,14 +46,15 @@ class Authority:
             serialization.NoEncryption()))
         names = x509.SubjectAlternativeName([x509.DNSName(name) for name in dns_names])
         cert_path = self._sign(
-            self._draft(stem, key)
+            self._draft(stem, key, end)
             .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
             .add_extension(SERVER_AND_CLIENT, critical=False)
             .add_extension(names, critical=False), stem)
         return cert_path, key_path
 
-    def _draft(self, subject: str, key: Key) -> x509.CertificateBuilder:
-        now = datetime.now(timezone.utc)
+    def _draft(self, subject: str, key: Key,
+               end: datetime | None = None) -> x509.CertificateBuilder:
+        end = end or datetime.now(timezone.utc) + timedelta(days=30)
         issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key())
         return (
             x509.CertificateBuilder()
@@ -60,8 +62,8 @@ class Authority:
             .issuer_name(_common_name(self._name))
             .public_key(key.public_key())
             .serial_number(x509.random_serial_number())
-            .not_valid_before(now - timedelta(hours=1))
-            .not_valid_after(now + timedelta(days=30))
+            .not_valid_before(end - timedelta(days=31))
+            .not_valid_after(end)
             .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False)
             .add_extension(issuer, critical=False))
 
