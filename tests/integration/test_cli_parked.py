@@ -60,6 +60,7 @@ def test_status_points_to_parked_messages_until_they_are_discarded(shop, cli):
     park(shop, b"garbage", "for the test")
     wait_for_depth(shop, 1)
     assert "lockstock parked list" in cli.run("status").err
+    assert cli.json("status")["warnings"] == cli.run("status").err.splitlines()
     assert cli.json("parked", "discard") == {"discarded": 1}
     wait_for_depth(shop, 0)
     assert "parked" not in cli.run("status").err

@@ -63,24 +63,30 @@ static json_t *describe(struct cli *cli, enum peer peer, struct rpc_outcall *cal
                      "cause", body ? member_text(body, "cause") : call->status.message);
 }
 
+static void warn(json_t *warnings, const char *text)
+{
+    json_array_append_new(warnings, json_string(text));
+}
+
 /* Orders go on without these, so they do not count as health. Asking needs the token. */
-static void note_stalled_releases(struct cli *cli)
+static void find_stalled_releases(struct cli *cli, json_t *warnings)
 {
     Ls__StatsRequest request = LS__STATS_REQUEST__INIT;
     const json_t *stats = request_send(cli, &cli->arena, STOCK_METHOD("Stats"), &request.base);
     if (!stats) {
         if (*cli->options.token)
-            output_note("The broker and the worker could not be checked: %s: %s",
-                        code_name(cli->status.code), cli->status.message);
+            warn(warnings,
+                 arena_printf(&cli->arena, "The broker and the worker could not be checked: %s: %s",
+                              code_name(cli->status.code), cli->status.message));
         return;
     }
     if (!json_is_true(json_object_get(stats, "is_broker_reachable")))
-        output_note("No stock is being released or deducted: the broker is unreachable.");
+        warn(warnings, "No stock is being released or deducted: the broker is unreachable.");
     else if (member_number(stats, "workers") == 0)
-        output_note("No stock is being released or deducted: no release worker is consuming.");
+        warn(warnings, "No stock is being released or deducted: no release worker is consuming.");
     if (member_number(stats, "parked_messages") > 0)
-        output_note(
-            "The worker has given up on some messages. See them with: lockstock parked list");
+        warn(warnings,
+             "The worker has given up on some messages. See them with: lockstock parked list");
 }
 
 static enum exit_status run(struct cli *cli)
@@ -99,14 +105,18 @@ static enum exit_status run(struct cli *cli)
         arena_clear(&probes[peer].arena);
     }
 
+    json_t *warnings = json_adopt(&cli->arena, json_array());
+    if (is_healthy)
+        find_stalled_releases(cli, warnings);
+
     if (cli->options.is_json) {
-        output_json(json_adopt(&cli->arena,
-                               json_pack("{sb sO}", "healthy", is_healthy, "services", services)));
+        output_json(json_adopt(&cli->arena, json_pack("{sb sO sO}", "healthy", is_healthy,
+                                                      "services", services, "warnings", warnings)));
     } else {
         table_print_rows(stdout, columns, services);
-        if (is_healthy)
-            note_stalled_releases(cli);
-        else
+        for (size_t i = 0; i < json_array_size(warnings); i++)
+            output_note("%s", json_string_value(json_array_get(warnings, i)));
+        if (!is_healthy)
             output_note("Check the URL of a service that is not SERVING, with its scheme (tcp or "
                         "tls+tcp), then read its log.");
     }
