@@ -159,3 +159,10 @@ def test_buyers_whom_a_hook_refuses_are_failures(lab: Shop, tmp_path: Path) -> N
     with load.running("--orders 5"):
         pass
     assert [load.summary[key] for key in ("orders", "refusals", "failures")] == [0, 0, 5]
+
+
+def test_a_check_that_waits_in_vain_points_to_the_worker(lab: Shop) -> None:
+    lab.start_stock()
+    lab.start_order()
+    run = Cli(lab).run("load", "--scenario=mixed", "--orders=40", "--settle=100ms", status=REFUSED)
+    assert "The worker may be stopped" in run.out

@@ -127,7 +127,8 @@ void shelf_check(struct channel *channel, const struct load_plan *plan,
         bool is_behind = read_units(channel, plan->prefix, &arena, found, &check->failure) &&
                          compare(workload, found, check) == FINDING_BEHIND;
         arena_clear(&arena);
-        if (!is_behind || !is_settling || check->waited_ms >= plan->settle_ms)
+        check->is_behind = is_behind && is_settling;
+        if (!check->is_behind || check->waited_ms >= plan->settle_ms)
             return;
         progress_show("checking: waiting for %" PRId64 " units to be released or deducted",
                       check->locked - check->expected_locked);

@@ -13,6 +13,8 @@ struct shelf_check {
     int64_t locked, expected_locked, deducted, expected_deducted;
     /* How long releases and deductions took to land after the load. */
     int64_t waited_ms;
+    /* All that is wrong may be releases or deductions that have not landed. */
+    bool is_behind;
     /* About one of the wrong SKUs. */
     char fault[256];
 };

@@ -101,8 +101,11 @@ static const char *verdict(struct arena *arena, const struct load_result *result
         return arena_printf(arena, "Check not done: cannot read the stock: %s",
                             check->failure.message);
     if (check->wrong_skus > 0)
-        return arena_printf(arena, "Check FAILED for %" PRId64 " of %" PRId64 " SKUs: %s.",
-                            check->wrong_skus, check->skus, check->fault);
+        return arena_printf(arena, "Check FAILED for %" PRId64 " of %" PRId64 " SKUs: %s.%s",
+                            check->wrong_skus, check->skus, check->fault,
+                            check->is_behind ? " The worker may be stopped or slow: see lockstock "
+                                               "status, or give a longer --settle."
+                                             : "");
     if (result->fates[FATE_UNKNOWN] > 0)
         return arena_printf(arena, "Check not done: %" PRId64 " orders could not be withdrawn.",
                             result->fates[FATE_UNKNOWN]);
