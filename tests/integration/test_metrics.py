@@ -2,13 +2,11 @@
 
 import subprocess
 import time
-from datetime import timezone
-from pathlib import Path
+from datetime import datetime, timezone
 
 import pytest
-from cryptography import x509
 
-from checks import HOUR_MS, ago, order_in_state, tls_settings
+from checks import HOUR_MS, ago, order_in_state
 from support import wire
 from support.broker import PARKED_QUEUE, RELEASE_QUEUE
 from support.client import ORDER_SERVICE, STOCK_SERVICE
@@ -43,10 +41,10 @@ def test_each_program_describes_itself_in_a_page_that_promtool_accepts(lab):
 def test_a_program_reports_when_its_certificate_expires(lab, authority):
     metric = "lockstock_certificate_expiry_timestamp_seconds"
     assert Monitored(lab, "release-worker").value(metric) is None
-    settings = tls_settings(authority)
-    end = x509.load_pem_x509_certificate(Path(settings["tls_cert"]).read_bytes()).not_valid_after
-    assert Monitored(lab, "release-worker", **settings).value(metric) == (
-        end.replace(tzinfo=timezone.utc).timestamp())
+    end = datetime(2100, 1, 1, tzinfo=timezone.utc)
+    cert, key = authority.issue("localhost", end=end)
+    worker = Monitored(lab, "release-worker", tls_cert=str(cert), tls_key=str(key))
+    assert worker.value(metric) == end.timestamp()
 
 
 def test_calls_are_counted_by_method_and_code_and_only_admitted_ones_are_timed(lab, hook):
