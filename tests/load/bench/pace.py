@@ -43,7 +43,7 @@ def milliseconds(seconds: float) -> str:
 
 
 FULL = Pace(
-    name="full", delay_s=1, rounds=3, side_rounds=2, ours=Span(1.3, 4), baseline=Span(0.4, 2.5),
+    name="full", delay_s=1, rounds=5, side_rounds=2, ours=Span(1.3, 4), baseline=Span(0.4, 2.5),
     our_scouting=Span(1.2, 1.5), baseline_scouting=Span(0.2, 1),
     our_clients=(512, 1024), baseline_clients=(4, 16, 32, 64, 128, 224),
     bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10), sustained=Span(2, 30),
