@@ -25,7 +25,7 @@ def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setti
         return int(subprocess.run(
             [*beside(gateway), "curl", "--silent", "--noproxy", "*", "--output", "/dev/null",
              "--write-out", "%{http_code}",
-             "--header", f"Authorization: Bearer {token}" if token else "Authorization:",
+             "--header", "Authorization:" if token is None else f"Authorization: Bearer {token}",
              f"http://127.0.0.1:7400{path}"], capture_output=True, check=True).stdout)
 
     # Its network has no service, so only the gateway itself can say 401.
@@ -33,10 +33,10 @@ def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setti
         "GATEWAY_LISTEN": "http://0.0.0.0:7400", setting: "first-token,second-token",
         "ORDER_URL": "tcp://127.0.0.1:7401", "STOCK_URL": "tcp://127.0.0.1:7402",
         "CALL_TIMEOUT": "100ms"})
-    for token in ("", "first", "first-token,second-token"):
+    for token in (None, "", "first", "first-token,second-token"):
         assert status("/v1/stock/MUG", token) == 401
     for token in ("first-token", "second-token"):
         assert status("/v1/stock/MUG", token) in (503, 504)
     assert status("/", "") == 200
     for service in ("order", "stock"):
-        assert status(f"/v1/health/{service}", "") in (503, 504), "it is passed on"
+        assert status(f"/v1/health/{service}", None) in (503, 504), "it is passed on"
