@@ -8,7 +8,7 @@ from support.stack import CHECKOUT, SERVICES
 
 
 def build_programs(source: Path, folder: Path) -> Path:
-    """Returns the folder that has them."""
+    """Returns the folder that has the programs."""
     print(f"Building in {folder}")
     commands: list[list[str | Path]] = [
         [CHECKOUT / "deploy/local/install-deps", "build", "servers"],

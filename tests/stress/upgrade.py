@@ -76,7 +76,8 @@ def measure(stack: Stack, options: Namespace, report: Report) -> None:
             turns = range(len(fleet.processes))
             steps = [(newer, index) for index in turns] + [(older, index) for index in turns[::-1]]
             with Buyers(list(fleet.gateways.values()), sku, shop.token, shop.shop_token) as buyers:
-                for stack.bin_dir, index in steps:
+                for bin_dir, index in steps:
+                    stack.bin_dir = bin_dir
                     orphan = shop.orphan(sku)
                     fleet.replace(index)
                     buyers.wait_for_progress()
