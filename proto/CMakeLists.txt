@@ -9,9 +9,12 @@ file(MAKE_DIRECTORY ${generated})
 add_custom_command(
   OUTPUT ${sources} ${headers}
   COMMAND ${PROTOC} -I. -I${system_protos} --c_out=${generated} ${protos}
+  # protoc-c names a struct's member after the method Return, although that is a word of C's.
+  COMMAND sed -i "s/(\\*return)/(*return_)/" ${generated}/lockstock/v1/order.pb-c.h
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${protos}
-  COMMENT "Generating structs, descriptors and stubs")
+  COMMENT "Generating structs, descriptors and stubs"
+  VERBATIM)
 
 add_library(lockstock-generated STATIC ${sources} ${headers})
 target_include_directories(lockstock-generated SYSTEM PUBLIC ${generated})
