@@ -50,6 +50,15 @@ static bool bind_text(json_t *fields, const ProtobufCFieldDescriptor *field, con
            status_invalid(status, "%s must be UTF-8 text", source);
 }
 
+static bool bind_truth(json_t *fields, const char *name, const char *value, struct status *status)
+{
+    bool is_true = text_equal(value, "true");
+    if (!is_true && !text_equal(value, "false"))
+        return status_invalid(status, "the query parameter %s must be true or false", name);
+    json_object_set_new(fields, name, json_boolean(is_true));
+    return true;
+}
+
 static bool bind_parameter(json_t *fields, const struct http_route *route, const char *name,
                            const char *value, struct status *status)
 {
@@ -60,8 +69,10 @@ static bool bind_parameter(json_t *fields, const struct http_route *route, const
     if (json_object_get(fields, name))
         return status_invalid(status, "the query parameter %s is given twice", name);
     /* To a service it would be no filter at all. */
-    if (!*value && g_str_has_suffix(name, "_id"))
+    if (!*value && (g_str_has_suffix(name, "_id") || text_equal(name, "warehouse")))
         return status_invalid(status, "the query parameter %s is empty", name);
+    if (field->type == PROTOBUF_C_TYPE_BOOL)
+        return bind_truth(fields, name, value, status);
     if (field->type != PROTOBUF_C_TYPE_INT32 && field->type != PROTOBUF_C_TYPE_INT64)
         return bind_text(fields, field, value, name, status);
 
