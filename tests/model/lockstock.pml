@@ -1,5 +1,5 @@
 /*
- * Lockstock's protocol, for one order id. See README.md.
+ * The protocol of a plain order, for one order id. See README.md.
  *
  * An atomic block is one database transaction or one broker operation: anything may happen between
  * two of them. Each NO_... switch removes one safeguard. The printf lines narrate a counterexample.
@@ -32,7 +32,11 @@ bool delay_queue, release_queue;
 
 /* Any number of faults may happen until this turns false, which it does for good. */
 bool faulty = true;
+#ifdef ONE_SUBMIT /* enough for a short story */
+byte submits_left = 1;
+#else
 byte submits_left = 3;
+#endif
 
 /* History, which only the properties read. */
 mtype acknowledged = NONE;
@@ -347,7 +351,10 @@ init {
 #endif
     run OrderRelay(); run StockRelay(); run Delay(); run Faults();
     /* Spin tries the newest process first, so counterexamples start from number 1. */
-    run Submit(3); run Submit(2); run Submit(1);
+#ifndef ONE_SUBMIT
+    run Submit(3); run Submit(2);
+#endif
+    run Submit(1);
     run Worker(2); run Worker(1)
   }
 }
@@ -367,16 +374,18 @@ init {
 #define ACKNOWLEDGED_IS_KEPT \
   (acknowledged == NONE || (order != NONE && order != ABORTED && order_content == acknowledged))
 
-ltl safety {
-  [] (LIVE_IS_LOCKED && RIGHT_QUANTITY && LOCKED_ONCE && NEVER_NEGATIVE && RELEASED_ONCE &&
-      DEDUCTED_ONCE && DEDUCTED_IS_SHIPPED && DEDUCTED_IS_FINAL && CLOSED_IS_FINAL && NEVER_ALARMS &&
-      ACKNOWLEDGED_IS_KEPT)
-}
+#define SAFE \
+  (LIVE_IS_LOCKED && RIGHT_QUANTITY && LOCKED_ONCE && NEVER_NEGATIVE && RELEASED_ONCE && \
+   DEDUCTED_ONCE && DEDUCTED_IS_SHIPPED && DEDUCTED_IS_FINAL && CLOSED_IS_FINAL && NEVER_ALARMS && \
+   ACKNOWLEDGED_IS_KEPT)
 
 /* Once the faults stop, only a paid order can keep its stock locked for ever. */
-ltl liveness { [] <> (faulty || reservation != LOCKED || order == PAID) }
+#define LOCK_ENDS (faulty || reservation != LOCKED || order == PAID)
 
-/* The parts of those two, so that each missing safeguard must fail in its own way. */
+/* One search for both safety and liveness costs little more than one for either. */
+ltl safe_and_live { [] SAFE && [] <> LOCK_ENDS }
+
+/* The parts, so that each missing safeguard must fail in its own way. */
 ltl live_is_locked       { [] LIVE_IS_LOCKED }
 ltl right_quantity       { [] RIGHT_QUANTITY }
 ltl locked_once          { [] LOCKED_ONCE }
@@ -388,6 +397,7 @@ ltl deducted_is_final    { [] DEDUCTED_IS_FINAL }
 ltl closed_is_final      { [] CLOSED_IS_FINAL }
 ltl never_alarms         { [] NEVER_ALARMS }
 ltl acknowledged_is_kept { [] ACKNOWLEDGED_IS_KEPT }
+ltl lock_ends            { [] <> LOCK_ENDS }
 ltl unpaid_lock_ends     { [] <> (faulty || reservation != LOCKED || order != UNPAID) }
 ltl orphan_lock_ends     { [] <> (faulty || reservation != LOCKED || order != NONE) }
 ltl shipped_lock_ends    { [] <> (faulty || reservation != LOCKED || order != SHIPPED) }
