@@ -66,7 +66,18 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 
 void *arena_copy(struct arena *arena, const void *data, size_t size)
 {
-    return memcpy(take(arena, size), data, size);
+    void *copy = take(arena, size);
+    return size > 0 ? memcpy(copy, data, size) : copy;
+}
+
+void *arena_append(struct arena *arena, const void *items, size_t count, const void *item,
+                   size_t size)
+{
+    char *copy = arena_alloc(arena, count + 1, size);
+    if (count > 0)
+        memcpy(copy, items, count * size);
+    memcpy(copy + count * size, item, size);
+    return copy;
 }
 
 struct bytes arena_bytes(struct arena *arena, struct bytes bytes)

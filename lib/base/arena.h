@@ -19,6 +19,9 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size);
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 
 void *arena_copy(struct arena *arena, const void *data, size_t size);
+/* A copy of `count` items with one more at its end, for a short list that others still share. */
+void *arena_append(struct arena *arena, const void *items, size_t count, const void *item,
+                   size_t size);
 /* The copy is followed by a NUL, so its `data` also serves as a string. */
 struct bytes arena_bytes(struct arena *arena, struct bytes bytes);
 const char *arena_text(struct arena *arena, const char *text);

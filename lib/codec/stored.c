@@ -24,6 +24,19 @@ void *stored_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
     return protobuf_c_message_unpack(type, &allocator, packed.size, (const uint8_t *)packed.data);
 }
 
+struct bytes stored_fingerprint(struct arena *arena, const ProtobufCMessage *request)
+{
+    struct bytes packed = stored_pack(arena, request);
+    gsize size = (gsize)g_checksum_type_get_length(G_CHECKSUM_SHA256);
+    guint8 *digest = arena_alloc(arena, size, 1);
+    GChecksum *checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)request->descriptor->name, -1);
+    g_checksum_update(checksum, (const guchar *)packed.data, (gssize)packed.size);
+    g_checksum_get_digest(checksum, digest, &size);
+    g_checksum_free(checksum);
+    return (struct bytes){(const char *)digest, size};
+}
+
 const char *stored_pack_text(struct arena *arena, const ProtobufCMessage *message)
 {
     struct bytes packed = stored_pack(arena, message);

@@ -12,7 +12,10 @@ struct bytes stored_pack(struct arena *arena, const ProtobufCMessage *message);
 void *stored_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
                     struct bytes packed);
 
-/* The same bytes as URL-safe text. */
+/* A hash of a request and its type, by which a repeat is told from other content. */
+struct bytes stored_fingerprint(struct arena *arena, const ProtobufCMessage *request);
+
+/* The packed bytes as URL-safe text. */
 const char *stored_pack_text(struct arena *arena, const ProtobufCMessage *message);
 void *stored_unpack_text(struct arena *arena, const ProtobufCMessageDescriptor *type,
                          const char *text);

@@ -75,7 +75,7 @@ static bool send_rows(const struct db_bulk *bulk, const struct db_value *values,
     if (mysql_stmt_attr_set(statement, STMT_ATTR_ARRAY_SIZE, &(unsigned){(unsigned)count}) ||
         mysql_stmt_bind_param(statement, columns) || mysql_stmt_execute(statement))
         return fail_statement(db, statement);
-    db->needs_barrier = false;
+    db->needs_barrier &= mysql_stmt_affected_rows(statement) == 0;
     return mysql_stmt_affected_rows(statement) == count || bulk->is_uncounted || db_conflict(db);
 }
 

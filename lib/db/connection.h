@@ -43,7 +43,6 @@ bool db_connect(db *db);
 void db_disconnect(db *db);
 /* Records a server's or a connection's error, and returns false. */
 bool db_fail(db *db, unsigned number, const char *text);
-bool db_fail_as_busy(db *db);
 bool db_fail_as_unfit(db *db, const char *unfitness);
 /* Makes a write that means nothing, so that there is a commit to be confirmed. */
 bool db_pass_barrier(db *db);

@@ -65,6 +65,8 @@ struct arena *db_arena(db *db);
 struct status *db_status(db *db);
 /* Fails the work, so that it runs again. For a compare-and-set that lost. */
 bool db_conflict(db *db);
+/* Fails the work because a row that it needs is held. */
+bool db_fail_as_busy(db *db);
 /* Says that no promise rests on what this transaction has read, so that if it writes nothing, its
  * commit need not wait for the disk. */
 void db_waive_durability(db *db);

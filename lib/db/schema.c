@@ -1,8 +1,12 @@
 #include "lib/db/schema.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/log.h"
+#include "lib/base/ticker.h"
 #include "lib/db/connection.h"
 #include "lib/db/query.h"
+
+enum { PROGRESS_MS = 2000 };
 
 struct stored_version {
     int64_t version, oldest_supported;
@@ -38,18 +42,53 @@ static bool take_lock(db *db)
                       db->source->schema->name);
 }
 
+/* How far a migration has come, for a thread that says so while a step runs. */
+struct migrating {
+    int64_t version, steps, started_ms;
+    _Atomic int64_t step;
+};
+
+static struct pause report_progress(void *context)
+{
+    const struct migrating *migrating = context;
+    if (migrating->step > 0)
+        log_info("migrating", LOG_NUMBER("version", migrating->version),
+                 LOG_NUMBER("step", migrating->step), LOG_NUMBER("steps", migrating->steps),
+                 LOG_NUMBER("elapsed_ms", clock_now_ms() - migrating->started_ms));
+    return pause_for(PROGRESS_MS);
+}
+
+static bool run_steps(db *db, const struct migration *migration, int64_t version)
+{
+    struct migrating migrating = {version, g_strv_length((char **)migration->steps),
+                                  clock_now_ms()};
+    ticker *reporter = ticker_start("migration", report_progress, &migrating);
+    bool is_done = true;
+    for (const char *const *step = migration->steps; is_done && *step; step++) {
+        migrating.step++;
+        report_progress(&migrating);
+        is_done = db_command(db, *step);
+    }
+    is_done = is_done && (!migration->fill || migration->fill(db));
+    ticker_free(reporter);
+    return is_done;
+}
+
+static bool write_version(db *db, int64_t version, int oldest_supported)
+{
+    return db_execute(
+        db, "REPLACE INTO schema_version (name, version, oldest_supported) VALUES (?, ?, ?)",
+        DB_ARGS(DB_TEXT(db->source->schema->name), DB_INT(version), DB_INT(oldest_supported)));
+}
+
+/* Older programs are shut out first. The version rises last, so that the next start repeats a
+ * migration that was killed halfway. */
 static bool apply(db *db, const struct schema *schema, int64_t version)
 {
     const struct migration *migration = &schema->migrations[version - 1];
-    for (const char *const *step = migration->steps; *step; step++)
-        if (!db_command(db, *step))
-            return false;
-    if (migration->fill && !migration->fill(db))
-        return false;
-    /* Last, so that the next start repeats a migration that was killed halfway. */
-    if (!db_execute(
-            db, "REPLACE INTO schema_version (name, version, oldest_supported) VALUES (?, ?, ?)",
-            DB_ARGS(DB_TEXT(schema->name), DB_INT(version), DB_INT(migration->oldest_supported))))
+    if (!write_version(db, version - 1, migration->oldest_supported) ||
+        !run_steps(db, migration, version) ||
+        !write_version(db, version, migration->oldest_supported))
         return false;
     log_info("database migrated", LOG_NUMBER("version", version));
     return true;

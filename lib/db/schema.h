@@ -6,8 +6,8 @@
 struct migration {
     /* Ends with NULL. DDL cannot be rolled back, so each step must be safe to run again. */
     const char *const *steps;
-    /* The lowest version that a program may know and still use the result. While this stays
-     * low, old replicas keep working and restarting during an upgrade. */
+    /* The lowest version that a program may know and still use the result. An older one does
+     * not start once the migration has begun. */
     int oldest_supported;
     /* Optional: what SQL alone cannot do. It runs after the steps, and may be run again too. */
     bool (*fill)(db *db);

@@ -53,6 +53,13 @@ bool field_validate_note(const char *field, const char *note, struct status *sta
                           LIMIT_NOTE_SIZE);
 }
 
+bool field_validate_label(const char *field, const char *label, struct status *status)
+{
+    return strlen(label) <= LIMIT_LABEL_SIZE ||
+           status_invalid(status, "%s has %zu bytes; the limit is %d", field, strlen(label),
+                          LIMIT_LABEL_SIZE);
+}
+
 bool field_validate_range(const char *field, int64_t value, int64_t least, int64_t most,
                           struct status *status)
 {
@@ -69,21 +76,29 @@ bool field_validate_count(const char *field, size_t count, size_t least, size_t 
                           count);
 }
 
-bool field_validate_lines(Ls__Line *const *lines, size_t count, struct status *status)
+bool field_validate_lines(const char *field, Ls__Line *const *lines, size_t count, size_t least,
+                          struct status *status)
 {
-    if (!field_validate_count("lines", count, 1, LIMIT_LINES, status))
+    if (!field_validate_count(field, count, least, LIMIT_LINES, status))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!field_validate_sku("sku", lines[i]->sku, status) ||
             !field_validate_range("quantity", lines[i]->quantity, 1, LIMIT_QUANTITY, status) ||
-            !field_validate_range("unit_price", lines[i]->unit_price, 0, LIMIT_AMOUNT, status))
-            return status_prefix(status, "lines[%zu].", i);
+            !field_validate_range("unit_price", lines[i]->unit_price,
+                                  lines[i]->no_stock ? -LIMIT_AMOUNT : 0, LIMIT_AMOUNT, status) ||
+            !field_validate_label("reference", lines[i]->reference, status))
+            return status_prefix(status, "%s[%zu].", field, i);
     return true;
 }
 
 bool field_validate_warehouses(const char *const *warehouses, size_t count, struct status *status)
 {
     return field_validate_ids("warehouses", warehouses, count, LIMIT_WAREHOUSES, status);
+}
+
+bool field_validate_hold(const char *field, const char *name, struct status *status)
+{
+    return validate_name(field, name, 2 * LIMIT_ID_SIZE, status);
 }
 
 bool field_resolve_time(const char *field, int64_t given_ms, int64_t now_ms, int64_t *time_ms,

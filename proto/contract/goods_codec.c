@@ -8,7 +8,8 @@ struct lines lines_from_wire(struct arena *arena, Ls__Line *const *messages, siz
 {
     struct line *lines = ARENA_ARRAY(arena, struct line, count);
     for (size_t i = 0; i < count; i++)
-        lines[i] = (struct line){messages[i]->sku, messages[i]->quantity, messages[i]->unit_price};
+        lines[i] = (struct line){messages[i]->sku, messages[i]->quantity, messages[i]->unit_price,
+                                 messages[i]->no_stock, messages[i]->reference};
     return (struct lines){lines, count};
 }
 
@@ -20,6 +21,8 @@ Ls__Line **lines_to_wire(struct arena *arena, struct lines lines)
         messages[i]->sku = lines.items[i].sku;
         messages[i]->quantity = lines.items[i].quantity;
         messages[i]->unit_price = lines.items[i].unit_price;
+        messages[i]->no_stock = lines.items[i].no_stock;
+        messages[i]->reference = lines.items[i].reference;
     }
     return messages;
 }
@@ -28,7 +31,8 @@ struct lines lines_from_stored(struct arena *arena, Ls__StoredLine *const *messa
 {
     struct line *lines = ARENA_ARRAY(arena, struct line, count);
     for (size_t i = 0; i < count; i++)
-        lines[i] = (struct line){messages[i]->sku, messages[i]->quantity, messages[i]->unit_price};
+        lines[i] = (struct line){messages[i]->sku, messages[i]->quantity, messages[i]->unit_price,
+                                 messages[i]->no_stock, messages[i]->reference};
     return (struct lines){lines, count};
 }
 
@@ -40,6 +44,8 @@ Ls__StoredLine **lines_to_stored(struct arena *arena, struct lines lines)
         messages[i]->sku = lines.items[i].sku;
         messages[i]->quantity = lines.items[i].quantity;
         messages[i]->unit_price = lines.items[i].unit_price;
+        messages[i]->no_stock = lines.items[i].no_stock;
+        messages[i]->reference = lines.items[i].reference;
     }
     return messages;
 }
@@ -49,9 +55,9 @@ struct allocations allocations_from_wire(struct arena *arena, Ls__Allocation *co
 {
     struct allocation *items = ARENA_ARRAY(arena, struct allocation, count);
     for (size_t i = 0; i < count; i++)
-        items[i] =
-            (struct allocation){arena_text(arena, messages[i]->sku),
-                                arena_text(arena, messages[i]->warehouse), messages[i]->quantity};
+        items[i] = (struct allocation){
+            arena_text(arena, messages[i]->sku), arena_text(arena, messages[i]->warehouse),
+            messages[i]->quantity, .backordered = messages[i]->backordered};
     return (struct allocations){items, count};
 }
 
@@ -63,21 +69,67 @@ Ls__Allocation **allocations_to_wire(struct arena *arena, struct allocations all
         messages[i]->sku = allocations.items[i].sku;
         messages[i]->warehouse = allocations.items[i].warehouse;
         messages[i]->quantity = allocations.items[i].quantity;
+        messages[i]->shipped = allocations.items[i].shipped;
+        messages[i]->returned = allocations.items[i].returned;
+        messages[i]->backordered = allocations.items[i].backordered;
     }
     return messages;
+}
+
+Ls__StoredAllocation **allocations_to_stored(struct arena *arena, struct allocations allocations)
+{
+    Ls__StoredAllocation **messages = ARENA_ARRAY(arena, Ls__StoredAllocation *, allocations.count);
+    for (size_t i = 0; i < allocations.count; i++) {
+        const struct allocation *each = &allocations.items[i];
+        messages[i] = message_new(arena, &ls__stored_allocation__descriptor);
+        messages[i]->sku = each->sku;
+        messages[i]->warehouse = each->warehouse;
+        messages[i]->quantity = each->quantity;
+        messages[i]->shipped = each->shipped;
+        messages[i]->returned = each->returned;
+        messages[i]->backordered = each->backordered;
+        messages[i]->first_shipped_at_ms = each->shipments.first_at_ms;
+        messages[i]->latest_shipped_at_ms = each->shipments.latest_at_ms;
+        messages[i]->latest_shipment = each->shipments.latest;
+        messages[i]->latest_units = each->shipments.latest_units;
+    }
+    return messages;
+}
+
+static bool is_sound(const Ls__StoredAllocation *item)
+{
+    return item->quantity >= 1 && item->quantity <= LIMIT_SKU_QUANTITY && item->returned >= 0 &&
+           item->returned <= item->shipped && item->shipped <= item->quantity &&
+           item->backordered >= 0 && item->backordered <= item->quantity - item->shipped &&
+           item->latest_units >= 0 && item->latest_units <= item->shipped;
+}
+
+bool allocations_from_stored(struct arena *arena, Ls__StoredAllocation *const *messages,
+                             size_t count, struct allocations *allocations)
+{
+    *allocations = (struct allocations){ARENA_ARRAY(arena, struct allocation, count), count};
+    for (size_t i = 0; i < count; i++) {
+        const Ls__StoredAllocation *item = messages[i];
+        if (!is_sound(item) || (i > 0 && strcmp(messages[i - 1]->sku, item->sku) > 0))
+            return false;
+        allocations->items[i] =
+            (struct allocation){item->sku,
+                                item->warehouse,
+                                item->quantity,
+                                item->shipped,
+                                item->returned,
+                                item->backordered,
+                                {item->first_shipped_at_ms, item->latest_shipped_at_ms,
+                                 item->latest_shipment, item->latest_units}};
+    }
+    return true;
 }
 
 struct bytes allocations_pack(struct arena *arena, struct allocations allocations)
 {
     Ls__StoredAllocations stored = LS__STORED_ALLOCATIONS__INIT;
+    stored.items = allocations_to_stored(arena, allocations);
     stored.n_items = allocations.count;
-    stored.items = ARENA_ARRAY(arena, Ls__StoredAllocation *, allocations.count);
-    for (size_t i = 0; i < allocations.count; i++) {
-        stored.items[i] = message_new(arena, &ls__stored_allocation__descriptor);
-        stored.items[i]->sku = allocations.items[i].sku;
-        stored.items[i]->warehouse = allocations.items[i].warehouse;
-        stored.items[i]->quantity = allocations.items[i].quantity;
-    }
     return stored_pack(arena, &stored.base);
 }
 
@@ -85,15 +137,27 @@ bool allocations_unpack(struct arena *arena, struct bytes packed, struct allocat
 {
     const Ls__StoredAllocations *stored =
         stored_unpack(arena, &ls__stored_allocations__descriptor, packed);
-    if (!stored)
-        return false;
-    *allocations = (struct allocations){ARENA_ARRAY(arena, struct allocation, stored->n_items),
-                                        stored->n_items};
-    for (size_t i = 0; i < stored->n_items; i++) {
-        const Ls__StoredAllocation *item = stored->items[i];
-        if (item->quantity < 1 || item->quantity > LIMIT_LINES * LIMIT_QUANTITY)
-            return false;
-        allocations->items[i] = (struct allocation){item->sku, item->warehouse, item->quantity};
+    return stored && allocations_from_stored(arena, stored->items, stored->n_items, allocations);
+}
+
+struct shortages shortages_from_wire(struct arena *arena, Ls__Shortage *const *messages,
+                                     size_t count)
+{
+    struct shortage *items = ARENA_ARRAY(arena, struct shortage, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = (struct shortage){arena_text(arena, messages[i]->sku), messages[i]->requested,
+                                     messages[i]->available};
+    return (struct shortages){items, count};
+}
+
+Ls__Shortage **shortages_to_wire(struct arena *arena, struct shortages shortages)
+{
+    Ls__Shortage **messages = ARENA_ARRAY(arena, Ls__Shortage *, shortages.count);
+    for (size_t i = 0; i < shortages.count; i++) {
+        messages[i] = message_new(arena, &ls__shortage__descriptor);
+        messages[i]->sku = shortages.items[i].sku;
+        messages[i]->requested = shortages.items[i].requested;
+        messages[i]->available = shortages.items[i].available;
     }
-    return true;
+    return messages;
 }

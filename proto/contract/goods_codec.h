@@ -13,10 +13,17 @@ Ls__Line **lines_to_wire(struct arena *arena, struct lines lines);
 struct lines lines_from_stored(struct arena *arena, Ls__StoredLine *const *messages, size_t count);
 Ls__StoredLine **lines_to_stored(struct arena *arena, struct lines lines);
 
-/* This one copies the texts, since an order outlives the reply to its Lock. */
+/* These two copy the texts, since an order outlives the reply to its Lock. */
 struct allocations allocations_from_wire(struct arena *arena, Ls__Allocation *const *messages,
                                          size_t count);
+struct shortages shortages_from_wire(struct arena *arena, Ls__Shortage *const *messages,
+                                     size_t count);
 Ls__Allocation **allocations_to_wire(struct arena *arena, struct allocations allocations);
+Ls__Shortage **shortages_to_wire(struct arena *arena, struct shortages shortages);
+
+Ls__StoredAllocation **allocations_to_stored(struct arena *arena, struct allocations allocations);
 struct bytes allocations_pack(struct arena *arena, struct allocations allocations);
-/* False if the bytes are damaged. */
+/* These two return false if what was stored is damaged. */
+bool allocations_from_stored(struct arena *arena, Ls__StoredAllocation *const *messages,
+                             size_t count, struct allocations *allocations);
 bool allocations_unpack(struct arena *arena, struct bytes packed, struct allocations *allocations);

@@ -13,7 +13,7 @@
 
 /* A new lock, on its way into the delay queue. */
 #define KEY_LOCKED "stock.locked"
-/* Reminders for the worker: after the delay, from a final order, from the sweep, from a person. */
+/* Reminders for the worker: after the delay, from an order, from the sweep, from a person. */
 #define KEY_RELEASE "stock.release"
 #define KEY_RELEASE_ORDER "stock.release.order"
 #define KEY_RELEASE_SWEEP "stock.release.sweep"

@@ -6,14 +6,7 @@
 #include "services/order/wire.h"
 
 /* With the largest order on top, a message stays within 4 MiB. */
-enum { FULL_MESSAGE_SIZE = 512 * 1024 };
-
-static const char *const routing_keys[EVENT_KIND_COUNT] = {
-    [EVENT_CREATED] = "order.created",     [EVENT_EXTENDED] = "order.extended",
-    [EVENT_PAID] = "order.paid",           [EVENT_SHIPPED] = "order.shipped",
-    [EVENT_CANCELLED] = "order.cancelled", [EVENT_EXPIRED] = "order.expired",
-    [EVENT_ABORTED] = "order.aborted",
-};
+enum { FULL_MESSAGE_SIZE = 256 * 1024 };
 
 /* An OrderEvents, put together from orders that are packed one by one to learn their size. */
 static struct bytes wrap(struct arena *arena, const struct encoder *orders, size_t count)
@@ -47,7 +40,7 @@ static void announce_kind(struct outbox *outbox, struct arena *arena, const GPtr
         }
         /* Not mandatory: a shop need not listen. */
         if (count > 0)
-            outbox_add(outbox, &(struct mq_message){ORDER_EXCHANGE, routing_keys[kind],
+            outbox_add(outbox, &(struct mq_message){ORDER_EXCHANGE, event_routing_key(kind),
                                                     wrap(arena, &orders, count)});
         encoder_close(&orders);
     }

@@ -5,13 +5,14 @@
 #include "proto/contract/limits.h"
 #include "services/order/ledger.h"
 #include "services/order/service.h"
-#include "services/order/store.h"
+#include "services/order/store/lists.h"
 
 enum { MAX_ORDERS = 500, POLL_MS = 200, PATIENCE_MS = 5000 };
 
 typedef struct expiry {
     relay *relay;
     size_t limit;
+    int64_t remind_ms;
     /* How far this pass has come. An order that it could not expire waits for the next pass. */
     int64_t passed_at_ms;
     char passed_id[LIMIT_ID_SIZE + 1];
@@ -32,8 +33,8 @@ static bool expire_overdue(db *db, void *context)
         ARENA_ARRAY(db_arena(db), struct ledger_entry, expiry->found_count);
     for (size_t i = 0; i < expiry->found_count; i++)
         entries[i].command = (struct command){COMMAND_EXPIRE, expiry->found[i].order_id};
-    return expiry->found_count == 0 ||
-           ledger_apply(db, (struct ledger_options){0}, entries, expiry->found_count);
+    return expiry->found_count == 0 || ledger_apply(db, (struct ledger_options){expiry->remind_ms},
+                                                    entries, expiry->found_count);
 }
 
 static void pass(expiry *expiry, struct overdue order)
@@ -65,14 +66,14 @@ static struct pause tick(db *db, void *context)
     return pause_for(has_more ? 0 : POLL_MS);
 }
 
-void expiry_start(struct storage *storage)
+void expiry_start(struct storage *storage, int64_t remind_ms)
 {
     expiry *expiry = ARENA_NEW(&storage->arena, struct expiry);
-    *expiry = (struct expiry){storage->relay, MAX_ORDERS};
+    *expiry = (struct expiry){storage->relay, MAX_ORDERS, remind_ms};
     storage_add_chore(storage, "expiry", DB_FOR_CALLS, tick, expiry);
 }
 
-bool expiry_measure(db *db, G_GNUC_UNUSED void *unused)
+bool expiry_measure(db *db)
 {
     static const struct metric overdue_expiry = {
         "lockstock_overdue_expiry_seconds", METRIC_GAUGE,

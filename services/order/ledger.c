@@ -1,22 +1,17 @@
 #include "services/order/ledger.h"
 
-#include "lib/db/query.h"
 #include "services/order/events.h"
-#include "services/order/service.h"
-#include "services/order/store.h"
-#include "services/order/wire.h"
+#include "services/order/store/clock.h"
+#include "services/order/store/journal.h"
+#include "services/order/store/orders.h"
+
+enum { LARGE_LINES = 400 };
 
 /* One id's row, through all the commands of a batch. */
 struct account {
     const struct order *order;
-    int64_t stored_version;
+    bool is_stored, must_write;
 };
-
-static bool expects_no_row(const struct command *command)
-{
-    return command->kind == COMMAND_SAVE || command->kind == COMMAND_SAVE_AS_REFUSED ||
-           command->kind == COMMAND_FENCE;
-}
 
 /* Locks the entries' rows into `stored`, and lists the entries that can be decided now. */
 static bool load(db *db, struct ledger_options options, struct ledger_entry *entries, size_t count,
@@ -27,7 +22,7 @@ static bool load(db *db, struct ledger_options options, struct ledger_entry *ent
     for (size_t i = 0; i < count; i++) {
         const struct command *command = &entries[i].command;
         is_held[i] = order_store_is_held(db, command->order_id);
-        if (!is_held[i] && !(options.trusts_new_ids && expects_no_row(command)))
+        if (!is_held[i] && !(options.trusts_new_ids && entries[i].is_new))
             ids.items[ids.count++] = command->order_id;
     }
     GHashTable *large_ids = arena_map(db_arena(db));
@@ -41,24 +36,25 @@ static bool load(db *db, struct ledger_options options, struct ledger_entry *ent
     return true;
 }
 
-static bool tell_ships_the_clock_offset(db *db, const GPtrArray *entries)
+static bool tell_the_clock_offset(db *db, const GPtrArray *entries)
 {
     int64_t offset_ms = 0;
     bool is_read = false;
     for (unsigned i = 0; i < entries->len; i++) {
         struct command *command = &((struct ledger_entry *)entries->pdata[i])->command;
-        if (command->kind == COMMAND_SHIP && !is_read &&
-            !order_store_read_clock_offset(db, &offset_ms))
+        bool moves_goods = command->kind == COMMAND_SHIP || command->kind == COMMAND_RETURN;
+        if (moves_goods && !is_read && !order_store_read_clock_offset(db, &offset_ms))
             return false;
-        is_read |= command->kind == COMMAND_SHIP;
+        is_read |= moves_goods;
         command->stock_clock_offset_ms = offset_ms;
     }
     return true;
 }
 
 /* Returns the accounts. A command sees what those before it have made of its order. */
-static GPtrArray *decide(struct arena *arena, const GPtrArray *entries, GHashTable *stored,
-                         int64_t now_ms, GPtrArray *decisions)
+static GPtrArray *decide(struct arena *arena, struct ledger_options options,
+                         const GPtrArray *entries, GHashTable *stored, int64_t now_ms,
+                         GPtrArray *decisions)
 {
     GHashTable *accounts_by_id = arena_map(arena);
     GPtrArray *accounts = arena_list(arena);
@@ -70,14 +66,21 @@ static GPtrArray *decide(struct arena *arena, const GPtrArray *entries, GHashTab
         if (!account) {
             const struct order *order = g_hash_table_lookup(stored, id);
             account = ARENA_NEW(arena, struct account);
-            *account = (struct account){order ? order : &absent, order ? order->version : 0};
+            *account = (struct account){order ? order : &absent, order != NULL};
             g_hash_table_insert(accounts_by_id, (void *)id, account);
             g_ptr_array_add(accounts, account);
         }
+        /* It may have grown in this batch, and each further decision would copy it. */
+        entry->is_large =
+            options.skips_large_orders && account->must_write &&
+            MAX(account->order->lines.count, account->order->allocations.count) > LARGE_LINES;
+        if (entry->is_large)
+            continue;
         struct decision *decision = ARENA_NEW(arena, struct decision);
-        *decision = order_decide(account->order, &entry->command, now_ms);
+        *decision = order_decide(arena, account->order, &entry->command, now_ms);
         entry->decision = decision;
         account->order = &decision->order;
+        account->must_write |= decision->must_write;
         g_ptr_array_add(decisions, decision);
     }
     return accounts;
@@ -96,8 +99,8 @@ static bool write_accounts(db *db, GPtrArray *accounts)
     g_ptr_array_sort(accounts, by_order_id);
     for (unsigned i = 0; i < accounts->len; i++) {
         const struct account *account = accounts->pdata[i];
-        if (account->order->version != account->stored_version)
-            order_store_put(&writes, account->order, account->stored_version);
+        if (account->must_write)
+            order_store_put(&writes, account->order, account->is_stored);
     }
     return order_store_write(&writes);
 }
@@ -110,73 +113,17 @@ bool ledger_apply(db *db, struct ledger_options options, struct ledger_entry *en
     int64_t now_ms = 0;
     /* The clock comes second: time spent waiting for a row must count towards its expiry. With no
      * row there is nothing to expire, and an estimate saves the round trip. */
-    if (!load(db, options, entries, count, stored, ready) ||
-        !tell_ships_the_clock_offset(db, ready) ||
+    if (!load(db, options, entries, count, stored, ready) || !tell_the_clock_offset(db, ready) ||
         !(g_hash_table_size(stored) > 0 ? db_now : db_rough_now)(db, &now_ms))
         return false;
 
     GPtrArray *decisions = arena_list(arena);
-    GPtrArray *accounts = decide(arena, ready, stored, now_ms, decisions);
+    GPtrArray *accounts = decide(arena, options, ready, stored, now_ms, decisions);
 
-    /* The events and the reminder commit with the change, or not at all. */
+    /* The entries, the events and the reminder commit with the change, or not at all. */
     struct outbox outbox = outbox_begin(db, now_ms);
     order_events_announce(&outbox, arena, decisions);
-    return write_accounts(db, accounts) && outbox_write(&outbox);
+    return write_accounts(db, accounts) &&
+           journal_store_write(db, decisions, now_ms, now_ms + options.remind_ms) &&
+           outbox_write(&outbox);
 }
-
-static struct ledger_task *task_at(const struct batch *batch, size_t index)
-{
-    return CONTAINER_OF(batch->tasks[index], struct ledger_task, task);
-}
-
-static bool answer_batch(struct batch *batch, struct ledger_options options)
-{
-    struct ledger_entry *entries = ARENA_ARRAY(batch->arena, struct ledger_entry, batch->count);
-    for (size_t i = 0; i < batch->count; i++)
-        entries[i].command = task_at(batch, i)->command;
-    if (!ledger_apply(batch->db, options, entries, batch->count))
-        return false;
-    for (size_t i = 0; i < batch->count; i++) {
-        const struct decision *decision = entries[i].decision;
-        task_at(batch, i)->is_large = entries[i].is_large;
-        if (!decision)
-            batch->tasks[i]->must_wait = !entries[i].is_large;
-        else if (decision->refusal.code != CODE_OK)
-            rpc_prepare_error(batch->tasks[i]->call, &decision->refusal);
-        else if (!batch_reply(batch, i, &order_to_wire(batch->arena, &decision->order)->base))
-            return false;
-    }
-    return true;
-}
-
-static bool answer_small(struct batch *batch)
-{
-    return answer_batch(batch, (struct ledger_options){.skips_large_orders = true});
-}
-
-static bool answer_small_trusting_new_ids(struct batch *batch)
-{
-    return answer_batch(
-        batch, (struct ledger_options){.trusts_new_ids = true, .skips_large_orders = true});
-}
-
-static bool answer_large(struct batch *batch)
-{
-    return answer_batch(batch, (struct ledger_options){0});
-}
-
-/* A large order takes as long as hundreds of others, so it goes on to a desk of its own. */
-static void finish_or_pass_on(struct batch *batch)
-{
-    static const struct step large_step = {answer_large, .is_alone = true, .is_heavy = true};
-    const struct order_service *service = batch->context;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (task_at(batch, i)->is_large)
-            desk_take_task(service->large, &large_step, batch->tasks[i], 1);
-        else
-            rpc_finish(batch->tasks[i]->call);
-    }
-}
-
-const struct step ledger_step = {answer_small, .shortcut = answer_small_trusting_new_ids,
-                                 .then = finish_or_pass_on};

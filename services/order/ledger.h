@@ -2,11 +2,13 @@
 
 /* The one way that orders change: load, decide each command in turn, write, announce. */
 
-#include "lib/batch/desk.h"
-#include "services/order/rules.h"
+#include "lib/db/db.h"
+#include "services/order/rules/decide.h"
 
 struct ledger_entry {
     struct command command;
+    /* Its id was just seen to have no row, and the command will insert one. */
+    bool is_new;
     /* NULL if nothing has been decided: another transaction holds the row, or the order is large.
      */
     const struct decision *decision;
@@ -14,8 +16,9 @@ struct ledger_entry {
 };
 
 struct ledger_options {
-    /* Does not read ids that were just seen to have no row. If one has by now, its insert is a
-     * conflict. */
+    /* From a journal entry to its second reminder. */
+    int64_t remind_ms;
+    /* Does not read the ids that are new. If one has a row by now, its insert is a conflict. */
     bool trusts_new_ids;
     bool skips_large_orders;
 };
@@ -23,11 +26,3 @@ struct ledger_options {
 /* Inside a transaction. The decisions are in `db_arena`. */
 bool ledger_apply(db *db, struct ledger_options options, struct ledger_entry *entries,
                   size_t count);
-
-/* A call that is one command, and whose reply is the order; and the step for a batch of them. */
-struct ledger_task {
-    struct task task;
-    struct command command;
-    bool is_large;
-};
-extern const struct step ledger_step;

@@ -7,14 +7,14 @@
 #include "proto/contract/limits.h"
 #include "proto/contract/topology.h"
 #include "services/order/service.h"
-#include "services/order/store.h"
+#include "services/order/store/schema.h"
 
 enum { MAX_BATCH = 512 };
 
 struct config {
     struct storage_config storage;
     const char *stock_url, *hook_url, *hook_token;
-    int64_t pay_window_ms;
+    int64_t pay_window_ms, remind_ms;
 };
 
 static bool open_clients(struct order_service *service, const struct config *config,
@@ -46,10 +46,15 @@ static void add_desks(struct order_service *service, struct storage *storage)
     service->browse = storage_add_reading_desk(storage, "browse", 1, 1);
 }
 
+static bool measure(db *db, G_GNUC_UNUSED void *unused)
+{
+    return expiry_measure(db) && owed_measure(db);
+}
+
 static bool run(void *context, struct status *status)
 {
     struct config *config = context;
-    struct order_service service = {order_handlers, config->pay_window_ms};
+    struct order_service service = {order_handlers, config->pay_window_ms, config->remind_ms};
     struct storage storage = {.desk_context = &service};
     config->storage.server.service = &service.generated.base;
     bool has_served =
@@ -57,11 +62,12 @@ static bool run(void *context, struct status *status)
     if (has_served) {
         add_desks(&service, &storage);
         stock_watch_start(&storage, service.stock);
-        expiry_start(&storage);
+        expiry_start(&storage, config->remind_ms);
+        owed_start(&storage, config->remind_ms);
         has_served = storage_serve(&storage, status);
     }
 
-    /* A Submit may still be waiting for one of these. */
+    /* A call may still be waiting for one of these. */
     rpc_client_stop(service.stock);
     rpc_client_stop(service.hook);
     storage_close(&storage);
@@ -75,7 +81,7 @@ int main(int argc, char **argv)
     (void)argc;
     struct config config = {.storage = {.schema = &order_schema,
                                         .topology = &topology,
-                                        .measure = expiry_measure,
+                                        .measure = measure,
                                         .server.shop_methods = order_shop_methods}};
     struct rpc_server_config *server = &config.storage.server;
     const struct setting settings[] = {
@@ -88,6 +94,9 @@ int main(int argc, char **argv)
         {"pay-window", SETTING_DURATION, &config.pay_window_ms, "TIME",
          "time to pay, unless the order names its own", .fallback = "30m",
          .least = LIMIT_LEAST_PAY_WINDOW_MS, .most = LIMIT_PAY_WINDOW_MS},
+        {"remind", SETTING_DURATION, &config.remind_ms, "TIME",
+         "between reminders of a change that stock has not applied", .fallback = "30s",
+         .least = 100, .most = MINUTE_MS},
         setting_optional(setting_peer("hook-url", "a HookService to ask after the stock is locked",
                                       &config.hook_url)),
         {"hook-token", SETTING_SECRET, &config.hook_token, "TOKEN", "what to send to the hook"},

@@ -2,7 +2,10 @@
 
 #include "lib/outbox/outbox.h"
 #include "services/order/service.h"
-#include "services/order/store.h"
+#include "services/order/store/clock.h"
+#include "services/order/store/journal.h"
+#include "services/order/store/lists.h"
+#include "services/order/store/orders.h"
 #include "services/order/wire.h"
 
 static bool get(struct batch *batch)
@@ -29,9 +32,15 @@ static bool get(struct batch *batch)
 static bool list(struct batch *batch)
 {
     const Ls__ListOrdersRequest *request = batch_request(batch, 0);
+    struct order_filter filter = {(enum order_state)request->state,
+                                  request->customer_id,
+                                  request->warehouse,
+                                  request->owing,
+                                  request->created_from_ms,
+                                  request->created_before_ms};
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
-        !order_store_list(batch->db, (enum order_state)request->state, request->customer_id, &page))
+        !order_store_list(batch->db, &filter, &page))
         return false;
     Ls__ListOrdersResponse reply = LS__LIST_ORDERS_RESPONSE__INIT;
     reply.n_orders = page.items->len;
@@ -53,6 +62,7 @@ static bool stats(struct batch *batch)
     return order_store_read_clock_offset(batch->db, &reply.clock_offset_ms) &&
            order_store_measure_rate(batch->db, &reply.orders_per_minute) &&
            order_store_measure_expiry_lag(batch->db, &reply.expiry_lag_ms) &&
+           journal_store_measure_lag(batch->db, &reply.journal_lag_ms) &&
            outbox_measure(batch->db, &outbox.depth, &outbox.age_ms) &&
            batch_reply_to_all(batch, &reply.base);
 }

@@ -1,77 +1,161 @@
-/* OrderService.Resolve: the verdicts that the release worker asks for. */
+/* OrderService.Resolve: what the release worker is to have stock do. */
+
+#include "services/order/resolve.h"
 
 #include "lib/codec/decode.h"
+#include "proto/contract/journal_codec.h"
 #include "services/order/ledger.h"
 #include "services/order/service.h"
-#include "services/order/store.h"
+#include "services/order/store/journal.h"
+#include "services/order/store/orders.h"
 
-/* An id with no row cannot just be reported: its Submit may still be on its way to the insert. So
- * it gets a row, and whichever insert commits first decides. */
-static bool fence_absent(db *db, struct names ids, GHashTable *standings)
+enum { MAX_BATCH_ENTRIES_SIZE = 256 * 1024 };
+
+/* One order of one call. */
+struct inquiry {
+    const char *order_id;
+    const struct progress *progress;
+    struct standing standing;
+    struct names refused_holds;
+};
+
+Ls__Resolution *resolve_order(db *db, const char *order_id, struct standing standing,
+                              const struct progress *progress, struct names refused_holds,
+                              size_t *size)
 {
-    struct arena *arena = db_arena(db);
-    struct ledger_entry *entries =
-        ARENA_ARRAY(arena, struct ledger_entry, ids.count - g_hash_table_size(standings));
-    size_t count = 0;
+    Ls__Resolution *resolution = message_new(db_arena(db), &ls__resolution__descriptor);
+    enum verdict verdict = standing_verdict(standing);
+    resolution->order_id = order_id;
+    resolution->verdict = (Ls__Verdict)verdict;
+    resolution->shipped_at_ms = verdict == VERDICT_DEDUCT ? standing.shipped_at_ms : 0;
+    resolution->journal_length = standing_journal_length(standing);
+    resolution->refused_holds = refused_holds.items;
+    resolution->n_refused_holds = refused_holds.count;
+    return verdict != VERDICT_REPLAY || journal_store_read(db, progress, resolution, size)
+               ? resolution
+               : NULL;
+}
+
+static void add_inquiries(struct arena *arena, const Ls__ResolveRequest *request,
+                          GPtrArray *inquiries)
+{
+    GHashTable *progress_by_id = arena_map(arena);
+    for (size_t i = 0; i < request->n_progress; i++) {
+        const Ls__Progress *each = request->progress[i];
+        struct progress progress =
+            progress_from_wire(arena, each->applied, each->holds, each->n_holds);
+        g_hash_table_insert(progress_by_id, (void *)each->order_id,
+                            arena_copy(arena, &progress, sizeof progress));
+    }
+    for (size_t i = 0; i < request->n_order_ids; i++) {
+        struct inquiry inquiry = {request->order_ids[i],
+                                  g_hash_table_lookup(progress_by_id, request->order_ids[i])};
+        g_ptr_array_add(inquiries, arena_copy(arena, &inquiry, sizeof inquiry));
+    }
+}
+
+/* No locks: a journal only grows, and HOLD is always safe to say. */
+static bool read_standings(db *db, const GPtrArray *inquiries)
+{
+    struct names ids = {ARENA_ARRAY(db_arena(db), const char *, inquiries->len), inquiries->len};
     for (size_t i = 0; i < ids.count; i++)
-        if (!g_hash_table_contains(standings, ids.items[i]))
-            entries[count++].command = (struct command){COMMAND_FENCE, ids.items[i]};
-    if (count > 0 &&
-        !ledger_apply(db, (struct ledger_options){.trusts_new_ids = true}, entries, count))
+        ids.items[i] = ((struct inquiry *)inquiries->pdata[i])->order_id;
+    GHashTable *standings = arena_map(db_arena(db));
+    if (!order_store_read_standings(db, ids, standings))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        /* A row that is held is there after all, and the next run will read it. */
-        if (!entries[i].decision)
-            return db_conflict(db);
-        const struct order *order = &entries[i].decision->order;
-        struct standing standing = {order->state, order->shipped_at_ms};
-        g_hash_table_insert(standings, (void *)order->id,
-                            arena_copy(arena, &standing, sizeof standing));
+    for (size_t i = 0; i < ids.count; i++) {
+        const struct standing *standing = g_hash_table_lookup(standings, ids.items[i]);
+        if (standing)
+            ((struct inquiry *)inquiries->pdata[i])->standing = *standing;
     }
     return true;
 }
 
-static bool answer(struct batch *batch, size_t index, GHashTable *standings, bool *has_final)
+/* An id with no row cannot just be reported, nor a hold that its order has not taken: the Submit or
+ * the change may still be on its way to its commit. So the refusal is written, and whichever
+ * commits first decides. */
+static bool fence(struct batch *batch, const GPtrArray *inquiries)
 {
-    const Ls__ResolveRequest *request = batch_request(batch, index);
-    Ls__ResolveResponse reply = LS__RESOLVE_RESPONSE__INIT;
-    reply.n_results = reply.n_states = request->n_order_ids;
-    reply.results = ARENA_ARRAY(batch->arena, Ls__Resolution *, reply.n_results);
-    reply.states = ARENA_ARRAY(batch->arena, Ls__OrderState, reply.n_states);
-    for (size_t i = 0; i < reply.n_results; i++) {
-        const struct standing *standing = g_hash_table_lookup(standings, request->order_ids[i]);
-        enum verdict verdict = order_verdict(standing->state);
-        reply.results[i] = message_new(batch->arena, &ls__resolution__descriptor);
-        reply.results[i]->order_id = request->order_ids[i];
-        reply.results[i]->verdict = (Ls__Verdict)verdict;
-        reply.results[i]->shipped_at_ms = standing->shipped_at_ms;
-        reply.states[i] = (Ls__OrderState)standing->state;
-        *has_final |= verdict != VERDICT_HOLD;
+    GPtrArray *fenced = arena_list(batch->arena);
+    for (unsigned i = 0; i < inquiries->len; i++) {
+        struct inquiry *each = inquiries->pdata[i];
+        if (each->standing.state == ORDER_ABSENT ||
+            (each->progress && each->progress->hold_count > 0))
+            g_ptr_array_add(fenced, each);
     }
-    return batch_reply(batch, index, &reply.base);
+    struct ledger_entry *entries = ARENA_ARRAY(batch->arena, struct ledger_entry, fenced->len);
+    for (unsigned i = 0; i < fenced->len; i++) {
+        const struct inquiry *each = fenced->pdata[i];
+        entries[i] = (struct ledger_entry){
+            {COMMAND_FENCE, each->order_id, .findings.progress = each->progress},
+            each->standing.state == ORDER_ABSENT};
+    }
+    struct ledger_options options = {((const struct order_service *)batch->context)->remind_ms,
+                                     .trusts_new_ids = true};
+    if (fenced->len > 0 && !ledger_apply(batch->db, options, entries, fenced->len))
+        return false;
+    for (unsigned i = 0; i < fenced->len; i++) {
+        struct inquiry *each = fenced->pdata[i];
+        /* A new id whose row is held has one after all, and the next run will read it. */
+        if (!entries[i].decision)
+            return entries[i].is_new ? db_conflict(batch->db) : db_fail_as_busy(batch->db);
+        each->standing = order_standing(&entries[i].decision->order);
+        each->refused_holds = entries[i].decision->refused_holds;
+    }
+    return true;
+}
+
+static bool confirm_progress(db *db, const GPtrArray *inquiries)
+{
+    struct applied_entries *list =
+        ARENA_ARRAY(db_arena(db), struct applied_entries, inquiries->len);
+    size_t count = 0;
+    for (unsigned i = 0; i < inquiries->len; i++) {
+        const struct inquiry *each = inquiries->pdata[i];
+        if (each->progress && each->progress->applied > 0 && each->standing.has_journal)
+            list[count++] = (struct applied_entries){each->order_id, each->progress->applied};
+    }
+    return journal_store_confirm(db, list, count);
+}
+
+static bool answer(struct batch *batch, const GPtrArray *inquiries)
+{
+    struct inquiry **next = (struct inquiry **)inquiries->pdata;
+    size_t size = 0;
+    bool has_promise = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        Ls__ResolveResponse reply = LS__RESOLVE_RESPONSE__INIT;
+        reply.n_results = reply.n_states =
+            ((const Ls__ResolveRequest *)batch_request(batch, i))->n_order_ids;
+        reply.results = ARENA_ARRAY(batch->arena, Ls__Resolution *, reply.n_results);
+        reply.states = ARENA_ARRAY(batch->arena, Ls__OrderState, reply.n_states);
+        for (size_t j = 0; j < reply.n_results; j++) {
+            const struct inquiry *each = *next++;
+            reply.results[j] = resolve_order(batch->db, each->order_id, each->standing,
+                                             each->progress, each->refused_holds, &size);
+            if (!reply.results[j])
+                return false;
+            if (size > MAX_BATCH_ENTRIES_SIZE && inquiries->len > 1)
+                return status_too_large(batch->status,
+                                        "the orders' journals are too long together");
+            reply.states[j] = (Ls__OrderState)each->standing.state;
+            has_promise |= reply.results[j]->verdict != LS__VERDICT__HOLD;
+        }
+        if (!batch_reply(batch, i, &reply.base))
+            return false;
+    }
+    if (!has_promise)
+        db_waive_durability(batch->db);
+    return true;
 }
 
 static bool resolve(struct batch *batch)
 {
-    GPtrArray *list = arena_list(batch->arena);
-    for (size_t i = 0; i < batch->count; i++) {
-        const Ls__ResolveRequest *request = batch_request(batch, i);
-        for (size_t j = 0; j < request->n_order_ids; j++)
-            g_ptr_array_add(list, (void *)request->order_ids[j]);
-    }
-    /* No locks: a final state never changes, and HOLD is always safe to say. */
-    GHashTable *standings = arena_map(batch->arena);
-    if (!order_store_read_standings(batch->db, names_in(list), standings) ||
-        !fence_absent(batch->db, names_in(list), standings))
-        return false;
-
-    bool has_final = false;
+    GPtrArray *inquiries = arena_list(batch->arena);
     for (size_t i = 0; i < batch->count; i++)
-        if (!answer(batch, i, standings, &has_final))
-            return false;
-    if (!has_final)
-        db_waive_durability(batch->db);
-    return true;
+        add_inquiries(batch->arena, batch_request(batch, i), inquiries);
+    return read_standings(batch->db, inquiries) && fence(batch, inquiries) &&
+           confirm_progress(batch->db, inquiries) && answer(batch, inquiries);
 }
 
 const struct step resolve_step = {resolve, .is_impatient = true};

@@ -8,7 +8,7 @@
  * flood of Submits holds up neither payments nor releases, and lists hold up nothing else. */
 struct order_service {
     Ls__OrderService_Service generated;
-    int64_t pay_window_ms;
+    int64_t pay_window_ms, remind_ms;
     rpc_client *stock;
     /* NULL if there is none. */
     rpc_client *hook;
@@ -18,11 +18,14 @@ struct order_service {
 };
 
 extern const Ls__OrderService_Service order_handlers;
-extern const struct step resolve_step, order_get_step, order_list_step, order_stats_step;
+extern const struct step resolve_step, order_get_step, order_list_step, order_history_step,
+    order_stats_step;
 
-void expiry_start(struct storage *storage);
-/* For the monitor: sets the gauge of how far expiry is behind. */
-bool expiry_measure(db *db, void *unused);
+void expiry_start(struct storage *storage, int64_t remind_ms);
+void owed_start(struct storage *storage, int64_t remind_ms);
+/* For the monitor: they set the gauges of how far expiry and stock are behind. */
+bool expiry_measure(db *db);
+bool owed_measure(db *db);
 
 void stock_watch_start(struct storage *storage, rpc_client *stock);
 /* Why the latest ping failed, or an empty text. */

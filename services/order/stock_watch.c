@@ -6,7 +6,7 @@
 #include "lib/db/query.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "services/order/service.h"
-#include "services/order/store.h"
+#include "services/order/store/clock.h"
 
 enum { PERIOD_MS = 1000, RETRY_MS = 200, TIMEOUT_MS = 2000 };
 

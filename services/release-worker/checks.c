@@ -1,13 +1,18 @@
-/* The check: ask the order service for verdicts, and have stock carry out the final ones. Each
- * check begins as FATE_OPEN. worker.c acks a message once none of its checks is open, and otherwise
- * rejects it with requeue. */
+/* The check: ask the order service what stock must do, and have stock do it. For most orders that
+ * is one verdict. An order that has changed takes turns: Settle says how far stock has come, and
+ * Resolve what follows from there, until nothing does.
+ *
+ * Each check begins as FATE_OPEN. worker.c acks a message once all of its checks have ended, and
+ * otherwise rejects it with requeue. */
 
 #include "services/release-worker/checks.h"
 
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
+#include "lib/codec/decode.h"
 #include "lockstock/v1/order.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
+#include "proto/contract/journal_codec.h"
 
 enum { CALL_TIMEOUT_MS = 5000 };
 
@@ -18,23 +23,33 @@ static const struct metric releases = {"lockstock_releases_total",
 static const struct metric deductions = {"lockstock_deductions_total", METRIC_COUNTER,
                                          "Locks deducted because their order shipped."};
 
-static void count_ended(Ls__OrderState state, int locks)
+static const struct metric entries = {"lockstock_journal_entries_total", METRIC_COUNTER,
+                                      "Journal entries that stock has applied."};
+
+static void count_result(Ls__OrderState state, const Ls__SettleResult *result)
 {
-    if (state == LS__ORDER_STATE__SHIPPED)
-        metric_add(&deductions, NO_LABELS, locks);
-    else
+    if (result->ended_as == LS__RESERVATION_STATE__DEDUCTED)
+        metric_add(&deductions, NO_LABELS, 1);
+    if (result->ended_as == LS__RESERVATION_STATE__RELEASED)
         metric_add(&releases,
                    LABELS(state == LS__ORDER_STATE__CANCELLED ? "cancelled"
                           : state == LS__ORDER_STATE__EXPIRED ? "expired"
-                                                              : "aborted"),
-                   locks);
+                          : state == LS__ORDER_STATE__ABORTED ? "aborted"
+                                                              : "amended"),
+                   1);
+    if (result->freed_holds > 0)
+        metric_add(&releases, LABELS("refused_change"), result->freed_holds);
+    metric_add(&entries, NO_LABELS, result->applied_entries);
 }
 
 void checks_announce_metrics(void)
 {
-    for (Ls__OrderState state = LS__ORDER_STATE__SHIPPED; state <= LS__ORDER_STATE__ABORTED;
-         state++)
-        count_ended(state, 0);
+    static const char *const causes[] = {"cancelled", "expired", "aborted", "amended",
+                                         "refused_change"};
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        metric_add(&releases, LABELS(causes[i]), 0);
+    metric_add(&deductions, NO_LABELS, 0);
+    metric_add(&entries, NO_LABELS, 0);
 }
 
 static void park(struct check *check, const char *reason)
@@ -45,26 +60,51 @@ static void park(struct check *check, const char *reason)
               LOG_TEXT("cause", reason));
 }
 
-static void take_outcome(struct check *check, Ls__SettleResult__Outcome outcome,
-                         Ls__Verdict verdict)
+static void take_progress(struct arena *round_arena, struct check *check, Ls__Verdict verdict,
+                          const Ls__SettleResult *result)
 {
-    switch (outcome) {
-    case LS__SETTLE_RESULT__OUTCOME__SETTLED:
-        log_debug(verdict == LS__VERDICT__DEDUCT ? "deducted" : "released",
-                  LOG_TEXT("order_id", check->order_id));
-        count_ended(check->state, 1);
+    /* A verdict is a whole journal of one entry, unless the order has changed since it was given.
+     */
+    if (verdict != LS__VERDICT__REPLAY && result->applied <= 1 && result->n_holds == 0) {
         check->fate = FATE_DONE;
+        return;
+    }
+    struct progress progress =
+        progress_from_wire(round_arena, result->applied, result->holds, result->n_holds);
+    check->fate = FATE_AGAIN;
+    check->progress = message_new(round_arena, &ls__progress__descriptor);
+    check->progress->order_id = check->order_id;
+    check->progress->applied = progress.applied;
+    check->progress->holds = pending_holds_to_wire(round_arena, &progress);
+    check->progress->n_holds = progress.hold_count;
+}
+
+static void take_result(struct arena *round_arena, struct check *check, Ls__Verdict verdict,
+                        const Ls__SettleResult *result)
+{
+    switch (result->outcome) {
+    case LS__SETTLE_RESULT__OUTCOME__SETTLED:
+        log_debug(verdict == LS__VERDICT__REPLAY   ? "replayed"
+                  : verdict == LS__VERDICT__DEDUCT ? "deducted"
+                                                   : "released",
+                  LOG_TEXT("order_id", check->order_id));
+        count_result(check->state, result);
+        take_progress(round_arena, check, verdict, result);
         break;
     case LS__SETTLE_RESULT__OUTCOME__UNCHANGED:
-        check->fate = FATE_DONE;
+        take_progress(round_arena, check, verdict, result);
         break;
     case LS__SETTLE_RESULT__OUTCOME__CONTRADICTED:
-        park(check, verdict == LS__VERDICT__DEDUCT
+        park(check, verdict == LS__VERDICT__REPLAY
+                        ? "the order's journal needs goods that its reservation does not have"
+                    : verdict == LS__VERDICT__DEDUCT
                         ? "the order has shipped, but its stock was given back"
                         : "the order is void, but its stock was deducted");
         break;
     case LS__SETTLE_RESULT__OUTCOME__NO_RESERVATION:
-        park(check, "the order has shipped, but no stock was locked for it");
+        park(check, verdict == LS__VERDICT__REPLAY
+                        ? "the order has changed, but no stock was locked for it"
+                        : "the order has shipped, but no stock was locked for it");
         break;
     case LS__SETTLE_RESULT__OUTCOME__BUSY:
         /* It stays open, so its message is requeued. */
@@ -82,64 +122,87 @@ static bool fail(const char *method, const struct rpc_outcall *call, struct stat
     return status_prefix(status, "%s failed with %s: ", method, code_name(status->code));
 }
 
-static bool settle(const struct peers *peers, struct arena *arena, const Ls__SettleRequest *request,
-                   struct check *const *checks, struct status *status)
+/* One turn of several checks. */
+struct turn {
+    const struct peers *peers;
+    struct arena *round_arena;
+    struct arena arena;
+};
+
+static bool settle(struct turn *turn, const Ls__SettleRequest *request, struct check *const *checks,
+                   struct status *status)
 {
-    struct rpc_outcall call = {arena, clock_now_ms() + CALL_TIMEOUT_MS};
-    ls__stock_service__settle(rpc_client_stub(peers->stock), request, NULL, &call);
+    struct rpc_outcall call = {&turn->arena, clock_now_ms() + CALL_TIMEOUT_MS};
+    ls__stock_service__settle(rpc_client_stub(turn->peers->stock), request, NULL, &call);
     const Ls__SettleResponse *reply = call.reply;
     if (!reply || reply->n_results != request->n_orders)
         return fail("Settle", &call, status);
     for (size_t i = 0; i < reply->n_results; i++) {
         if (!text_equal(reply->results[i]->order_id, checks[i]->order_id))
             return fail("Settle", &call, status);
-        take_outcome(checks[i], reply->results[i]->outcome, request->orders[i]->verdict);
+        take_result(turn->round_arena, checks[i], request->orders[i]->verdict, reply->results[i]);
     }
     return true;
 }
 
-static bool resolve_and_settle(const struct peers *peers, struct arena *arena,
-                               struct check *const *checks, size_t count, struct status *status)
+/* Returns whether stock must hear of it. */
+static bool take_resolution(struct check *check, const Ls__Resolution *resolution)
 {
+    if (resolution->verdict == LS__VERDICT__VERDICT_UNSPECIFIED)
+        log_warning("an order has an unknown verdict; upgrade this worker",
+                    LOG_TEXT("order_id", check->order_id));
+    else if (check->progress && check->progress->applied > resolution->journal_length)
+        park(check, "stock has applied more changes than the order has had");
+    else if (resolution->verdict == LS__VERDICT__HOLD ||
+             (check->progress && check->progress->applied == resolution->journal_length &&
+              resolution->n_refused_holds == 0))
+        check->fate = FATE_DONE;
+    else
+        return true;
+    return false;
+}
+
+static bool resolve_and_settle(struct turn *turn, struct check *const *checks, size_t count,
+                               struct status *status)
+{
+    struct arena *arena = &turn->arena;
     Ls__ResolveRequest request = LS__RESOLVE_REQUEST__INIT;
     request.n_order_ids = count;
     request.order_ids = ARENA_ARRAY(arena, const char *, count);
-    for (size_t i = 0; i < count; i++)
+    request.progress = ARENA_ARRAY(arena, Ls__Progress *, count);
+    for (size_t i = 0; i < count; i++) {
         request.order_ids[i] = checks[i]->order_id;
+        if (checks[i]->progress)
+            request.progress[request.n_progress++] = checks[i]->progress;
+    }
     struct rpc_outcall call = {arena, clock_now_ms() + CALL_TIMEOUT_MS};
-    ls__order_service__resolve(rpc_client_stub(peers->order), &request, NULL, &call);
+    ls__order_service__resolve(rpc_client_stub(turn->peers->order), &request, NULL, &call);
     /* Only a verdict ends a lock. No answer never means that there is no order. */
     const Ls__ResolveResponse *reply = call.reply;
     if (!reply || reply->n_results != count || reply->n_states != count)
         return fail("Resolve", &call, status);
 
-    Ls__SettleRequest finals = LS__SETTLE_REQUEST__INIT;
-    finals.orders = ARENA_ARRAY(arena, Ls__Resolution *, count);
-    struct check **final_checks = ARENA_ARRAY(arena, struct check *, count);
+    Ls__SettleRequest work = LS__SETTLE_REQUEST__INIT;
+    work.orders = ARENA_ARRAY(arena, Ls__Resolution *, count);
+    struct check **working = ARENA_ARRAY(arena, struct check *, count);
     for (size_t i = 0; i < count; i++) {
-        Ls__Resolution *resolution = reply->results[i];
-        if (!text_equal(resolution->order_id, checks[i]->order_id))
+        if (!text_equal(reply->results[i]->order_id, checks[i]->order_id))
             return fail("Resolve", &call, status);
         checks[i]->state = reply->states[i];
-        if (resolution->verdict == LS__VERDICT__HOLD) {
-            checks[i]->fate = FATE_DONE;
-        } else if (resolution->verdict == LS__VERDICT__VERDICT_UNSPECIFIED) {
-            log_warning("an order has an unknown verdict; upgrade this worker",
-                        LOG_TEXT("order_id", checks[i]->order_id));
-        } else {
-            final_checks[finals.n_orders] = checks[i];
-            finals.orders[finals.n_orders++] = resolution;
+        if (take_resolution(checks[i], reply->results[i])) {
+            working[work.n_orders] = checks[i];
+            work.orders[work.n_orders++] = reply->results[i];
         }
     }
-    return finals.n_orders == 0 || settle(peers, arena, &finals, final_checks, status);
+    return work.n_orders == 0 || settle(turn, &work, working, status);
 }
 
-bool checks_run(const struct peers *peers, struct check *const *checks, size_t count,
-                struct status *status)
+bool checks_run(const struct peers *peers, struct arena *round_arena, struct check *const *checks,
+                size_t count, struct status *status)
 {
-    struct arena arena = {0};
-    bool is_answered = resolve_and_settle(peers, &arena, checks, count, status);
-    arena_clear(&arena);
+    struct turn turn = {peers, round_arena};
+    bool is_answered = resolve_and_settle(&turn, checks, count, status);
+    arena_clear(&turn.arena);
     /* If one order of several may be the cause, the caller tries again with halves. */
     if (is_answered || count > 1 || !status_may_pass_with_fewer(status))
         return is_answered;

@@ -90,7 +90,7 @@ bool reminder_is_finished(const struct reminder *reminder, bool is_parked)
 {
     for (size_t i = 0; i < reminder->check_count; i++) {
         enum fate fate = reminder->checks[i]->fate;
-        if (fate == FATE_OPEN || (fate == FATE_PARK && !is_parked))
+        if (fate == FATE_OPEN || fate == FATE_AGAIN || (fate == FATE_PARK && !is_parked))
             return false;
     }
     return !reminder->fault || is_parked;

@@ -8,6 +8,8 @@
 enum fate {
     /* Not asked yet, or asked in vain: its messages must come again. */
     FATE_OPEN,
+    /* Stock has said how far it has come, and the order service must hear that. */
+    FATE_AGAIN,
     FATE_DONE,
     /* It can never succeed. */
     FATE_PARK,
@@ -20,6 +22,8 @@ struct check {
     const char *reason;
     /* As Resolve gave it. */
     Ls__OrderState state;
+    /* As Settle gave it last, in the round's arena; or NULL. */
+    Ls__Progress *progress;
 };
 
 struct reminder {

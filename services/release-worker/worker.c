@@ -17,6 +17,7 @@ enum {
     RECEIVE_MS = 200,
     RETRY_FIRST_MS = 200,
     RETRY_CAP_MS = 5000,
+    MAX_TURNS = 20,
     FEW_ORDERS = 64,
     MAX_REST_MS = 300,
     PARK_RETRY_MS = 10000,
@@ -78,32 +79,43 @@ static bool gather(worker *worker, struct round *round, struct status *status)
  *
  * A few orders that are too large for one call keep the database busy for long. Checkout comes
  * first, so the worker then rests between calls for as long as each has taken. */
-static bool run_some(worker *worker, struct check *const *checks, size_t count, bool is_heavy,
-                     struct status *status)
+static bool run_some(worker *worker, struct round *round, struct check *const *checks, size_t count,
+                     bool is_heavy, struct status *status)
 {
     int64_t started_ms = clock_now_ms();
     if (!mq_heartbeat(worker->consumer, status))
         return false;
-    bool has_run = checks_run(worker->peers, checks, count, status);
+    bool has_run = checks_run(worker->peers, &round->arena, checks, count, status);
     if (!has_run && !status_may_pass_with_fewer(status))
         return false;
     is_heavy |= !has_run && status_is_too_large(status) && count <= FEW_ORDERS;
     if (is_heavy)
         clock_sleep_ms(MIN(clock_now_ms() - started_ms, MAX_REST_MS));
-    return has_run || (run_some(worker, checks, count / 2, is_heavy, status) &&
-                       run_some(worker, checks + count / 2, count - count / 2, is_heavy, status));
+    return has_run ||
+           (run_some(worker, round, checks, count / 2, is_heavy, status) &&
+            run_some(worker, round, checks + count / 2, count - count / 2, is_heavy, status));
 }
 
+/* A check that is still not done after its turns stays for the requeue, so that others get theirs.
+ */
 static bool run_checks(worker *worker, struct round *round, struct status *status)
 {
     struct check **open = ARENA_ARRAY(&round->arena, struct check *, round->checks->len);
-    size_t count = 0;
-    for (unsigned i = 0; i < round->checks->len; i++)
-        if (((struct check *)round->checks->pdata[i])->fate == FATE_OPEN)
-            open[count++] = round->checks->pdata[i];
-    for (size_t done = 0; done < count; done += LIMIT_KEYS)
-        if (!run_some(worker, open + done, MIN(count - done, LIMIT_KEYS), false, status))
-            return false;
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
+        size_t count = 0;
+        for (unsigned i = 0; i < round->checks->len; i++) {
+            struct check *check = round->checks->pdata[i];
+            if (check->fate == (turn == 0 ? FATE_OPEN : FATE_AGAIN)) {
+                check->fate = FATE_OPEN;
+                open[count++] = check;
+            }
+        }
+        for (size_t done = 0; done < count; done += LIMIT_KEYS)
+            if (!run_some(worker, round, open + done, MIN(count - done, LIMIT_KEYS), false, status))
+                return false;
+        if (count == 0)
+            break;
+    }
     return true;
 }
 

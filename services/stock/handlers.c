@@ -27,6 +27,14 @@ static void on_settle(Ls__StockService_Service *service, const Ls__SettleRequest
                  &settle_step, call, request->n_orders);
 }
 
+static void on_locate(Ls__StockService_Service *service, const Ls__LocateRequest *request,
+                      G_GNUC_UNUSED Ls__LocateResponse_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_locate(request, &fault), &fault, service_of(service)->read, &locate_step,
+                 call, 1);
+}
+
 static void on_count(Ls__StockService_Service *service, const Ls__CountRequest *request,
                      G_GNUC_UNUSED Ls__CountResponse_Closure done, void *call)
 {

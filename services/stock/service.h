@@ -21,7 +21,7 @@ extern const Ls__StockService_Service stock_handlers;
 extern const struct step lock_step, settle_step, worker_ping_step, count_step, adjust_step,
     repair_step;
 /* The reads. */
-extern const struct step get_levels_step, get_reservation_step, list_levels_step,
+extern const struct step get_levels_step, get_reservation_step, locate_step, list_levels_step,
     list_warehouses_step, list_reservations_step, history_step, verify_step, stats_step, ping_step;
 
 void sweep_start(struct storage *storage, const struct stock_service *service);

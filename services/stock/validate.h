@@ -11,3 +11,4 @@ bool validate_count(const Ls__CountRequest *request, struct status *status);
 bool validate_adjust(const Ls__AdjustRequest *request, struct status *status);
 bool validate_lock(const Ls__LockRequest *request, struct status *status);
 bool validate_settle(const Ls__SettleRequest *request, struct status *status);
+bool validate_locate(const Ls__LocateRequest *request, struct status *status);

@@ -2,6 +2,7 @@
 
 #include "lib/codec/decode.h"
 #include "proto/contract/goods_codec.h"
+#include "proto/contract/journal_codec.h"
 
 Ls__Level *level_to_wire(struct arena *arena, const struct level *level)
 {
@@ -32,16 +33,33 @@ Ls__Movement *movement_to_wire(struct arena *arena, const struct movement *movem
     return message;
 }
 
+static Ls__PendingHold *hold_to_wire(struct arena *arena, const struct hold *hold)
+{
+    Ls__PendingHold *message = message_new(arena, &ls__pending_hold__descriptor);
+    message->name = hold->name;
+    message->locked_at_ms = hold->locked_at_ms;
+    message->allocations = allocations_to_wire(arena, hold->allocations);
+    message->n_allocations = hold->allocations.count;
+    return message;
+}
+
 Ls__Reservation *reservation_to_wire(struct arena *arena, const struct reservation *reservation)
 {
     Ls__Reservation *message = message_new(arena, &ls__reservation__descriptor);
     message->order_id = reservation->order_id;
     message->state = (Ls__ReservationState)reservation->state;
-    message->allocations = allocations_to_wire(arena, reservation->allocations);
-    message->n_allocations = reservation->allocations.count;
+    struct allocations allocations = reservation_allocations(arena, reservation);
+    message->allocations = allocations_to_wire(arena, allocations);
+    message->n_allocations = allocations.count;
     message->locked_at_ms = reservation->locked_at_ms;
-    message->settled_at_ms = reservation->settled_at_ms;
+    message->settled_at_ms = reservation->ended_at_ms;
     message->next_check_at_ms = reservation->next_check_at_ms;
+    message->applied = reservation->applied;
+    message->pending_holds = ARENA_ARRAY(arena, Ls__PendingHold *, reservation->hold_count);
+    for (size_t i = 0; i < reservation->hold_count; i++)
+        if (reservation->holds[i].state == HOLD_PENDING)
+            message->pending_holds[message->n_pending_holds++] =
+                hold_to_wire(arena, &reservation->holds[i]);
     return message;
 }
 
@@ -55,13 +73,22 @@ Ls__LockResult *lock_result_to_wire(struct arena *arena, const char *order_id,
     message->n_allocations = result->allocations.count;
     message->unknown_skus = result->unknown_skus.items;
     message->n_unknown_skus = result->unknown_skus.count;
-    message->shortages = ARENA_ARRAY(arena, Ls__Shortage *, result->shortage_count);
-    message->n_shortages = result->shortage_count;
-    for (size_t i = 0; i < result->shortage_count; i++) {
-        message->shortages[i] = message_new(arena, &ls__shortage__descriptor);
-        message->shortages[i]->sku = result->shortages[i].sku;
-        message->shortages[i]->requested = result->shortages[i].requested;
-        message->shortages[i]->available = result->shortages[i].available;
-    }
+    message->shortages = shortages_to_wire(arena, result->shortages);
+    message->n_shortages = result->shortages.count;
+    return message;
+}
+
+Ls__SettleResult *replay_to_wire(struct arena *arena, const char *order_id,
+                                 const struct replay *replay)
+{
+    Ls__SettleResult *message = message_new(arena, &ls__settle_result__descriptor);
+    message->order_id = order_id;
+    message->outcome = (Ls__SettleResult__Outcome)replay->outcome;
+    message->applied = replay->progress.applied;
+    message->holds = pending_holds_to_wire(arena, &replay->progress);
+    message->n_holds = replay->progress.hold_count;
+    message->ended_as = (Ls__ReservationState)replay->ended_as;
+    message->applied_entries = replay->applied_entries;
+    message->freed_holds = replay->freed_holds;
     return message;
 }

@@ -75,6 +75,7 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
         break;
     case MOVEMENT_ADJUSTMENT:
     case MOVEMENT_DEDUCTION:
+    case MOVEMENT_RETURN:
         delta = level_effect(level, change.quantity, change.happened_at_ms);
         break;
     case MOVEMENT_REPAIR:

@@ -34,6 +34,7 @@ enum movement_kind {
     MOVEMENT_ADJUSTMENT,
     MOVEMENT_DEDUCTION,
     MOVEMENT_REPAIR,
+    MOVEMENT_RETURN,
 };
 
 /* What is to happen to a level. */

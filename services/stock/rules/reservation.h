@@ -1,9 +1,8 @@
 #pragma once
 
-/* A reservation's life: LOCKED, then DEDUCTED or RELEASED for good. The tables and the wire have
- * the same numbers as the enums here. */
+/* All that stock knows of one order. The tables and the wire have the same numbers as the enums. */
 
-#include "services/stock/rules/levels.h"
+#include "proto/contract/journal.h"
 
 enum reservation_state {
     RESERVATION_NONE,
@@ -20,63 +19,62 @@ struct demand {
     struct names warehouses;
 };
 
+enum hold_state {
+    /* Locked for a change that the order may yet take or refuse. */
+    HOLD_PENDING = 1,
+    /* The order's own. Submit's hold is that from the start. */
+    HOLD_JOINED,
+    /* Its name stays, so that a late Lock finds it. */
+    HOLD_ENDED,
+    HOLD_STATE_COUNT,
+};
+
+/* What one Lock has locked. */
+struct hold {
+    /* Empty for Submit's. */
+    const char *name;
+    enum hold_state state;
+    int64_t locked_at_ms;
+    /* For a pending one: when its check comes, and what a repeated Lock must equal. */
+    int64_t due_at_ms;
+    struct demand demand;
+    /* The units that it still holds; or that it held when all of the order's were released. */
+    struct allocations allocations;
+};
+
 struct reservation {
     const char *order_id;
     enum reservation_state state;
-    /* What a repeated Lock must equal. */
+    /* What a repeat of Submit's Lock must equal. */
     struct demand demand;
-    struct allocations allocations;
-    int64_t locked_at_ms, settled_at_ms, next_check_at_ms;
+    /* Oldest first. */
+    struct hold *holds;
+    size_t hold_count;
+    /* The units that have left, by the warehouse that they left from. */
+    struct allocations shipped;
+    /* The number of the last journal entry that it has applied. */
+    int64_t applied;
+    /* It has had no hold but Submit's, and no entry but "all the rest". */
+    bool is_plain;
+    int64_t locked_at_ms, ended_at_ms, next_check_at_ms;
+    /* How often its row has been updated. */
+    int64_t revision;
 };
 
-enum lock_outcome {
-    LOCK_HELD = 1,
-    LOCK_OUT_OF_STOCK,
-    LOCK_UNKNOWN_SKU,
-    LOCK_CONFLICT,
-    LOCK_ENDED,
-    LOCK_TOO_MANY_ALLOCATIONS,
-    LOCK_BUSY,
-};
-
-struct shortage {
-    const char *sku;
-    int64_t requested, available;
-};
-
-struct lock_result {
-    enum lock_outcome outcome;
-    struct allocations allocations;
-    struct shortage *shortages;
-    size_t shortage_count;
-    struct names unknown_skus;
-    /* Set if stock was locked just now, and this must be stored. */
-    struct reservation *created;
-};
-
-enum settle_outcome {
-    SETTLE_SETTLED = 1,
-    SETTLE_UNCHANGED,
-    SETTLE_CONTRADICTED,
-    SETTLE_NO_RESERVATION,
-    SETTLE_BUSY,
-};
-
-/* Reuses the array of `lines`. */
-struct demand demand_from(struct arena *arena, struct lines lines, struct names warehouses);
-
-/* `existing` is the id's reservation, or NULL. The books must hold every level of the SKUs. */
-struct lock_result reservation_lock(struct books *books, const char *order_id,
-                                    const struct demand *demand,
-                                    const struct reservation *existing);
-
-/* Ends a LOCKED reservation by a final verdict, or says why not. Accepts NULL for none. */
-enum settle_outcome reservation_end(struct reservation *reservation, enum verdict verdict,
-                                    int64_t now_ms);
-/* Frees or deducts the goods of one that has just ended. The books must hold their levels. A
- * `repair_reason` that is not empty is noted in the history of each. */
-void reservation_book(struct books *books, const struct reservation *reservation,
-                      int64_t shipped_at_ms, const char *repair_reason);
+/* A plain reservation is all in these few values. */
+struct reservation reservation_plain(struct arena *arena, const char *order_id,
+                                     enum reservation_state state, struct allocations allocations,
+                                     int64_t locked_at_ms);
+/* NULL if it has never had one of that name. Accepts NULL. */
+struct hold *reservation_find_hold(const struct reservation *reservation, const char *name);
+/* The units of its holds in one state, added up. */
+struct allocations reservation_held(struct arena *arena, const struct reservation *reservation,
+                                    enum hold_state state);
+/* What it holds and has shipped; or, if that is nothing, what it held last. */
+struct allocations reservation_allocations(struct arena *arena,
+                                           const struct reservation *reservation);
+/* How many allocations it stores. */
+size_t reservation_size(const struct reservation *reservation);
 
 /* The time of the next sweep, for a lock that the sweep has just asked about. */
 int64_t reservation_next_check_ms(int64_t locked_at_ms, int64_t now_ms, int64_t recheck_ms);

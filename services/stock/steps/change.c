@@ -5,19 +5,6 @@
 #include "services/stock/store/history.h"
 #include "services/stock/store/warehouses.h"
 
-static struct bytes fingerprint(struct arena *arena, const ProtobufCMessage *request)
-{
-    struct bytes packed = stored_pack(arena, request);
-    gsize size = (gsize)g_checksum_type_get_length(G_CHECKSUM_SHA256);
-    guint8 *digest = arena_alloc(arena, size, 1);
-    GChecksum *checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)request->descriptor->name, -1);
-    g_checksum_update(checksum, (const guchar *)packed.data, (gssize)packed.size);
-    g_checksum_get_digest(checksum, digest, &size);
-    g_checksum_free(checksum);
-    return (struct bytes){(const char *)digest, size};
-}
-
 bool change_begin(db *db, const char *id, const ProtobufCMessage *request, enum row_access access,
                   struct levels levels, struct change *change)
 {
@@ -25,7 +12,7 @@ bool change_begin(db *db, const char *id, const ProtobufCMessage *request, enum 
     struct bytes recorded;
     if (!store_load_levels(db, access, levels) || !store_find_change(db, id, &recorded))
         return false;
-    *change = (struct change){id, fingerprint(db_arena(db), request), recorded.size > 0};
+    *change = (struct change){id, stored_fingerprint(db_arena(db), request), recorded.size > 0};
     if (!change->is_repeat)
         return true;
     if (!bytes_equal(recorded, change->fingerprint))
@@ -42,11 +29,11 @@ bool change_admit_warehouses(db *db, enum row_access access, struct levels level
         return true;
     GHashTable *known = arena_map(arena);
     GPtrArray *unlisted = arena_list(arena);
-    /* A replica of an earlier release makes levels without listing their warehouse. Such a one
-     * stays even if it is a twin, and the new ones are compared with it. */
-    if (!store_find_warehouses(db, levels, known, unlisted))
+    struct names named = {ARENA_ARRAY(arena, const char *, levels.count), levels.count};
+    for (size_t i = 0; i < levels.count; i++)
+        named.items[i] = levels.items[i].warehouse;
+    if (!store_find_warehouses(db, named, known))
         return false;
-    size_t established_count = unlisted->len;
     for (size_t i = 0; i < levels.count; i++)
         if (g_hash_table_add(known, (void *)levels.items[i].warehouse))
             g_ptr_array_add(unlisted, (void *)levels.items[i].warehouse);
@@ -64,8 +51,6 @@ bool change_admit_warehouses(db *db, enum row_access access, struct levels level
             g_hash_table_insert(by_likeness, (void *)likenesses.items[i], (void *)names.items[i]);
         else if (text_equal(twin, names.items[i]))
             return db_conflict(db); /* Another transaction has just added it. */
-        else if (i < established_count)
-            likenesses.items[i] = "";
         else
             return status_refuse(db_status(db), "SIMILAR_WAREHOUSE",
                                  "the new warehouse \"%s\" is spelt like \"%s\"; use that name, "

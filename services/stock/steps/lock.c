@@ -1,4 +1,4 @@
-/* StockService.Lock: load the levels, decide each order in turn, and write the new reservations
+/* StockService.Lock: load the levels, decide each order in turn, and write the new holds
  * with the reminder for their check. A batch takes each level's row once, however many orders want
  * it. */
 
@@ -18,8 +18,7 @@ enum { MAX_BATCH_ALLOCATIONS = 50000 };
 
 /* One order of one call. */
 struct claim {
-    const char *order_id;
-    struct demand demand;
+    struct lock_request request;
     struct lock_result result;
 };
 
@@ -28,12 +27,12 @@ struct locking {
     struct books books;
     /* Of `struct claim`, in the order of the calls. */
     GPtrArray *claims;
-    /* What those that are not BUSY need: their ids; all levels of these SKUs; and these single
-     * levels, of SKUs that have a held one elsewhere. */
-    GPtrArray *ids, *skus, *single_levels;
-    /* By order id: the stored reservations that were read, and those that this batch has made. */
-    GHashTable *reservations;
-    GPtrArray *created, *refused_ids;
+    /* What those that are not BUSY need: the ids of Submits, and of orders that grow; all levels of
+     * these SKUs; and these single levels, of SKUs that have a held one elsewhere. */
+    GPtrArray *ids, *growing_ids, *skus, *single_levels;
+    struct reservation_set reservations;
+    /* The orders that have a new hold, and the Submits that were refused with no reservation. */
+    GPtrArray *locked_ids, *refused_ids;
 };
 
 static bool needs_held_level(const db *db, const struct demand *demand)
@@ -55,13 +54,16 @@ static void add_claim(struct locking *locking, const Ls__LockOrder *order)
         demand_from(batch->arena, lines_from_wire(batch->arena, order->lines, order->n_lines),
                     (struct names){order->warehouses, order->n_warehouses});
     struct claim *claim = ARENA_NEW(batch->arena, struct claim);
-    *claim = (struct claim){order->order_id, demand};
+    const struct stock_service *service = batch->context;
+    *claim = (struct claim){
+        {order->order_id, order->hold, demand, service->delay_ms, service->recheck_ms}};
     g_ptr_array_add(locking->claims, claim);
-    if (needs_held_level(batch->db, &demand)) {
+    if (needs_held_level(batch->db, &demand) ||
+        (*order->hold && store_is_reservation_held(batch->db, order->order_id))) {
         claim->result.outcome = LOCK_BUSY;
         return;
     }
-    g_ptr_array_add(locking->ids, (void *)claim->order_id);
+    g_ptr_array_add(*order->hold ? locking->growing_ids : locking->ids, (void *)order->order_id);
     for (size_t i = 0; i < demand.lines.count; i++) {
         const char *sku = demand.lines.items[i].sku;
         bool is_partial = demand.warehouses.count > 0 && store_is_level_held(batch->db, sku, NULL);
@@ -87,8 +89,8 @@ static bool add_single_levels(db *db, const GPtrArray *singles, struct levels *l
     return store_load_levels(db, ROWS_LOCK, all);
 }
 
-/* Levels come first. Any other Lock of the same order and lines needs them too, so the reservations
- * can then be read without locks. */
+/* A reservation that may grow is locked before the levels, as Settle does it. A Submit's is read
+ * after them and with no lock, since any other Lock of the same order and lines needs them too. */
 static bool load(struct locking *locking, bool trusts_new_ids)
 {
     struct batch *batch = locking->batch;
@@ -98,35 +100,30 @@ static bool load(struct locking *locking, bool trusts_new_ids)
         for (size_t j = 0; j < request->n_orders; j++)
             add_claim(locking, request->orders[j]);
     }
-    return store_load_skus(batch->db, ROWS_LOCK, names_in(locking->skus), levels) &&
+    GHashTable *stored = locking->reservations.stored;
+    return store_lock_reservations(batch->db, names_in(locking->growing_ids), true, stored) &&
+           store_load_skus(batch->db, ROWS_LOCK, names_in(locking->skus), levels) &&
            (locking->single_levels->len == 0 ||
             add_single_levels(batch->db, locking->single_levels, levels)) &&
-           (trusts_new_ids ||
-            store_read_reservations(batch->db, names_in(locking->ids), locking->reservations)) &&
+           (trusts_new_ids || store_read_reservations(batch->db, names_in(locking->ids), stored)) &&
            db_rough_now(batch->db, &locking->books.now_ms);
 }
 
 static bool decide(struct locking *locking)
 {
-    const struct stock_service *service = locking->batch->context;
     size_t allocation_count = 0;
     for (unsigned i = 0; i < locking->claims->len; i++) {
         struct claim *claim = locking->claims->pdata[i];
         if (claim->result.outcome == LOCK_BUSY)
             continue;
-        const struct reservation *existing =
-            g_hash_table_lookup(locking->reservations, claim->order_id);
-        claim->result =
-            reservation_lock(&locking->books, claim->order_id, &claim->demand, existing);
-        struct reservation *created = claim->result.created;
-        if (created) {
-            /* The sweep takes over only if the delay queue's reminder has not ended it by then. */
-            created->next_check_at_ms =
-                created->locked_at_ms + service->delay_ms + service->recheck_ms;
-            g_hash_table_insert(locking->reservations, (void *)claim->order_id, created);
-            g_ptr_array_add(locking->created, created);
+        const char *id = claim->request.order_id;
+        const struct reservation *existing = reservation_set_find(&locking->reservations, id);
+        claim->result = reservation_lock(&locking->books, &claim->request, existing);
+        if (claim->result.changed) {
+            reservation_set_put(&locking->reservations, claim->result.changed);
+            g_ptr_array_add(locking->locked_ids, (void *)id);
         } else if (!existing) {
-            g_ptr_array_add(locking->refused_ids, (void *)claim->order_id);
+            g_ptr_array_add(locking->refused_ids, (void *)id);
         }
         allocation_count += claim->result.allocations.count;
         if (allocation_count > MAX_BATCH_ALLOCATIONS)
@@ -155,7 +152,8 @@ static bool answer(struct batch *batch, struct claim *const *claims)
         bool is_all_busy = reply.n_results > 0;
         for (size_t j = 0; j < reply.n_results; j++) {
             const struct claim *claim = *claims++;
-            reply.results[j] = lock_result_to_wire(batch->arena, claim->order_id, &claim->result);
+            reply.results[j] =
+                lock_result_to_wire(batch->arena, claim->request.order_id, &claim->result);
             is_all_busy &= claim->result.outcome == LOCK_BUSY;
             if (log_is_enabled(LOG_DEBUG) && claim->result.outcome != LOCK_BUSY)
                 log_result(batch->tasks[i]->call, reply.results[j]);
@@ -180,11 +178,8 @@ static bool require_new_ids(db *db, struct names ids)
 static bool schedule_check(const struct locking *locking)
 {
     struct batch *batch = locking->batch;
-    const char **ids = ARENA_ARRAY(batch->arena, const char *, locking->created->len);
-    for (unsigned i = 0; i < locking->created->len; i++)
-        ids[i] = ((struct reservation *)locking->created->pdata[i])->order_id;
-    struct mq_message reminder =
-        topology_reminder(batch->arena, KEY_LOCKED, ids, locking->created->len);
+    struct names ids = names_in(locking->locked_ids);
+    struct mq_message reminder = topology_reminder(batch->arena, KEY_LOCKED, ids.items, ids.count);
     reminder.expiration_ms = ((const struct stock_service *)batch->context)->delay_ms;
     struct outbox outbox = outbox_begin(batch->db, locking->books.now_ms);
     outbox_add(&outbox, &reminder);
@@ -198,20 +193,21 @@ static bool lock(struct batch *batch, bool trusts_new_ids)
                               books_open(arena),
                               .claims = arena_list(arena),
                               .ids = arena_list(arena),
+                              .growing_ids = arena_list(arena),
                               .skus = arena_list(arena),
                               .single_levels = arena_list(arena),
-                              .reservations = arena_map(arena),
-                              .created = arena_list(arena),
+                              .reservations = reservation_set_open(arena),
+                              .locked_ids = arena_list(arena),
                               .refused_ids = arena_list(arena)};
     if (!load(&locking, trusts_new_ids) || !decide(&locking) ||
         (trusts_new_ids && !require_new_ids(batch->db, names_in(locking.refused_ids))) ||
         !answer(batch, (struct claim **)locking.claims->pdata))
         return false;
     /* Nothing but refusals: a sold-out rush writes nothing at all. */
-    if (g_hash_table_size(locking.reservations) == 0)
+    if (g_hash_table_size(locking.reservations.stored) == 0)
         db_waive_durability(batch->db);
-    return locking.created->len == 0 ||
-           (store_insert_reservations(batch->db, locking.created) &&
+    return locking.locked_ids->len == 0 ||
+           (store_write_reservations(batch->db, &locking.reservations) &&
             store_write_books(batch->db, &locking.books) && schedule_check(&locking));
 }
 

@@ -1,10 +1,10 @@
 #include "services/stock/store/evidence.h"
 
 #include "lib/db/query.h"
-#include "proto/contract/goods_codec.h"
+#include "services/stock/store/packing.h"
 
 #define OF_THIS_LEVEL " WHERE m.sku = l.sku AND m.warehouse = l.warehouse"
-#define BY_TIME " FROM movements m FORCE INDEX (by_time)"
+#define BY_TIME " FROM movements m FORCE INDEX (by_date)"
 #define LAST_ENTRY                                                                                 \
     " FROM movements m FORCE INDEX (by_arrival)" OF_THIS_LEVEL                                     \
     " ORDER BY m.sku DESC, m.id DESC LIMIT 1"
@@ -21,7 +21,7 @@
     " AND m.kind = 1 AND m.happened_at_ms = l.counted_at_ms ORDER BY m.id DESC LIMIT 1"
 #define MOVED_SINCE                                                                                \
     "SELECT SUM(m.quantity)" BY_TIME OF_THIS_LEVEL                                                 \
-    " AND m.kind IN (2, 3) AND m.happened_at_ms >= l.counted_at_ms"
+    " AND m.kind NOT IN (1, 4) AND m.happened_at_ms >= l.counted_at_ms"
 /* Nothing up to this entry can have been locked after the count, which spares most of the joins. */
 #define RECORDED_BEFORE_COUNT                                                                      \
     "SELECT m.id" BY_TIME OF_THIS_LEVEL " AND m.happened_at_ms < l.counted_at_ms"                  \
@@ -90,14 +90,17 @@ struct tally {
 static bool add_row(db *db, const struct bytes *row, struct arena *scratch, void *context)
 {
     struct tally *tally = context;
-    struct allocations own;
-    if (!allocations_unpack(scratch, row[1], &own))
+    /* One row is the level's. */
+    if (row[0].size == 0) {
+        tally->units -= db_int(row[3]);
+        return true;
+    }
+    struct reservation reservation = {row[0].data, RESERVATION_LOCKED};
+    if (!reservation_unpack(scratch, (struct bytes){0}, row[1], row[2], &reservation))
         return db_damaged(db, "reservations", row[0].data);
-    tally->units -= db_int(row[2]);
-    for (const struct allocation *part = own.items; part < own.items + own.count; part++)
-        if (text_equal(part->sku, tally->level->sku) &&
-            text_equal(part->warehouse, tally->level->warehouse))
-            tally->units += part->quantity;
+    const struct allocation *own = allocations_find(reservation_allocations(scratch, &reservation),
+                                                    tally->level->sku, tally->level->warehouse);
+    tally->units += own ? allocation_open(own) : 0;
     return true;
 }
 
@@ -106,9 +109,9 @@ bool store_measure_unlocked(db *db, const struct level *level, int64_t *units)
     struct tally tally = {level, 0};
     bool is_read = db_select_each(
         db, add_row, &tally,
-        "SELECT order_id, allocations, 0 FROM reservations FORCE INDEX (by_state)"
-        " WHERE state = 1 AND LOCATE(?, allocations)"
-        " UNION ALL SELECT '', '', locked FROM levels WHERE sku = ? AND warehouse = ?",
+        "SELECT order_id, allocations, life, 0 FROM reservations FORCE INDEX (by_state)"
+        " WHERE state = 1 AND LOCATE(?, IF(life = '', allocations, life))"
+        " UNION ALL SELECT '', '', '', locked FROM levels WHERE sku = ? AND warehouse = ?",
         DB_ARGS(DB_TEXT(level->sku), DB_TEXT(level->sku), DB_TEXT(level->warehouse)));
     *units = tally.units;
     return is_read;

@@ -27,7 +27,7 @@ bool store_last_movement_id(db *db, int64_t *id)
 
 #define SUM_MOVEMENTS(index, id_range)                                                             \
     "SELECT sku, warehouse, SUM(quantity) FROM movements FORCE INDEX (" index ")"                  \
-    " WHERE sku IN ? AND happened_at_ms >= ? AND " id_range " AND kind IN (?, ?)"                  \
+    " WHERE sku IN ? AND happened_at_ms >= ? AND " id_range " AND kind NOT IN (?, ?)"              \
     " GROUP BY sku, warehouse"
 
 static bool sum_movements(db *db, const char *sql, struct levels levels, int64_t since_ms,
@@ -39,9 +39,9 @@ static bool sum_movements(db *db, const char *sql, struct levels levels, int64_t
         if (levels.items[i].is_stored)
             skus[count++] = levels.items[i].sku;
     struct db_rows rows;
-    if (!db_select_keys(db, &rows, sql, db_text_keys(db, skus, count),
-                        DB_ARGS(DB_INT(since_ms), DB_INT(id), DB_INT(MOVEMENT_ADJUSTMENT),
-                                DB_INT(MOVEMENT_DEDUCTION))))
+    if (!db_select_keys(
+            db, &rows, sql, db_text_keys(db, skus, count),
+            DB_ARGS(DB_INT(since_ms), DB_INT(id), DB_INT(MOVEMENT_COUNT), DB_INT(MOVEMENT_REPAIR))))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         struct level *level = levels_find(levels, rows.rows[i][0].data, rows.rows[i][1].data);
@@ -54,7 +54,7 @@ static bool sum_movements(db *db, const char *sql, struct levels levels, int64_t
 bool store_sum_movements_up_to(db *db, struct levels levels, int64_t since_ms, int64_t id,
                                int64_t *sums)
 {
-    return sum_movements(db, SUM_MOVEMENTS("by_time", "id <= ?"), levels, since_ms, id, sums);
+    return sum_movements(db, SUM_MOVEMENTS("by_date", "id <= ?"), levels, since_ms, id, sums);
 }
 
 bool store_sum_movements_after(db *db, struct levels levels, int64_t since_ms, int64_t id,

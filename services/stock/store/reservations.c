@@ -1,52 +1,36 @@
 #include "services/stock/store/reservations.h"
 
-#include "lib/codec/stored.h"
 #include "lib/db/bulk.h"
 #include "lib/db/held.h"
 #include "lib/db/newest.h"
 #include "proto/contract/goods_codec.h"
+#include "proto/contract/limits.h"
+#include "services/stock/store/packing.h"
 
 #define SELECT_RESERVATIONS(demand)                                                                \
-    "SELECT order_id, state, locked_at_ms, settled_at_ms, next_check_at_ms, " demand               \
-    ", allocations FROM reservations FORCE INDEX (PRIMARY) WHERE order_id IN ?"
+    "SELECT order_id, state, locked_at_ms, ended_at_ms, next_check_at_ms, revision, " demand       \
+    ", IF(life = '', allocations, ''), life FROM reservations FORCE INDEX (PRIMARY) WHERE "        \
+    "order_id IN ?"
 
 #define PAGE_OF_KEYS DB_NEWEST_PAGE("locked_at_ms", "order_id")
 
 static const struct db_table reservations_table = {"reservations", "order_id"};
 
-static bool unpack_demand(struct arena *arena, struct bytes packed, struct demand *demand)
-{
-    const Ls__StoredDemand *stored = stored_unpack(arena, &ls__stored_demand__descriptor, packed);
-    if (stored)
-        *demand = (struct demand){lines_from_stored(arena, stored->lines, stored->n_lines),
-                                  {stored->warehouses, stored->n_warehouses}};
-    return stored != NULL;
-}
-
-static struct bytes pack_demand(struct arena *arena, const struct demand *demand)
-{
-    Ls__StoredDemand stored = LS__STORED_DEMAND__INIT;
-    stored.lines = lines_to_stored(arena, demand->lines);
-    stored.n_lines = demand->lines.count;
-    stored.warehouses = demand->warehouses.items;
-    stored.n_warehouses = demand->warehouses.count;
-    return stored_pack(arena, &stored.base);
-}
-
 static struct reservation *read_reservation(db *db, const struct bytes *row)
 {
     int64_t state = db_int(row[1]);
     struct reservation *reservation = ARENA_NEW(db_arena(db), struct reservation);
-    *reservation = (struct reservation){
-        row[0].data, (enum reservation_state)state, .locked_at_ms = db_int(row[2]),
-        .settled_at_ms = db_int(row[3]), .next_check_at_ms = db_int(row[4])};
-    if (state > RESERVATION_NONE && state < RESERVATION_STATE_COUNT &&
-        unpack_demand(db_arena(db), row[5], &reservation->demand) &&
-        allocations_unpack(db_arena(db), row[6], &reservation->allocations) &&
-        reservation->allocations.count > 0)
-        return reservation;
-    db_damaged(db, "reservations", row[0].data);
-    return NULL;
+    *reservation = (struct reservation){row[0].data, (enum reservation_state)state,
+                                        .locked_at_ms = db_int(row[2])};
+    if (state <= RESERVATION_NONE || state >= RESERVATION_STATE_COUNT ||
+        !reservation_unpack(db_arena(db), row[6], row[7], row[8], reservation)) {
+        db_damaged(db, "reservations", row[0].data);
+        return NULL;
+    }
+    reservation->ended_at_ms = db_int(row[3]);
+    reservation->next_check_at_ms = db_int(row[4]);
+    reservation->revision = db_int(row[5]);
+    return reservation;
 }
 
 static bool read_reservations(db *db, const struct db_rows *rows, size_t max_allocations,
@@ -58,8 +42,8 @@ static bool read_reservations(db *db, const struct db_rows *rows, size_t max_all
         if (!reservation)
             return false;
         g_hash_table_insert(found, (void *)reservation->order_id, reservation);
-        allocation_count += reservation->allocations.count;
-        if (allocation_count > max_allocations)
+        allocation_count += reservation_size(reservation);
+        if (allocation_count > max_allocations && rows->count > 1)
             return status_too_large(db_status(db),
                                     "the orders have more than %zu allocations together",
                                     max_allocations);
@@ -75,12 +59,13 @@ bool store_read_reservations(db *db, struct names ids, GHashTable *found)
            read_reservations(db, &rows, SIZE_MAX, found);
 }
 
-bool store_lock_reservations(db *db, struct names ids, size_t max_allocations, GHashTable *found)
+bool store_lock_reservations(db *db, struct names ids, bool needs_demand, GHashTable *found)
 {
     struct db_rows rows;
-    return db_lock_keys(db, &rows, &reservations_table, SELECT_RESERVATIONS("''"),
+    return db_lock_keys(db, &rows, &reservations_table,
+                        needs_demand ? SELECT_RESERVATIONS("demand") : SELECT_RESERVATIONS("''"),
                         db_text_keys(db, ids.items, ids.count)) &&
-           read_reservations(db, &rows, max_allocations, found);
+           read_reservations(db, &rows, LIMIT_ALLOCATIONS, found);
 }
 
 bool store_is_reservation_held(const db *db, const char *order_id)
@@ -88,59 +73,127 @@ bool store_is_reservation_held(const db *db, const char *order_id)
     return db_is_held(db, &reservations_table, order_id, NULL);
 }
 
-static int by_order_id(const void *a, const void *b)
+struct reservation_set reservation_set_open(struct arena *arena)
 {
-    return strcmp((*(struct reservation *const *)a)->order_id,
-                  (*(struct reservation *const *)b)->order_id);
+    return (struct reservation_set){arena_map(arena), arena_map(arena)};
 }
 
-bool store_insert_reservations(db *db, GPtrArray *reservations)
+const struct reservation *reservation_set_find(const struct reservation_set *set,
+                                               const char *order_id)
 {
-    struct db_bulk rows =
-        db_bulk_begin(db, "INSERT INTO reservations (order_id, state, locked_at_ms, settled_at_ms,"
-                          " next_check_at_ms, demand, allocations) VALUES (?, ?, ?, 0, ?, ?, ?)");
-    struct db_bulk index =
+    const struct reservation *changed = g_hash_table_lookup(set->changed, order_id);
+    return changed ? changed : g_hash_table_lookup(set->stored, order_id);
+}
+
+void reservation_set_put(struct reservation_set *set, const struct reservation *changed)
+{
+    g_hash_table_insert(set->changed, (void *)changed->order_id, (void *)changed);
+}
+
+/* `stored` is NULL for a new one. */
+struct reservation_row {
+    const struct reservation *stored, *now;
+};
+
+struct writes {
+    struct db_bulk inserts, updates;
+    /* Of the index by SKU. */
+    struct db_bulk added, changed, removed;
+};
+
+static struct writes begin_writes(db *db)
+{
+#define OF_THIS_ALLOCATION                                                                         \
+    " WHERE sku = ? AND state = ? AND locked_at_ms = ? AND order_id = ? AND warehouse = ?"
+    struct writes writes = {
+        db_bulk_begin(db, "INSERT INTO reservations (order_id, state, locked_at_ms, ended_at_ms, "
+                          "next_check_at_ms,"
+                          " demand, allocations, life) VALUES (?, ?, ?, ?, NULLIF(?, 0), ?, ?, ?)"),
+        db_bulk_begin(db,
+                      "UPDATE reservations FORCE INDEX (PRIMARY) SET state = ?, ended_at_ms = ?,"
+                      " next_check_at_ms = NULLIF(?, 0), life = ?, revision = revision + 1"
+                      " WHERE order_id = ? AND revision = ?"),
         db_bulk_begin(db, "INSERT INTO allocations (sku, state, locked_at_ms, order_id, warehouse,"
-                          " quantity) VALUES (?, ?, ?, ?, ?, ?)");
-    g_ptr_array_sort(reservations, by_order_id);
-    for (unsigned i = 0; i < reservations->len; i++) {
-        const struct reservation *each = reservations->pdata[i];
-        struct allocations own = each->allocations;
-        db_bulk_add(&rows, DB_ARGS(DB_TEXT(each->order_id), DB_INT(each->state),
-                                   DB_INT(each->locked_at_ms), DB_INT(each->next_check_at_ms),
-                                   DB_BYTES(pack_demand(db_arena(db), &each->demand)),
-                                   DB_BYTES(allocations_pack(db_arena(db), own))));
-        for (const struct allocation *part = own.items; part < own.items + own.count; part++)
-            db_bulk_add(&index, DB_ARGS(DB_TEXT(part->sku), DB_INT(each->state),
-                                        DB_INT(each->locked_at_ms), DB_TEXT(each->order_id),
-                                        DB_TEXT(part->warehouse), DB_INT(part->quantity)));
-    }
-    return db_bulk_run(&rows) && db_bulk_run(&index);
+                          " quantity) VALUES (?, ?, ?, ?, ?, ?)"),
+        db_bulk_begin(db, "UPDATE allocations SET state = ?, quantity = ?" OF_THIS_ALLOCATION),
+        db_bulk_begin(db, "DELETE FROM allocations" OF_THIS_ALLOCATION),
+    };
+    /* The index is derived, so a missing row must not stop a release. */
+    writes.changed.is_uncounted = writes.removed.is_uncounted = true;
+    return writes;
 }
 
-bool store_end_reservations(db *db, GPtrArray *reservations)
+static int64_t indexed_quantity(const struct reservation *reservation,
+                                const struct allocation *allocation)
 {
-    struct db_bulk rows =
-        db_bulk_begin(db, "UPDATE reservations FORCE INDEX (PRIMARY)"
-                          " SET state = ?, settled_at_ms = ?, next_check_at_ms = NULL"
-                          " WHERE order_id = ? AND state = ?");
-    struct db_bulk index =
-        db_bulk_begin(db, "UPDATE allocations SET state = ? WHERE sku = ? AND state = ?"
-                          " AND locked_at_ms = ? AND order_id = ? AND warehouse = ?");
-    /* The index is derived, so a missing row must not stop a release. */
-    index.is_uncounted = true;
-    g_ptr_array_sort(reservations, by_order_id);
-    for (unsigned i = 0; i < reservations->len; i++) {
-        const struct reservation *each = reservations->pdata[i];
-        struct allocations own = each->allocations;
-        db_bulk_add(&rows, DB_ARGS(DB_INT(each->state), DB_INT(each->settled_at_ms),
-                                   DB_TEXT(each->order_id), DB_INT(RESERVATION_LOCKED)));
-        for (const struct allocation *part = own.items; part < own.items + own.count; part++)
-            db_bulk_add(&index, DB_ARGS(DB_INT(each->state), DB_TEXT(part->sku),
-                                        DB_INT(RESERVATION_LOCKED), DB_INT(each->locked_at_ms),
-                                        DB_TEXT(each->order_id), DB_TEXT(part->warehouse)));
+    return reservation->state == RESERVATION_LOCKED ? allocation_open(allocation)
+                                                    : allocation->quantity;
+}
+
+/* Only the rows that differ, since a part shipment changes few of a large order's. */
+static void put_index(struct writes *writes, const struct reservation_row *row,
+                      struct allocations now)
+{
+    struct arena *arena = db_arena(writes->added.db);
+    struct allocations before =
+        row->stored ? reservation_allocations(arena, row->stored) : (struct allocations){0};
+    struct db_value id = DB_TEXT(row->now->order_id);
+    struct db_value locked_at = DB_INT(row->now->locked_at_ms);
+    bool *is_indexed = ARENA_ARRAY(arena, bool, now.count);
+    for (size_t i = 0; i < before.count; i++) {
+        const struct allocation *old = &before.items[i];
+        const struct allocation *new = allocations_find(now, old->sku, old->warehouse);
+        struct db_value sku = DB_TEXT(old->sku);
+        struct db_value state = DB_INT(row->stored->state);
+        if (!new) {
+            db_bulk_add(&writes->removed,
+                        DB_ARGS(sku, state, locked_at, id, DB_TEXT(old->warehouse)));
+            continue;
+        }
+        is_indexed[new - now.items] = true;
+        int64_t quantity = indexed_quantity(row->now, new);
+        if (row->now->state != row->stored->state || quantity != indexed_quantity(row->stored, old))
+            db_bulk_add(&writes->changed, DB_ARGS(DB_INT(row->now->state), DB_INT(quantity), sku,
+                                                  state, locked_at, id, DB_TEXT(old->warehouse)));
     }
-    return db_bulk_run(&rows) && db_bulk_run(&index);
+    for (size_t i = 0; i < now.count; i++)
+        if (!is_indexed[i])
+            db_bulk_add(&writes->added, DB_ARGS(DB_TEXT(now.items[i].sku), DB_INT(row->now->state),
+                                                locked_at, id, DB_TEXT(now.items[i].warehouse),
+                                                DB_INT(indexed_quantity(row->now, &now.items[i]))));
+}
+
+bool store_write_reservations(db *db, const struct reservation_set *set)
+{
+    struct arena *arena = db_arena(db);
+    struct writes writes = begin_writes(db);
+    unsigned count = 0;
+    const char **ids =
+        arena_adopt(arena, g_hash_table_get_keys_as_array(set->changed, &count), g_free);
+    qsort(ids, count, sizeof *ids, text_compare_indirect);
+    for (unsigned i = 0; i < count; i++) {
+        const struct reservation *now = g_hash_table_lookup(set->changed, ids[i]);
+        const struct reservation_row *row =
+            &(struct reservation_row){g_hash_table_lookup(set->stored, ids[i]), now};
+        struct allocations allocations = reservation_allocations(arena, now);
+        struct db_value life = DB_BYTES(reservation_pack_life(arena, now));
+        if (row->stored)
+            db_bulk_add(&writes.updates,
+                        DB_ARGS(DB_INT(now->state), DB_INT(now->ended_at_ms),
+                                DB_INT(now->next_check_at_ms), life, DB_TEXT(now->order_id),
+                                DB_INT(row->stored->revision)));
+        else
+            db_bulk_add(&writes.inserts,
+                        DB_ARGS(DB_TEXT(now->order_id), DB_INT(now->state),
+                                DB_INT(now->locked_at_ms), DB_INT(now->ended_at_ms),
+                                DB_INT(now->next_check_at_ms),
+                                DB_BYTES(reservation_pack_demand(arena, now)),
+                                DB_BYTES(allocations_pack(arena, allocations)), life));
+        put_index(&writes, row, allocations);
+    }
+    return db_bulk_run(&writes.inserts) && db_bulk_run(&writes.updates) &&
+           db_bulk_run(&writes.added) && db_bulk_run(&writes.changed) &&
+           db_bulk_run(&writes.removed);
 }
 
 static bool find_in_state(struct db_newest *newest, const char *sku, enum reservation_state state)
@@ -160,8 +213,12 @@ bool store_list_reservations(db *db, enum reservation_state state, const char *s
                              struct page *page)
 {
     struct db_newest newest = db_newest_begin(db, page->size, page_number(page), page_key(page));
-    for (enum reservation_state each = RESERVATION_LOCKED; each < RESERVATION_STATE_COUNT; each++)
-        if ((state == RESERVATION_NONE || state == each) && !find_in_state(&newest, sku, each))
+    /* A revival moves a row from RELEASED back to LOCKED. */
+    static const enum reservation_state states[] = {RESERVATION_RELEASED, RESERVATION_LOCKED,
+                                                    RESERVATION_DEDUCTED, RESERVATION_RELEASED};
+    for (size_t i = state == RESERVATION_NONE ? 0 : 1; i < G_N_ELEMENTS(states); i++)
+        if ((state == RESERVATION_NONE || state == states[i]) &&
+            !find_in_state(&newest, sku, states[i]))
             return false;
     struct db_rows rows;
     if (!db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,

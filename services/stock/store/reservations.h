@@ -4,16 +4,28 @@
 #include "proto/contract/page.h"
 #include "services/stock/rules/reservation.h"
 
-/* Both add each `struct reservation` that exists to `found`, by order id. The one that locks leaves
- * out their demands, as does a list; it is TOO_LARGE beyond `max_allocations`. */
+/* Both add each `struct reservation` that exists to `found`, by order id. The one that locks is
+ * TOO_LARGE if several have more allocations together than the largest order, since others wait for
+ * its transaction. */
 bool store_read_reservations(db *db, struct names ids, GHashTable *found);
-bool store_lock_reservations(db *db, struct names ids, size_t max_allocations, GHashTable *found);
+bool store_lock_reservations(db *db, struct names ids, bool needs_demand, GHashTable *found);
 /* See `db_is_held`. */
 bool store_is_reservation_held(const db *db, const char *order_id);
-/* Both take a list of `struct reservation`, and sort it. Either is a conflict if another
- * transaction has inserted, or ended, one of them first. */
-bool store_insert_reservations(db *db, GPtrArray *reservations);
-bool store_end_reservations(db *db, GPtrArray *reservations);
+
+/* The reservations that a transaction has read, and what it has made of them. */
+struct reservation_set {
+    /* Each has a `struct reservation` by order id. */
+    GHashTable *stored, *changed;
+};
+
+struct reservation_set reservation_set_open(struct arena *arena);
+/* As it is now, or NULL. */
+const struct reservation *reservation_set_find(const struct reservation_set *set,
+                                               const char *order_id);
+void reservation_set_put(struct reservation_set *set, const struct reservation *changed);
+/* A conflict if another transaction has inserted, or changed, one of them first. */
+bool store_write_reservations(db *db, const struct reservation_set *set);
+
 /* RESERVATION_NONE and an empty `sku` stand for any. */
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
                              struct page *page);

@@ -4,7 +4,7 @@
 #include "services/stock/store/warehouses.h"
 
 /* Keys are VARBINARY, since even a binary collation takes "a" and "a " for the same text. `state`
- * and `kind` hold an enum's number; `demand` and `allocations` are described in stored.proto. */
+ * and `kind` hold an enum's number; the blobs are described in stored.proto. */
 static const char *const first_tables[] = {
     "CREATE TABLE IF NOT EXISTS levels ("
     " sku VARBINARY(128) NOT NULL,"
@@ -27,7 +27,8 @@ static const char *const first_tables[] = {
     " KEY by_check (next_check_at_ms)"
     ") ENGINE=InnoDB",
 
-    /* The reservations' allocations again, as an index by SKU. */
+    /* The reservations' allocations again, as an index by SKU. `quantity` is what a LOCKED one
+       holds. */
     "CREATE TABLE IF NOT EXISTS allocations ("
     " sku VARBINARY(128) NOT NULL,"
     " state TINYINT NOT NULL,"
@@ -68,7 +69,16 @@ static const char *const first_tables[] = {
     NULL,
 };
 
+/* The reservations of version 1 stay as they are: they are plain ones, with an empty `life`. */
 static const char *const second_tables[] = {
+    /* With the new names, a program of version 1 that is still connected can neither touch a
+     * reservation nor add up a history, in which it would miss the returns. */
+    "ALTER TABLE movements RENAME KEY IF EXISTS by_time TO by_date",
+    "ALTER TABLE reservations CHANGE COLUMN IF EXISTS settled_at_ms ended_at_ms BIGINT NOT NULL",
+    "ALTER TABLE reservations"
+    " ADD COLUMN IF NOT EXISTS revision BIGINT NOT NULL DEFAULT 0,"
+    " ADD COLUMN IF NOT EXISTS life MEDIUMBLOB NOT NULL DEFAULT ''",
+
     "CREATE TABLE IF NOT EXISTS warehouses ("
     " warehouse VARBINARY(64) PRIMARY KEY,"
     " likeness VARBINARY(1024) UNIQUE"
@@ -84,7 +94,7 @@ static const char *const second_tables[] = {
 
 static const struct migration migrations[] = {
     {first_tables, .oldest_supported = 1},
-    {second_tables, .oldest_supported = 1, .fill = store_fill_likenesses},
+    {second_tables, .oldest_supported = 2, .fill = store_fill_likenesses},
 };
 
 const struct schema stock_schema = {"stock", migrations, G_N_ELEMENTS(migrations)};

@@ -16,25 +16,9 @@ static bool find(db *db, const char *sql, struct names keys, GHashTable *found)
     return true;
 }
 
-bool store_find_warehouses(db *db, struct levels levels, GHashTable *known, GPtrArray *unlisted)
+bool store_find_warehouses(db *db, struct names names, GHashTable *known)
 {
-    struct names names = {ARENA_ARRAY(db_arena(db), const char *, levels.count), levels.count};
-    const char **skus = ARENA_ARRAY(db_arena(db), const char *, levels.count);
-    for (size_t i = 0; i < levels.count; i++) {
-        names.items[i] = levels.items[i].warehouse;
-        skus[i] = levels.items[i].sku;
-    }
-    struct db_rows rows;
-    if (!find(db, "SELECT warehouse, '' FROM warehouses WHERE warehouse IN ?", names, known) ||
-        !db_select_keys(db, &rows,
-                        "SELECT DISTINCT warehouse FROM levels LEFT JOIN warehouses w"
-                        " USING (warehouse) WHERE sku IN ? AND w.warehouse IS NULL",
-                        db_text_keys(db, skus, levels.count), DB_NO_ARGS))
-        return false;
-    for (size_t i = 0; i < rows.count; i++)
-        if (g_hash_table_add(known, (void *)rows.rows[i][0].data))
-            g_ptr_array_add(unlisted, (void *)rows.rows[i][0].data);
-    return true;
+    return find(db, "SELECT warehouse, '' FROM warehouses WHERE warehouse IN ?", names, known);
 }
 
 bool store_find_likenesses(db *db, struct names likenesses, GHashTable *found)
@@ -46,7 +30,7 @@ bool store_find_likenesses(db *db, struct names likenesses, GHashTable *found)
 bool store_add_warehouses(db *db, struct names names, struct names likenesses)
 {
     struct db_bulk rows =
-        db_bulk_begin(db, "INSERT INTO warehouses (warehouse, likeness) VALUES (?, NULLIF(?, ''))");
+        db_bulk_begin(db, "INSERT INTO warehouses (warehouse, likeness) VALUES (?, ?)");
     for (size_t i = 0; i < names.count; i++)
         db_bulk_add(&rows, DB_ARGS(DB_TEXT(names.items[i]), DB_TEXT(likenesses.items[i])));
     return db_bulk_run(&rows);

@@ -1,0 +1,162 @@
+#include "services/order/store/lists.h"
+
+#include "lib/base/clock.h"
+#include "lib/db/newest.h"
+#include "services/order/store/orders.h"
+
+#define SELECT_KEYS(index) "SELECT created_at_ms, order_id FROM orders FORCE INDEX (" index ")"
+#define PAGE_OF_KEYS " AND created_at_ms >= ?" DB_NEWEST_PAGE("created_at_ms", "order_id")
+/* It spares reading most of the orders that cannot match. */
+#define MENTIONS " AND LOCATE(?, IF(has_journal, life, allocations))"
+
+/* The ranges of the index `of_state`, in an order in which rows pass through them. */
+static const struct range {
+    enum order_state state;
+    /* An order whose debt is paid moves back. */
+    bool has_debt, is_second_look;
+} ranges[] = {
+    {ORDER_UNPAID},     {ORDER_EXPIRED},           {ORDER_CONFIRMED},     {ORDER_PAID},
+    {ORDER_PAID, true}, {ORDER_PAID, false, true}, {ORDER_SHIPPED, true}, {ORDER_SHIPPED},
+    {ORDER_CANCELLED},  {ORDER_ABORTED},
+};
+
+static bool may_match(const struct order_filter *filter, struct range range)
+{
+    return (filter->state == ORDER_ABSENT || filter->state == range.state) &&
+           (!*filter->warehouse || order_is_live(range.state)) &&
+           (!filter->is_owing || range.has_debt || range.state == ORDER_UNPAID ||
+            range.state == ORDER_CONFIRMED);
+}
+
+static bool matches(const struct order_filter *filter, const struct order *order)
+{
+    return (filter->state == ORDER_ABSENT || filter->state == order->state) &&
+           (!*filter->warehouse || order_has_open_units_in(order, filter->warehouse)) &&
+           (!filter->is_owing || order_is_owing(order));
+}
+
+static bool find_in_ranges(struct db_newest *newest, const struct order_filter *filter)
+{
+    struct db_value from = DB_INT(filter->created_from_ms);
+    for (const struct range *range = ranges; range < ranges + G_N_ELEMENTS(ranges); range++) {
+        struct db_value state = DB_INT(range->state);
+        struct db_value has_debt = DB_INT(range->has_debt);
+        if (may_match(filter, *range) &&
+            !(*filter->warehouse
+                  ? db_newest_add(
+                        newest,
+                        SELECT_KEYS(
+                            "of_state") " WHERE state = ? AND has_debt = ?" MENTIONS PAGE_OF_KEYS,
+                        DB_ARGS(state, has_debt, DB_TEXT(filter->warehouse), from))
+                  : db_newest_add(
+                        newest,
+                        SELECT_KEYS("of_state") " WHERE state = ? AND has_debt = ?" PAGE_OF_KEYS,
+                        DB_ARGS(state, has_debt, from))))
+            return false;
+    }
+    return true;
+}
+
+static bool find_of_customer(struct db_newest *newest, const struct order_filter *filter)
+{
+    struct db_value parts[G_N_ELEMENTS(ranges)][2];
+    struct db_value wanted[G_N_ELEMENTS(ranges)];
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        parts[i][0] = DB_INT(ranges[i].state);
+        parts[i][1] = DB_INT(ranges[i].has_debt);
+        if (may_match(filter, ranges[i]))
+            wanted[count++] = DB_LIST(parts[i], 2);
+    }
+    return count == 0 ||
+           db_newest_add(
+               newest,
+               SELECT_KEYS(
+                   "of_customer") " WHERE customer_id = ? AND (state, has_debt) IN ?" MENTIONS
+                   PAGE_OF_KEYS,
+               DB_ARGS(DB_TEXT(filter->customer_id), DB_LIST(wanted, count),
+                       DB_TEXT(filter->warehouse), DB_INT(filter->created_from_ms)));
+}
+
+bool order_store_list(db *db, const struct order_filter *filter, struct page *page)
+{
+    bool is_bounded =
+        filter->created_before_ms != 0 && filter->created_before_ms <= page_number(page);
+    struct db_newest newest =
+        is_bounded ? db_newest_begin(db, page->size, filter->created_before_ms, "")
+                   : db_newest_begin(db, page->size, page_number(page), page_key(page));
+    struct db_rows rows;
+    if (!(*filter->customer_id ? find_of_customer : find_in_ranges)(&newest, filter) ||
+        !db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,
+                         SELECT_ORDERS " ORDER BY created_at_ms DESC, order_id DESC"))
+        return false;
+    for (size_t i = 0; i < rows.count; i++) {
+        struct order *order = order_store_read_row(db, rows.rows[i]);
+        if (!order)
+            g_ptr_array_add(page->damaged_ids, (void *)rows.rows[i][0].data);
+        else if (matches(filter, order))
+            g_ptr_array_add(page->items, order);
+    }
+    if (newest.last)
+        page->next_token =
+            page_token(db_arena(db), db_int(newest.last[0]), newest.last[1].data, "");
+    return true;
+}
+
+bool order_store_find_overdue(db *db, struct overdue after, size_t limit, struct overdue **list,
+                              size_t *count)
+{
+    struct db_value time = DB_INT(after.expires_at_ms);
+    struct db_rows rows;
+    if (!db_select(
+            db, &rows,
+            "SELECT expires_at_ms, order_id FROM orders FORCE INDEX (by_expiry)"
+            " WHERE state = ? AND expires_at_ms <= " DB_NOW_SQL
+            " AND (expires_at_ms > ? OR (expires_at_ms = ? AND order_id > ?))"
+            " ORDER BY expires_at_ms, order_id LIMIT ?",
+            DB_ARGS(DB_INT(ORDER_UNPAID), time, time, DB_TEXT(after.order_id), DB_INT(limit))))
+        return false;
+    *count = rows.count;
+    *list = ARENA_ARRAY(db_arena(db), struct overdue, rows.count);
+    for (size_t i = 0; i < rows.count; i++)
+        (*list)[i] = (struct overdue){db_int(rows.rows[i][0]), rows.rows[i][1].data};
+    return true;
+}
+
+static bool add_rate(db *db, struct range range, int64_t now_ms, int64_t *per_minute)
+{
+    enum { SAMPLE = 20000 };
+    struct db_rows rows;
+    if (!db_select(db, &rows,
+                   "SELECT COUNT(*), MIN(created_at_ms) FROM (SELECT created_at_ms FROM orders"
+                   " FORCE INDEX (of_state) WHERE state = ? AND has_debt = ? AND created_at_ms > ?"
+                   " ORDER BY created_at_ms DESC LIMIT ?) newest",
+                   DB_ARGS(DB_INT(range.state), DB_INT(range.has_debt), DB_INT(now_ms - MINUTE_MS),
+                           DB_INT(SAMPLE))))
+        return false;
+    int64_t count = db_int(rows.rows[0][0]);
+    int64_t span_ms = count < SAMPLE ? MINUTE_MS : MAX(now_ms - db_int(rows.rows[0][1]), 1);
+    *per_minute += count * MINUTE_MS / span_ms;
+    return true;
+}
+
+bool order_store_measure_expiry_lag(db *db, int64_t *lag_ms)
+{
+    return db_select_number(db, lag_ms,
+                            "SELECT GREATEST(" DB_NOW_SQL " - MIN(expires_at_ms), 0) FROM orders"
+                            " WHERE state = ?",
+                            DB_ARGS(DB_INT(ORDER_UNPAID)));
+}
+
+bool order_store_measure_rate(db *db, int64_t *orders_per_minute)
+{
+    int64_t now_ms = 0;
+    *orders_per_minute = 0;
+    if (!db_now(db, &now_ms))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
+        if (!ranges[i].is_second_look && ranges[i].state != ORDER_ABORTED &&
+            !add_rate(db, ranges[i], now_ms, orders_per_minute))
+            return false;
+    return true;
+}
