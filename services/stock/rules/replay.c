@@ -280,11 +280,10 @@ struct replay reservation_replay(struct arena *arena, const struct reservation *
         (replaying.is_contradicted && !skips_contradictions))
         return (struct replay){existing ? SETTLE_CONTRADICTED : SETTLE_NO_RESERVATION,
                                progress_of(arena, before, now_ms)};
-    /* An order that never locked anything gets no row for entries that release nothing. */
-    if (existing ? replaying.result.applied_entries + replaying.result.freed_holds == 0
-                 : !replaying.is_contradicted)
-        return (struct replay){SETTLE_UNCHANGED,
-                               progress_of(arena, &replaying.reservation, now_ms)};
+    /* An id that never locked anything needs a row only to count its journal's entries. */
+    if (replaying.result.applied_entries + replaying.result.freed_holds == 0 ||
+        (!existing && resolution->verdict != VERDICT_REPLAY))
+        return (struct replay){SETTLE_UNCHANGED, progress_of(arena, before, now_ms)};
     return conclude(&replaying);
 }
 
