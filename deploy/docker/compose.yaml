@@ -18,7 +18,8 @@ x-server: &server
     test: [CMD, lockstock-is-ready]
     interval: 5s
     timeout: 3s
-    start_period: 2m
+    # A server is not ready while it migrates its database, and `up --wait` must outlast that.
+    start_period: 15m
 
 services:
   order:

@@ -1,4 +1,4 @@
-"""Replicas come and go under load, for an upgrade or a new token, and no order fails."""
+"""Replicas come and go under load, as for a new token, and no order fails."""
 
 from collections import Counter
 from contextlib import closing

@@ -1,44 +1,58 @@
-"""What release 0.2.0 stored opens whole, and its unfinished work gets finished."""
+"""What release 0.2.0 stored opens whole, and its unfinished work gets finished.
 
-from checks import wait_for_empty_outboxes
+`tests/stress/run upgrade` does the same with that release's own programs.
+"""
+
+from checks import DAY_MS
 from support import releases
 from support.broker import ORDER_EXCHANGE
+from support.database import Database
+from support.releases import RELEASE, takeover
 from support.shop import line
 
 
-def test_every_row_reads_as_it_did_and_its_warehouses_are_known(lab):
-    then = releases.restore(lab, "0.2.0")
+def open_without_worker(lab):
+    then = releases.restore(lab, RELEASE)
     lab.start_stock()
     lab.start_order()
-    now = releases.read_everything(lab)
-    assert {order["state"] for order in then["orders"]} == {
-        "UNPAID", "PAID", "SHIPPED", "CANCELLED", "EXPIRED", "ABORTED"}
-    for kind, rows in then.items():
-        assert len(now[kind]) == len(rows), kind
-        for old, new in zip(rows, now[kind]):
-            assert as_known_to(old, new) == old
+    return then
 
+
+def restore_messages(lab):
+    # Stock declares the queues before it sends its outbox.
+    takeover.wait_for_outboxes(lab)
+    releases.restore_messages(lab, RELEASE)
+
+
+def listed(lab, **filters):
+    return {order["order_id"] for order in lab.order.rows("List", "orders", **filters)}
+
+
+def test_every_row_reads_as_it_did_and_is_found_by_what_is_new(lab):
+    then = open_without_worker(lab)
+    takeover.reads_as_before(lab, then)
+    takeover.history_tells_what_the_rows_told(lab, then, {})
+    for state in ("UNPAID", "PAID", "SHIPPED", "CANCELLED", "EXPIRED", "ABORTED"):
+        stored = {order["order_id"] for order in then["orders"] if order["state"] == state}
+        assert listed(lab, state=state) == stored != set()
+    assert listed(lab, customer_id="zoë", state="UNPAID") == {"unpaid", "extended"}
+    assert listed(lab, owing=True) == {"unpaid", "extended"}
+    assert listed(lab, warehouse="depot") == {"split"}
+    assert [each["order_id"] for each in lab.stock.rows(
+        "ListReservations", "reservations", sku="LAMP", state="LOCKED")] == ["split"]
     assert [each["warehouse"] for each in lab.stock.rows("ListWarehouses", "warehouses")] == [
         "Depot", "depot", "main", "north-yard"]
 
 
-def as_known_to(old, new):
-    """`new` without the fields that have been added since `old`."""
-    if isinstance(old, dict):
-        return {key: as_known_to(value, new[key]) for key, value in old.items()}
-    if isinstance(old, list) and len(old) == len(new):
-        return [as_known_to(*pair) for pair in zip(old, new)]
-    return new
-
-
-def test_its_outboxes_are_sent_its_repeats_are_known_and_its_live_orders_can_end(lab):
-    releases.restore(lab, "0.2.0")
+def test_its_outboxes_and_queues_are_worked_off_and_its_repeats_are_known(lab):
+    releases.restore(lab, RELEASE)
+    lab.start_stock()
+    lab.start_worker()
     events = lab.broker.tap(ORDER_EXCHANGE, "order.cancelled")
-    lab.start_all()
+    lab.start_order()
     events.wait_for("to-release")
-    lab.wait_for_level("PENDING", on_hand=50 - 1 - 4, locked=0)
-    assert lab.order_state("orphan") == "ABORTED"
-    wait_for_empty_outboxes(lab)
+    restore_messages(lab)
+    takeover.queued_work_completes(lab)
 
     repeat = lab.stock.ok("Count", change_id="opening", counts=[
         {"sku": "MUG", "warehouse": "main", "on_hand": 100},
@@ -48,8 +62,32 @@ def test_its_outboxes_are_sent_its_repeats_are_known_and_its_live_orders_can_end
     assert lab.order.ok(
         "Submit", order_id="unpaid", lines=[line("MUG", 1, 250)], currency="GBP",
         customer_id="zoë", note="Ring twice", pay_window_ms=3_600_000)["version"] == 1
-    assert lab.level("MUG") == (93, 3)
+    assert lab.pay("shipped").ok()["version"] == lab.order.ok("Ship", order_id="shipped")["version"]
+    assert lab.order.call("Submit", order_id="fenced", lines=[line("QUEUED")]).code == "ABORTED"
+    assert takeover.levels(lab) == takeover.ONCE_FINISHED
 
     lab.order.ok("Ship", order_id="paid")
     lab.order.ok("Cancel", order_id="unpaid")
     lab.wait_for_level("MUG", on_hand=91, locked=0)
+
+
+def test_its_orders_can_change_even_before_their_stock_is_settled(lab):
+    then = open_without_worker(lab)
+    takeover.change_orders(lab)
+    takeover.history_tells_what_the_rows_told(lab, then, takeover.CHANGES)
+    restore_messages(lab)
+    takeover.replay_parked(lab)
+    lab.start_worker()
+    takeover.wait_for_levels(lab, takeover.ONCE_CHANGED)
+    takeover.changed_orders_end(lab)
+    takeover.audit_is_clean(lab)
+
+
+def test_after_a_long_stop_its_orders_expire_and_its_locks_are_swept_with_no_message(lab):
+    releases.restore(lab, RELEASE, ago_ms=DAY_MS)
+    for url in (lab.order_db, lab.stock_db):
+        Database(url).query("DELETE FROM outbox")
+    lab.start_all()
+    takeover.wait_for_levels(lab, takeover.ONCE_FINISHED | {
+        ("MUG", "main"): (93, 2), ("SHADE", "main"): (40, 2)})
+    assert lab.order_state("extended") == "EXPIRED"

@@ -41,6 +41,12 @@ def test_applying_makes_no_secret_and_starts_no_load(overlay: Overlay) -> None:
     assert overlay.find("CronJob", "lockstock-load")["spec"]["suspend"] is True
 
 
+def test_no_probe_that_restarts_a_server_waits_for_its_migration(overlay: Overlay) -> None:
+    for server in overlay.servers:
+        for probe in ("startupProbe", "livenessProbe"):
+            assert server.container[probe]["httpGet"]["path"] == "/healthz", server
+
+
 def test_servers_have_time_to_drain(overlay: Overlay) -> None:
     for server in overlay.servers:
         hooks = server.container.get("lifecycle")

@@ -54,6 +54,15 @@ class Stack:
         """Each program gets a loopback address of its own, since spare ports are few."""
         return f"http://127.0.1.{number + 1}:{self.spare_ports[0]}"
 
+    @contextmanager
+    def using(self, bin_dir: Path) -> Iterator[None]:
+        """Programs that start meanwhile come from this folder."""
+        usual, self.bin_dir = self.bin_dir, bin_dir
+        try:
+            yield
+        finally:
+            self.bin_dir = usual
+
     def down(self) -> None:
         self._run("down")
 

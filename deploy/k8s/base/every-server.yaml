@@ -33,6 +33,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+          # Not /readyz, which fails for as long as a migration takes.
           startupProbe:
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 1

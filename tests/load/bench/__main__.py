@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from support.secure_servers import mariadb_options
-from support.stack import CHECKOUT, temporary_stack
+from support.stack import CHECKOUT, SERVICES, temporary_stack
 
 from . import record
 from .campaign import Campaign
@@ -43,6 +43,8 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("parts", nargs="*", metavar="PART", help="what to run (default: all)")
     parser.add_argument("--quick", action="store_true", help="one short round, for a rough idea")
     parser.add_argument("--no-audit", action="store_true", help="leave the audits out of `stored`")
+    parser.add_argument("--against", type=lambda text: Path(text).resolve(), metavar="DIR",
+                        help="another build's programs, which `compare` needs")
     parser.add_argument("--out", type=Path, default=CHECKOUT / "build/load/results", metavar="DIR",
                         help="for results.json and throughput.svg (default: build/load/results)")
     parser.add_argument("--base-port", type=int, metavar="N",
@@ -53,6 +55,14 @@ def read_arguments() -> argparse.Namespace:
     arguments.bin_dir = Path(os.environ.get("LOCKSTOCK_BIN_DIR", "")).resolve()
     if missing := [name for name in PROGRAMS if not (arguments.bin_dir / name).exists()]:
         parser.error(f"{arguments.bin_dir} has no {missing[0]}")
+    if arguments.against:
+        if missing := [name for name in SERVICES
+                       if not (arguments.against / f"lockstock-{name}").exists()]:
+            parser.error(f"{arguments.against} has no lockstock-{missing[0]}")
+    elif "compare" in arguments.parts:
+        parser.error("`compare` needs --against DIR")
+    if not arguments.parts:
+        arguments.parts = [name for name in PARTS if arguments.against or name != "compare"]
     return arguments
 
 
@@ -81,7 +91,7 @@ def run_parts(rig: Rig, names: Sequence[str], folder: Path) -> list[str]:
 
 def main() -> int:
     arguments = read_arguments()
-    names = [name for name in PARTS if name in (arguments.parts or PARTS)]
+    names = [name for name in PARTS if name in arguments.parts]
     arguments.out.mkdir(parents=True, exist_ok=True)
     # So that the stack is taken down.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -92,7 +102,7 @@ def main() -> int:
     try:
         with (temporary_stack(arguments.bin_dir, arguments.base_port) as stack,
               mariadb_options(stack, *SERVER_SIZES)):
-            broken = run_parts(Rig(stack, pace), names, arguments.out)
+            broken = run_parts(Rig(stack, pace, arguments.against), names, arguments.out)
     except KeyboardInterrupt:
         return 130
     print(f"It took {time.monotonic() - start:.0f} s. The results are in {arguments.out}")

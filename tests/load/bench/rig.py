@@ -1,14 +1,15 @@
 """Gives each measurement a fair start on a private stack, and keeps them all."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from support.broker import QUEUES, Broker
 from support.database import Database, database_name
 from support.gateway import Gateway
-from support.shop import Shop
+from support.shop import Shop, unique
 from support.stack import Stack
 from support.waiting import wait_until
 
@@ -16,7 +17,7 @@ from .audit import Audit, time_audit
 from .gauges import Gauges
 from .measurement import Measurement
 from .pace import Pace, Span, milliseconds
-from .processes import cores_used, peak_memory_mib
+from .processes import cores_used, cpu_seconds, peak_memory_mib
 from .watch import BrokenRun, watch
 
 SERVICES = ("order", "stock", "worker")
@@ -26,11 +27,14 @@ SERVERS = ("mariadbd", "beam")
 QUIET_CORES = 0.15
 QUIET_PATIENCE_S = 30
 DRAIN_PATIENCE_S = 300
+MOST_COUNTS = 1000
 
 
 class Rig:
-    def __init__(self, stack: Stack, pace: Pace) -> None:
+    def __init__(self, stack: Stack, pace: Pace, other_bin_dir: Path | None) -> None:
         self.stack = stack
+        # Another build's programs, to compare with.
+        self.other_bin_dir = other_bin_dir
         self.pace = pace
         self.database = Database(stack.settings["ADMIN_DB"])
         self.measurements: list[Measurement] = []
@@ -110,6 +114,15 @@ class Site:
             raise BrokenRun(f"{run.label} had failures: {run.summary['outcomes']}")
         peaks = {name: peak_memory_mib(pid) for name, pid in self.pids.items()}
         return rig.keep(replace(run, peak_mib=peaks))
+
+    def stock_up(self, skus: Sequence[str], units: int) -> None:
+        for start in range(0, len(skus), MOST_COUNTS):
+            self.stock.ok("Count", change_id=unique("count"), counts=[
+                {"sku": sku, "on_hand": units} for sku in skus[start:start + MOST_COUNTS]])
+
+    def cpu_s(self) -> float:
+        """What the services and MariaDB have used so far."""
+        return sum(map(cpu_seconds, [*self.pids.values(), self._rig.server_pids["mariadbd"]]))
 
     def audit(self) -> Audit:
         audit = time_audit(self._program, self._settings)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..campaign import Campaign
 from ..findings import Findings
-from . import cost, gateway, latency, scale, scenarios, throughput
+from . import compare, cost, gateway, latency, scale, scenarios, shipments, throughput
 
 PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "throughput": throughput.beside_baselines,
@@ -16,6 +16,8 @@ PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "mixed": scenarios.mixed,
     "http": gateway.over_http,
     "lines": scale.lines,
+    "shipments": shipments.in_parts,
+    "compare": compare.beside_other_build,
     "stored": scale.stored,
     # Last, so that its peaks cover every run.
     "memory": cost.memory,
