@@ -15,7 +15,7 @@ bool journal_store_write(db *db, const GPtrArray *decisions, int64_t now_ms, int
         db_bulk_begin(db, "INSERT INTO journal (order_id, number, written_at_ms, remind_at_ms, "
                           "entry) VALUES (?, ?, ?, ?, ?)");
     struct db_bulk details =
-        db_bulk_begin(db, "INSERT INTO changes (order_id, version, detail) VALUES (?, ?, ?)");
+        db_bulk_begin(db, "INSERT INTO details (order_id, version, detail) VALUES (?, ?, ?)");
     for (unsigned i = 0; i < decisions->len; i++) {
         const struct decision *decision = decisions->pdata[i];
         struct db_value id = DB_TEXT(decision->order.id);
@@ -120,7 +120,7 @@ bool journal_store_read_details(db *db, const char *order_id, int64_t first, int
 {
     struct db_rows rows;
     if (!db_select_some(db, &rows, DETAILS_SIZE,
-                        "SELECT version, detail FROM changes WHERE order_id = ? AND version "
+                        "SELECT version, detail FROM details WHERE order_id = ? AND version "
                         "BETWEEN ? AND ? ORDER BY version",
                         DB_ARGS(DB_TEXT(order_id), DB_INT(first), DB_INT(*last))))
         return false;
@@ -128,7 +128,7 @@ bool journal_store_read_details(db *db, const char *order_id, int64_t first, int
         Ls__OrderChange *change =
             stored_unpack(db_arena(db), &ls__order_change__descriptor, rows.rows[i][1]);
         if (!change)
-            return db_damaged(db, "changes", order_id);
+            return db_damaged(db, "details", order_id);
         change->version = db_int(rows.rows[i][0]);
         g_ptr_array_add(found, change);
     }

@@ -56,7 +56,7 @@ static const char *const second_tables[] = {
     " KEY owed (remind_at_ms, written_at_ms)"
     ") ENGINE=InnoDB",
 
-    "CREATE TABLE IF NOT EXISTS changes ("
+    "CREATE TABLE IF NOT EXISTS details ("
     " order_id VARBINARY(64) NOT NULL,"
     " version BIGINT NOT NULL,"
     " detail MEDIUMBLOB NOT NULL,"
