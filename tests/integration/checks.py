@@ -3,7 +3,7 @@
 import re
 
 from support.shop import line, new_order
-from support.waiting import now_ms, wait_for_value
+from support.waiting import now_ms, wait_for_clock, wait_for_value
 
 SECOND_MS = 1000
 MINUTE_MS = 60 * SECOND_MS
@@ -19,6 +19,36 @@ AMPLE_MS = 5000
 
 def ago(span_ms):
     return now_ms() - span_ms
+
+
+def moment():
+    """A time after all that has happened, and before all that will."""
+    time_ms = now_ms() + 1
+    wait_for_clock(time_ms + 1)
+    return time_ms
+
+
+def pick(body, *fields):
+    return tuple(body[field] for field in fields)
+
+
+def places(order):
+    """Each allocation's warehouse, with its `quantity`, `shipped` and `returned`."""
+    return {each["warehouse"]: pick(each, "quantity", "shipped", "returned")
+            for each in order["allocations"]}
+
+
+def movement_times(shop, sku, kind):
+    """When each movement of that kind happened, the first to arrive first."""
+    return [each["happened_at_ms"] for each in reversed(shop.history(sku)) if each["kind"] == kind]
+
+
+def assert_short(reply, reason, sku, requested, left):
+    """The refusal names the SKU and what is left, to a program and to a person."""
+    assert reply.outcome == reason, reply
+    assert reply.details["shortages"] == [{"sku": sku, "requested": requested, "available": left}]
+    assert sku in reply.message
+    assert re.search(rf"\b{left}\b", reply.message.replace(sku, "")), reply.message
 
 
 def assert_invalid(reply, field, limit=None):

@@ -1,4 +1,4 @@
-"""One MariaDB and RabbitMQ for each pytest worker, and two ways to have services on them."""
+"""One MariaDB and RabbitMQ for each pytest worker, and three ways to have services on them."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 from support.caps import Caps  # noqa: E402
 from support.certificates import Authority  # noqa: E402
 from support.hook import Hook  # noqa: E402
+from support.rig import Rig  # noqa: E402
 from support.shop import Shop  # noqa: E402
 from support.stack import CHECKOUT, lent_or_temporary_stack  # noqa: E402
 
@@ -35,11 +36,21 @@ class SharedShop:
         self._caps = caps
         self._shop = None
 
-    def open(self):
-        if self._shop is None:
-            self._shop = Shop(self._stack, self._folders.mktemp("shop"), self._caps)
+    def open(self, kind=Shop):
+        if type(self._shop) is not kind:
+            self.close()
+            self._shop = kind(self._stack, self._folders.mktemp("shop"), self._caps)
             self._shop.start_all()
         return self._shop
+
+    def lend(self, kind):
+        try:
+            shop = self.open(kind)
+            yield shop
+            shop.check()
+        except Exception:
+            self.close()
+            raise
 
     def close(self):
         shop, self._shop = self._shop, None
@@ -59,13 +70,13 @@ def shared_shop(request, stack, tmp_path_factory):
 @pytest.fixture
 def shop(shared_shop):
     """Running services that other tests use too. The delayed check and the sweep never come."""
-    try:
-        shop = shared_shop.open()
-        yield shop
-        shop.check()
-    except Exception:
-        shared_shop.close()
-        raise
+    yield from shared_shop.lend(Shop)
+
+
+@pytest.fixture
+def rig(shared_shop):
+    """Like `shop`, with a hook, and with a proxy between the order service and stock."""
+    yield from shared_shop.lend(Rig)
 
 
 @pytest.fixture

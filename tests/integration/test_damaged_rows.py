@@ -2,11 +2,13 @@
 
 import pytest
 
-from checks import order_in_state
+from checks import SOON, order_in_state
+from support.broker import PARKED_QUEUE, Inbox
 from support.client import HEALTH_CHECK
 from support.database import Database
 from support.proxy import Proxy
-from support.shop import new_order
+from support.sale import Sale, units
+from support.shop import line, new_order
 
 # A database, and what is done there to the order `%(id)s`, which alone holds the SKU `%(sku)s`.
 ORDER_DAMAGE = {
@@ -89,3 +91,45 @@ def test_the_calls_that_share_its_batch_succeed(lab, damage):
         lab.order.ok(HEALTH_CHECK, service="liveness")
         database.heal()
         assert [call.reply().code for call in calls] == ["OK"] * 10 + ["DATA_LOSS"] + ["OK"] * 9
+
+
+def test_a_damaged_life_or_journal_moves_no_stock_and_holds_up_no_other_order(lab):
+    lab.start_stock()
+    lab.start_order(remind=SOON)
+    damage = {
+        "order life": (lab.order_db, "UPDATE orders SET life = x'c1'"),
+        "no order life": (lab.order_db, "UPDATE orders SET life = ''"),
+        "entry": (lab.order_db, "UPDATE journal SET entry = x'c1'"),
+        "empty entry": (lab.order_db, "UPDATE journal SET entry = ''"),
+        "no first entry": (lab.order_db, "DELETE FROM journal", "AND number = 1"),
+        "reservation life": (lab.stock_db, "UPDATE reservations SET life = x'c1'"),
+    }
+    sku, own_sku = lab.new_sku(10), lab.new_sku(100)
+    sales = {name: Sale.paid(lab, line(own_sku, 5)) for name in damage}
+    for name, (url, statement, *condition) in damage.items():
+        sales[name].ship(units(own_sku, 2)).ok()
+        sales[name].take_back(units(own_sku, 1)).ok()
+        Database(url).query(" ".join([statement, "WHERE order_id = %s", *condition]),
+                            sales[name].id)
+    sound = Sale.paid(lab, line(sku, 5))
+    sound.ship(units(sku, 2)).ok()
+    lab.broker.remind(*(sale.id for sale in sales.values()), sound.id)
+
+    lab.start_worker()
+    assert sound.level(sku) == (8, 3)
+    parked = Inbox(lab.broker, PARKED_QUEUE)
+    for sale in sales.values():
+        parked.wait_for(sale.id)
+    assert lab.level(own_sku) == (100, 5 * len(sales))
+    unreadable = [sales["order life"], sales["no order life"]]
+    for sale in unreadable:
+        assert {sale.call("Get").code, sale.call("History").code, sale.ship().code,
+                sale.amend(add=[line(sku)]).code} == {"DATA_LOSS"}
+    assert set(lab.order.ok("List")["damaged_ids"]) == {sale.id for sale in unreadable}
+    assert lab.stock.call("GetReservation", order_id=sales["reservation life"].id).code == (
+        "DATA_LOSS")
+
+    Database(lab.order_db).query("UPDATE changes SET detail = x'c1' WHERE order_id = %s", sound.id)
+    assert sound.call("History").code == "DATA_LOSS"
+    sound.ship().ok()
+    assert sound.level(sku) == (5, 0)

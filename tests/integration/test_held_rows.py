@@ -8,6 +8,7 @@ from support.database import Database
 from support.held_rows import held_allocation, held_gap, held_level, held_orders, held_reservation
 from support.one_batch import one_batch
 from support.proxy import Proxy
+from support.sale import Sale, units
 from support.shop import line, new_order, unique
 from support.waiting import now_ms, wait_for_clock, wait_for_value, wait_until
 
@@ -300,3 +301,25 @@ def test_a_held_gap_delays_only_the_ids_within_it(lab):
         assert not inside.payload.done()
     inside.reply().ok()
     assert lab.level(sku) == (100, 15)
+
+
+def test_changes_wait_for_a_held_row_and_other_orders_change_meanwhile(shop):
+    for hold in (lambda: held_level(shop, held), lambda: held_orders(shop, live.id, late.id),
+                 lambda: held_reservation(shop, live.id)):
+        held, free = shop.new_sku(20), shop.new_sku(20)
+        live, other = Sale.paid(shop, line(held, 5)), Sale.paid(shop, line(free, 5))
+        late = Sale.expired(shop, line(held, 3))
+        live.ship(units(held, 1)).ok()
+        shop.wait_for_level(held, on_hand=19, locked=4)
+        with hold():
+            growth = live.start("Amend", add=[line(held, 2)], **PATIENT)
+            calls = [growth, late.start("Pay", revive=True, **PATIENT),
+                     live.start("Ship", lines=[units(held, 2)], **PATIENT),
+                     live.start("Return", lines=[units(held, 1)], **PATIENT)]
+            other.amend(add=[line(free, 2)]).ok()
+            other.ship(units(free, 3)).ok()
+            other.take_back(units(free, 1)).ok()
+            assert other.level(free) == (18, 4)
+            assert answered([growth]) == []
+        assert_all_succeed(calls)
+        assert live.level(held) == (18, 7)

@@ -13,7 +13,8 @@ from support.client import ORDER_SERVICE, STOCK_SERVICE
 from support.database import Database
 from support.monitored import Monitored, start_monitored
 from support.rpc_proxy import RpcProxy
-from support.shop import new_order
+from support.sale import Sale, units
+from support.shop import line, new_order
 from support.usage import peak_resident_mib
 
 SUBMIT = f"{ORDER_SERVICE}/Submit"
@@ -154,3 +155,24 @@ def test_overdue_work_shows_until_it_is_done(lab, name, table, column, metric):
     service.wait_for(metric, 0)
     if name == "stock":
         service.wait_for("lockstock_swept_total", 1)
+
+
+def test_the_journals_backlog_shows_and_then_its_entries_and_refused_holds(lab, hook):
+    lab.start_stock()
+    order = Monitored(lab, "order", hook_url=hook.url)
+    order.wait_until_ready()
+    order.wait_for("lockstock_owed_entry_seconds", 0)
+    sku = lab.new_sku(10)
+    sale = Sale.paid(lab, line(sku, 5))
+    sale.ship(units(sku, 2)).ok()
+    sale.take_back(units(sku, 1)).ok()
+    hook.next_call(sale.id).refuse()
+    assert sale.amend(add=[line(sku)]).outcome == "HOOK_REFUSED"
+    order.wait_for_more("lockstock_owed_entry_seconds", 0)
+    assert lab.order.ok("Stats")["journal_lag_ms"] > 0
+
+    worker = Monitored(lab, "release-worker")
+    order.wait_for("lockstock_owed_entry_seconds", 0)
+    sale.wait_for_stock()
+    worker.wait_for("lockstock_journal_entries_total", 2)
+    worker.wait_for("lockstock_releases_total", 1, cause="refused_change")

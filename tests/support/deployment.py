@@ -1,6 +1,7 @@
 """Runs the services on a private stack's servers, with whatever settings a test needs."""
 
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -90,6 +91,17 @@ class Deployment:
         self.start_stock()
         self.start_order()
         self.start_worker()
+
+    @contextmanager
+    def without_worker(self) -> Iterator[None]:
+        """Stock hears of nothing that orders do meanwhile."""
+        for process in self.processes:
+            if process.program.name == "lockstock-release-worker" and process.is_running:
+                process.stop()
+        try:
+            yield
+        finally:
+            self.start_worker()
 
     def add_order_replica(self, **changes: str | None) -> Client:
         client = self.own(Client(self.spare_url(), ORDER_SERVICE, self.token))

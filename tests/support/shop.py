@@ -72,6 +72,11 @@ class Shop(Deployment):
             Database(self.stock_db).query(
                 f"UPDATE {table} SET locked_at_ms = %s WHERE order_id = %s", locked_at_ms, order_id)
 
+    def end_pay_window(self, order_id: str) -> None:
+        """Makes it look as if the order's time to pay had just run out."""
+        Database(self.order_db).query(
+            "UPDATE orders SET expires_at_ms = created_at_ms WHERE order_id = %s", order_id)
+
     def sell(self, sku: str, quantity: int, locked_at_ms: int = 0, **shipment: Any) -> str:
         """Submits, pays and ships an order, and waits for its deduction."""
         order_id = self.submit(sku, quantity)
