@@ -15,16 +15,20 @@ class Control:
     tests: dict[str, str]
 
 
-ORDER_RULES = "services/order/rules.c"
-ORDER_STORE = "services/order/store.c"
-STOCK_RULES = "services/stock/rules/reservation.c"
-STOCK_STORE = "services/stock/store/reservations.c"
+ORDER_RULES = "services/order/rules/decide.c"
+GROWTH = "services/order/rules/growth.c"
+PAY = "services/order/rules/pay.c"
+AMEND = "services/order/rules/amend.c"
+ORDER_STORE = "services/order/store/orders.c"
+LOCKING = "services/stock/rules/locking.c"
+REPLAY = "services/stock/rules/replay.c"
 RELAY = "lib/outbox/relay.c"
 SAFEGUARDS = "test_safeguards.py::"
+JOURNAL = "test_journal_safeguards.py::"
 
-# Behind the rules, the primary key would still refuse a second reservation.
-NO_RESERVATION_KEY = Patch(STOCK_STORE, 'VALUES (?, ?, ?, 0, ?, ?, ?)"',
-                           'VALUES (?, ?, ?, 0, ?, ?, ?) ON DUPLICATE KEY UPDATE state = state"')
+IF_REPEATED = "if (hold || (existing && !*request->hold))"
+OLD_ENTRIES_APPLY = Patch(REPLAY, "number == replaying.reservation.applied + 1",
+                          "number <= replaying.reservation.applied + 1")
 # This is what makes a write that matched no row run its transaction again.
 NO_ROW_COUNT = Patch("lib/db/bulk.c", "mysql_stmt_affected_rows(statement) == count", "true")
 NO_ROW_LOCKS = Patch("lib/db/held.c", 'BRIEFLY "%s FOR UPDATE"', 'BRIEFLY "%s"')
@@ -34,8 +38,8 @@ WRITES_WAIT = Patch("lib/db/connection.c", "wait_timeout = 0", "wait_timeout = 2
 CONTROLS = [
     Control(
         "fence", "Resolve only reads, and takes no row for no order", "guards_fence",
-        [Patch(ORDER_RULES, "case COMMAND_FENCE:", "case COMMAND_FENCE: break;"),
-         Patch(ORDER_RULES, "{VERDICT_NONE,", "{VERDICT_RELEASE,")],
+        [Patch(ORDER_RULES, "command->kind == COMMAND_FENCE", "false"),
+         Patch("services/order/rules/order.c", "return VERDICT_NONE;", "return VERDICT_RELEASE;")],
         {SAFEGUARDS + "test_a_slow_submit_cannot_commit_after_its_stock_was_released":
             "'OK' == 'ABORTED'",
          SAFEGUARDS + "test_a_fence_that_meets_a_committing_submit_holds": "'RELEASE' == 'HOLD'"}),
@@ -45,22 +49,18 @@ CONTROLS = [
         {SAFEGUARDS + "test_a_fence_that_failed_to_commit_releases_nothing": "'OK' in"}),
     Control(
         "lock-idempotency", "a repeated Lock locks again", "guards_lock_idempotency",
-        [Patch(STOCK_RULES, "if (existing)",
-               "if (existing && existing->state != RESERVATION_LOCKED)"),
-         NO_RESERVATION_KEY],
+        [Patch(LOCKING, IF_REPEATED, "if (existing && existing->state != RESERVATION_LOCKED)")],
         {SAFEGUARDS + "test_a_resent_lock_locks_once": "(10, 6) == (10, 3)",
          SAFEGUARDS + "test_two_replicas_locking_one_order_lock_once": "OUT_OF_STOCK"}),
     Control(
         "lock-content", "a repeated Lock may ask for other goods", "guards_lock_content",
-        [Patch(STOCK_RULES, "!lines_equal(existing->demand.lines, demand->lines)", "false")],
+        [Patch(LOCKING, "!lines_equal(locked->lines, request->demand.lines)", "false")],
         {SAFEGUARDS + "test_an_order_for_two_never_rests_on_a_lock_for_one":
             "'OK' == 'ALREADY_EXISTS'"}),
     Control(
         "final-reservations", "a late Lock ignores a final reservation",
         "guards_final_reservations",
-        [Patch(STOCK_RULES, "if (existing)",
-               "if (existing && existing->state == RESERVATION_LOCKED)"),
-         NO_RESERVATION_KEY],
+        [Patch(LOCKING, IF_REPEATED, "if (existing && existing->state == RESERVATION_LOCKED)")],
         {SAFEGUARDS + "test_a_late_lock_leaves_a_final_reservation_final[SHIPPED-7]": "'HELD'"}),
     Control(
         "level-lock", "Lock reads a level without locking its row", "guards_level_lock",
@@ -69,8 +69,9 @@ CONTROLS = [
         {SAFEGUARDS + "test_two_replicas_never_both_lock_the_last_unit": "['HELD', 'HELD']"}),
     Control(
         "settle-compare", "Settle ends a reservation in any state", "guards_settle_cas",
-        [Patch(STOCK_RULES, "if (reservation->state != RESERVATION_LOCKED)", "if (false)"),
-         NO_ROW_COUNT],
+        [OLD_ENTRIES_APPLY,
+         Patch(REPLAY, "reservation_held(replaying->arena, reservation, HOLD_JOINED)",
+               "reservation_allocations(replaying->arena, reservation)")],
         {SAFEGUARDS + "test_a_repeated_verdict_moves_nothing[CANCELLED-RELEASE-10]":
             "'SETTLED' == 'UNCHANGED'"}),
     Control(
@@ -81,12 +82,11 @@ CONTROLS = [
             "['SETTLED', 'SETTLED']"}),
     Control(
         "order-compare", "Pay takes an order in any state", "guards_order_cas",
-        [Patch(ORDER_RULES, '!require_unpaid(decision, "; refund this payment")', "false"),
-         Patch(ORDER_RULES, "g_assert(lives[order->state].allows[kind]);", "")],
+        [Patch(PAY, "order->state == ORDER_UNPAID || order_is_owing(order)", "true")],
         {SAFEGUARDS + "test_pay_never_overwrites_expired": "'OK' == 'ORDER_EXPIRED'"}),
     Control(
         "order-cas", "an order changes with no row lock and no version check", "guards_order_cas",
-        [NO_ROW_LOCKS, WRITES_WAIT, Patch(ORDER_STORE, "AND version = ?", "AND ? > 0")],
+        [NO_ROW_LOCKS, WRITES_WAIT, Patch(ORDER_STORE, "AND revision = ?", "AND ? >= 0")],
         {SAFEGUARDS + "test_of_two_replicas_changing_one_order_the_second_sees_the_first"
                       "[False-Cancel-Pay-ORDER_CLOSED-CANCELLED]": "('OK', 'OK')"}),
     Control(
@@ -122,4 +122,52 @@ CONTROLS = [
         [Patch("services/stock/sweep.c", "store_claim_due_checks(db, LIMIT_KEYS,",
                "store_claim_due_checks(db, 0,")],
         {"test_sweep.py::test_a_lost_reminder_leaks_no_stock[purged]": "it is 'LOCKED'"}),
+    Control(
+        "hold-fence", "a hold's check frees it, and does not record the refusal",
+        "guards_hold_fence",
+        [Patch(GROWTH, "record_refusal(decision, hold->name, (struct bytes){0}, &cause);", "")],
+        {JOURNAL + "test_a_slow_change_cannot_take_a_hold_that_its_check_has_freed":
+            "['OK', 'OK'] =="}),
+    Control(
+        "number-applied", "stock applies an entry again", "guards_number_applied",
+        [OLD_ENTRIES_APPLY],
+        {JOURNAL + "test_an_older_resolution_frees_nothing_twice": "(10, 4) == (10, 6)"}),
+    Control(
+        "hold-check", "a pending hold has no delayed check", "guards_hold_check",
+        [Patch("services/stock/steps/lock.c", "outbox_add(&outbox, &reminder);",
+               "if (locking->growing_ids->len == 0) outbox_add(&outbox, &reminder);")],
+        {JOURNAL + "test_a_change_that_dies_after_its_lock_leaks_no_stock[check]":
+            "to be (10, 3)"}),
+    Control(
+        "hold-sweep", "the sweep does not come for a pending hold", "guards_hold_check",
+        [Patch(LOCKING, "changed.next_check_at_ms =",
+               "if (!*request->hold) changed.next_check_at_ms =")],
+        {JOURNAL + "test_a_change_that_dies_after_its_lock_leaks_no_stock[sweep]":
+            "to be (10, 3)"}),
+    Control(
+        "ended-holds", "stock forgets a hold that has ended", "guards_ended_holds",
+        [Patch(LOCKING, IF_REPEATED,
+               "if ((hold && hold->state != HOLD_ENDED) || (existing && !*request->hold))")],
+        {JOURNAL + f"test_a_late_lock_never_holds_again_what_has_ended[{ending}]": "'HELD'"
+         for ending in ("refused", "shipped")}),
+    Control(
+        "refused-revival", "a revival's refusal is not recorded", "guards_refused_revival",
+        [Patch(PAY, "record_refusal(decision,", "if (false) record_refusal(decision,")],
+        {JOURNAL + "test_a_refunded_payment_never_revives_the_order": "'OK' == 'ORDER_EXPIRED'"}),
+    Control(
+        "owed-entries", "an entry whose reminder was lost is never announced again",
+        "guards_owed_entries",
+        [Patch("services/order/store/journal.c", "DB_INT(now_ms), DB_INT(LIMIT_KEYS)",
+               "DB_INT(now_ms), DB_INT(0)")],
+        {JOURNAL + "test_a_return_and_a_part_shipment_reach_stock_although_every_queue_is_purged":
+            "it is (7, 0)"}),
+    Control(
+        "journal-opened", "an Amend opens the journal only after its Lock",
+        "guards_journal_opened",
+        [Patch(AMEND, "record_journal_start(decision);", ""),
+         Patch(AMEND, "struct decision trial = *decision;",
+               "record_journal_start(decision); struct decision trial = *decision;"),
+         Patch(GROWTH, "g_assert(!*hold || decision->order.has_journal);", "")],
+        {JOURNAL + "test_an_order_judges_a_hold_from_the_moment_it_is_locked":
+            "'HOLD' == 'REPLAY'"}),
 ]

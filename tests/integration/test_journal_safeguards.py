@@ -29,7 +29,8 @@ def test_an_older_resolution_frees_nothing_twice(rig):
         assert rig.settle(**newer | {"entries": newer["entries"][1:]}) == "UNCHANGED"
         assert rig.settle(**newer) == "SETTLED"
         late = rig.settle(**older)
-        assert (rig.level(sku), late) == ((10, 6), "UNCHANGED")
+        assert rig.level(sku) == (10, 6)
+        assert late == "UNCHANGED"
 
 
 @pytest.mark.guards_ended_holds
@@ -71,12 +72,13 @@ def test_an_order_judges_a_hold_from_the_moment_it_is_locked(rig):
     trap = rig.to_stock.trap(Fault.HOLD_REPLY, "Lock", sale.id)
     amend = sale.start("Amend", change_id="more", add=[line(sku, 2)])
     trap.wait_until_sprung()
-    # As the hold's check would ask, had the Amend died here.
+    # As the hold's check would ask, had the Amend died here. After HOLD it would ask no more.
+    (first,) = rig.order.ok("Resolve", order_ids=[sale.id])["results"]
+    assert first["verdict"] == "REPLAY"
     progress = {"order_id": sale.id, "holds": [{"name": "amend:more", "is_due": True}]}
-    reply = rig.order.call("Resolve", order_ids=[sale.id], progress=[progress])
+    (second,) = rig.order.ok("Resolve", order_ids=[sale.id], progress=[progress])["results"]
+    assert second["refused_holds"] == ["amend:more"]
     trap.lift()
-    (resolution,) = reply.ok()["results"]
-    assert (resolution["verdict"], resolution["refused_holds"]) == ("REPLAY", ["amend:more"])
     assert amend.reply().code == "ABORTED"
     assert sale.level(sku) == (10, 3)
 
