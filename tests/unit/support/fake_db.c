@@ -33,6 +33,7 @@ void fake_db_reset(int64_t now_ms)
         .reservations = arena_map(&scratch),
         .held = arena_map(&scratch),
         .movements = arena_list(&scratch),
+        .journal = arena_list(&scratch),
         .outbox = arena_list(&scratch),
     };
 }

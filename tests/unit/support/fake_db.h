@@ -29,8 +29,8 @@ struct fake_db {
     /* A set of the order ids and SKUs whose rows are held. */
     GHashTable *held;
     struct levels levels;
-    /* Of `struct movement`, and of `struct mq_message`. */
-    GPtrArray *movements, *outbox;
+    /* Of `struct movement`, of `struct journal_entry`, and of `struct mq_message`. */
+    GPtrArray *movements, *journal, *outbox;
     /* What the running transaction has yet to write. */
     GPtrArray *pending_orders, *pending_outbox;
 };

@@ -1,4 +1,6 @@
-#include "services/order/store.h"
+#include "services/order/store/clock.h"
+#include "services/order/store/journal.h"
+#include "services/order/store/orders.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/fake_db.h"
 
@@ -9,10 +11,11 @@ FAKE(order_store_is_held);
 FAKE(order_store_begin_writes);
 FAKE(order_store_put);
 FAKE(order_store_write);
+FAKE(journal_store_write);
 
 struct write {
     struct order order;
-    int64_t stored_version;
+    bool is_stored;
 };
 
 bool __wrap_order_store_read_standings(G_GNUC_UNUSED db *db, struct names ids, GHashTable *found)
@@ -21,7 +24,7 @@ bool __wrap_order_store_read_standings(G_GNUC_UNUSED db *db, struct names ids, G
         const struct order *order = g_hash_table_lookup(fake.orders, ids.items[i]);
         if (!order)
             continue;
-        struct standing standing = {order->state, order->shipped_at_ms};
+        struct standing standing = order_standing(order);
         g_hash_table_insert(found, (void *)order->id,
                             arena_copy(&scratch, &standing, sizeof standing));
     }
@@ -58,9 +61,9 @@ struct order_writes __wrap_order_store_begin_writes(db *db)
 }
 
 void __wrap_order_store_put(G_GNUC_UNUSED struct order_writes *writes, const struct order *order,
-                            int64_t stored_version)
+                            bool is_stored)
 {
-    struct write write = {*order, stored_version};
+    struct write write = {*order, is_stored};
     g_ptr_array_add(fake.pending_orders, arena_copy(&scratch, &write, sizeof write));
 }
 
@@ -69,12 +72,24 @@ bool __wrap_order_store_write(struct order_writes *writes)
     for (unsigned i = 0; i < fake.pending_orders->len; i++) {
         const struct write *write = fake.pending_orders->pdata[i];
         const struct order *stored = g_hash_table_lookup(fake.orders, write->order.id);
-        if ((stored ? stored->version : 0) != write->stored_version)
+        if (write->is_stored ? stored->revision != write->order.revision : stored != NULL)
             return db_conflict(writes->inserts.db);
     }
     for (unsigned i = 0; i < fake.pending_orders->len; i++) {
         struct write *write = fake.pending_orders->pdata[i];
+        write->order.revision += write->is_stored;
         g_hash_table_insert(fake.orders, (void *)write->order.id, &write->order);
+    }
+    return true;
+}
+
+bool __wrap_journal_store_write(G_GNUC_UNUSED db *db, const GPtrArray *decisions,
+                                G_GNUC_UNUSED int64_t now_ms, G_GNUC_UNUSED int64_t remind_at_ms)
+{
+    for (unsigned i = 0; i < decisions->len; i++) {
+        struct decision *decision = decisions->pdata[i];
+        for (size_t j = 0; j < decision->entry_count; j++)
+            g_ptr_array_add(fake.journal, &decision->entries[j]);
     }
     return true;
 }

@@ -9,8 +9,7 @@ FAKE(store_load_skus);
 FAKE(store_load_levels);
 FAKE(store_write_books);
 FAKE(store_read_reservations);
-FAKE(store_insert_reservations);
-FAKE(store_end_reservations);
+FAKE(store_write_reservations);
 FAKE(store_lock_reservations);
 FAKE(store_is_level_held);
 FAKE(store_is_reservation_held);
@@ -66,30 +65,21 @@ bool __wrap_store_read_reservations(G_GNUC_UNUSED db *db, struct names ids, GHas
     return true;
 }
 
-/* A conflict unless each was stored before, or each was not, as `is_new` says. */
-static bool put(db *db, const GPtrArray *reservations, bool is_new)
+bool __wrap_store_write_reservations(db *db, const struct reservation_set *set)
 {
-    GHashTable *stored = fake.reservations;
-    struct reservation **list = (struct reservation **)reservations->pdata;
-    for (unsigned i = 0; i < reservations->len; i++)
-        if ((bool)g_hash_table_contains(stored, list[i]->order_id) == is_new)
+    g_autoptr(GList) changed = g_hash_table_get_values(set->changed);
+    for (const GList *each = changed; each; each = each->next) {
+        const char *id = ((const struct reservation *)each->data)->order_id;
+        if (g_hash_table_contains(fake.reservations, id) != g_hash_table_contains(set->stored, id))
             return db_conflict(db);
-    for (unsigned i = 0; i < reservations->len; i++)
-        g_hash_table_insert(stored, (void *)list[i]->order_id, list[i]);
+    }
+    for (const GList *each = changed; each; each = each->next)
+        g_hash_table_insert(fake.reservations,
+                            (void *)((const struct reservation *)each->data)->order_id, each->data);
     return true;
 }
 
-bool __wrap_store_insert_reservations(db *db, GPtrArray *reservations)
-{
-    return put(db, reservations, true);
-}
-
-bool __wrap_store_end_reservations(db *db, GPtrArray *reservations)
-{
-    return put(db, reservations, false);
-}
-
-bool __wrap_store_lock_reservations(db *db, struct names ids, G_GNUC_UNUSED size_t max_allocations,
+bool __wrap_store_lock_reservations(db *db, struct names ids, G_GNUC_UNUSED bool needs_demand,
                                     GHashTable *found)
 {
     return store_read_reservations(db, ids, found);

@@ -2,5 +2,6 @@
 
 #include <protobuf-c/protobuf-c.h>
 
-/* Every message in proto/, and then NULL. The build writes the list. */
+/* Every message in proto/ but those of table columns, which never meet msgpack; and then NULL. The
+ * build writes the list. */
 extern const ProtobufCMessageDescriptor *const message_types[];

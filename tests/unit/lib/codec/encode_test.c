@@ -11,7 +11,8 @@ Test(encode, writes_a_map_by_name_with_its_zeros)
     line.sku = "s";
     line.quantity = 300;
     expect_bytes("a line", encode_to_arena(&scratch, &line.base),
-                 BYTES("\x83\xa3sku\xa1s\xa8quantity\xcd\x01\x2c\xaaunit_price\0"));
+                 BYTES("\x85\xa3sku\xa1s\xa8quantity\xcd\x01\x2c\xaaunit_price\0"
+                       "\xa8no_stock\xc2\xa9reference\xa0"));
 }
 
 Test(encode, writes_enums_as_names_and_an_absent_message_as_empty)

@@ -1,11 +1,11 @@
 /* Submits go through the real flow and ledger. The test plays the stock service and the hook. */
 
-#include "services/order/flow.h"
+#include "services/order/flow/flow.h"
 
 #include "lib/codec/decode.h"
 #include "lockstock/v1/hook.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
-#include "services/order/wire.h"
+#include "services/order/requests.h"
 #include "tests/unit/support/fake_calls.h"
 #include "tests/unit/support/fake_db.h"
 #include "tests/unit/support/fake_peer.h"
@@ -40,12 +40,14 @@ TestSuite(flow, .init = open_service, .fini = close_service, .timeout = 120);
 
 static struct fake_call *submit(const char *id, int quantity)
 {
-    const Ls__SubmitRequest *request =
-        message_from(&ls__submit_request__descriptor,
-                     text_of("{'lines':[{'sku':'s','quantity':%d}]}", quantity));
+    const Ls__SubmitRequest *request = message_from(
+        &ls__submit_request__descriptor,
+        text_of("{'order_id':'%s','lines':[{'sku':'s','quantity':%d}]}", id, quantity));
     struct fake_call *call = fake_call_new(request);
-    struct content content = content_from_wire(&scratch, request);
-    flow_start(&service, &call->call, id, &content);
+    struct command command;
+    struct status status;
+    cr_assert(read_submit(&scratch, request, &command, &status), "%s", status.message);
+    flow_start(&service, &call->call, &command);
     return call;
 }
 
@@ -187,7 +189,8 @@ Test(flow, meets_a_fence_that_came_during_its_lock)
     struct fake_call *call = submit("a", 1);
     fake_desk_run(&admit, &service);
     struct order absent = order_absent("a");
-    struct decision fence = order_decide(&absent, &(struct command){COMMAND_FENCE, "a"}, 1000);
+    struct decision fence =
+        order_decide(&scratch, &absent, &(struct command){COMMAND_FENCE, "a"}, 1000);
     g_hash_table_insert(fake.orders, "a", &fence.order);
     g_hash_table_add(fake.held, "a");
     answer_lock("a", HELD("a"));

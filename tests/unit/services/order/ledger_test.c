@@ -20,6 +20,8 @@ struct model {
     enum state state;
     const struct content *content;
     int64_t version, created_ms, expires_ms, paid_ms, shipped_ms, closed_ms;
+    /* A payment that was told ALREADY_PAID, and is for good. */
+    const char *refused_payment;
     /* What the latest batch must announce, of all orders. */
     GPtrArray *events;
 };
@@ -39,18 +41,19 @@ static void become(struct model *model, enum state state, const char *event, int
 
 static const char *model_submit(struct model *model, const struct command *command, int64_t now_ms)
 {
-    if (model->state == NONE && command->kind == COMMAND_SAVE) {
+    bool is_locked = command->findings.growth == GROWTH_LOCKED;
+    if (model->state == NONE && is_locked && !command->findings.obstacle) {
         model->content = command->content;
         model->expires_ms = now_ms + command->pay_window_ms;
         become(model, UNPAID, "created", now_ms);
         return "OK";
     }
-    if (model->state == NONE && command->kind == COMMAND_SAVE_AS_REFUSED) {
+    if (model->state == NONE && is_locked) {
         become(model, ABORTED, "aborted", now_ms);
         return "HOOK_REFUSED";
     }
-    if (model->state == NONE && command->kind == COMMAND_REPEAT)
-        return "UNAVAILABLE";
+    if (model->state == NONE && command->findings.growth == GROWTH_NOT_ASKED)
+        return "a need";
     if (model->state == NONE)
         become(model, ABORTED, "aborted", now_ms);
     if (model->state == ABORTED)
@@ -78,11 +81,16 @@ static const char *model_apply(struct model *model, const struct command *comman
     switch (command->kind) {
     case COMMAND_PAY:
         if (state == UNPAID) {
-            model->payment = command->text;
+            model->payment = command->id;
             model->paid_ms = now_ms;
             become(model, PAID, "paid", now_ms);
         }
-        return text_equal(model->payment, command->text) ? "OK" : unless_unpaid[state];
+        if (text_equal(model->payment, command->id))
+            return "OK";
+        if (state == PAID)
+            model->refused_payment = command->id;
+        return g_strcmp0(model->refused_payment, command->id) == 0 ? "ALREADY_PAID"
+                                                                   : unless_unpaid[state];
     case COMMAND_EXTEND:
         if (state == UNPAID && command->time_ms > model->expires_ms) {
             model->expires_ms = command->time_ms;
@@ -127,8 +135,11 @@ static const char *describe_order(const struct order *order)
                                     order->paid_at_ms, order->shipped_at_ms, order->closed_at_ms});
 }
 
-static const char *answer_of(const struct status *refusal)
+static const char *answer_of(const struct decision *decision)
 {
+    const struct status *refusal = &decision->refusal;
+    if (decision->need != NEED_NOTHING)
+        return "a need";
     return *refusal->reason ? refusal->reason : code_name(refusal->code);
 }
 
@@ -166,19 +177,30 @@ static const char *take_events(void)
 static struct command random_command(const struct model *model, int64_t now_ms)
 {
     static const enum command_kind kinds[] = {
-        COMMAND_SAVE,   COMMAND_SAVE_AS_REFUSED, COMMAND_REPEAT,  COMMAND_PAY,  COMMAND_PAY,
-        COMMAND_EXTEND, COMMAND_EXTEND,          COMMAND_CANCEL,  COMMAND_SHIP, COMMAND_SHIP,
-        COMMAND_FENCE,  COMMAND_EXPIRE,          COMMAND_TOO_LATE};
-    static const struct content usual = {.customer_id = "", .currency = "", .note = "usual"};
-    static const struct content other = {.customer_id = "", .currency = "", .note = "other"};
+        COMMAND_SUBMIT, COMMAND_SUBMIT, COMMAND_SUBMIT, COMMAND_SUBMIT, COMMAND_PAY,
+        COMMAND_PAY,    COMMAND_EXTEND, COMMAND_EXTEND, COMMAND_CANCEL, COMMAND_SHIP,
+        COMMAND_SHIP,   COMMAND_FENCE,  COMMAND_EXPIRE};
+    static struct line line = {"s", 1, .reference = ""};
+    static const struct content usual = {{&line, 1}, "", "", "usual"};
+    static const struct content other = {{&line, 1}, "", "", "other"};
     static struct allocation goods = {"s", "w", 1};
-    struct command command = {DICE_PICK(kinds), model->id,
-                              .content = dice_one_in(4) ? &other : &usual,
-                              .allocations = {&goods, 1}, .change_id = ""};
-    if (model->state == NONE && dice_one_in(2))
-        command.kind = COMMAND_SAVE;
-    command.text = dice_one_in(2) ? "one" : "two";
-    if (command.kind == COMMAND_SAVE)
+    static const struct findings findings[] = {
+        {.growth = GROWTH_LOCKED, {&goods, 1}},
+        {.growth = GROWTH_LOCKED, {&goods, 1}, .obstacle = "no"},
+        {.growth = GROWTH_NOT_ASKED},
+        {.growth = GROWTH_ENDED}};
+    struct command command = {
+        DICE_PICK(kinds), model->id,      "",
+        .reason = "",     .tracking = "", .content = dice_one_in(4) ? &other : &usual};
+    if (command.kind == COMMAND_SUBMIT)
+        command.findings = DICE_PICK(findings);
+    if (model->state == NONE && dice_one_in(2)) {
+        command.kind = COMMAND_SUBMIT;
+        command.findings = findings[0];
+    }
+    if (command.kind == COMMAND_PAY)
+        command.id = dice_one_in(2) ? "one" : "two";
+    else if (command.kind == COMMAND_SUBMIT)
         command.pay_window_ms = dice_between(1, 8);
     else if (command.kind == COMMAND_EXTEND || dice_one_in(2))
         command.time_ms = now_ms + dice_between(-4, 8);
@@ -202,6 +224,7 @@ static void play_round(const char *name, struct model *models, bool is_batched)
     for (size_t i = 0; i < count; i++) {
         struct model *model = &models[dice_between(0, IDS - 1)];
         entries[i].command = random_command(model, fake.now_ms);
+        entries[i].is_new = entries[i].command.findings.growth == GROWTH_LOCKED;
         answers[i] = model_apply(model, &entries[i].command, fake.now_ms);
         orders[i] = describe(model);
     }
@@ -210,7 +233,7 @@ static void play_round(const char *name, struct model *models, bool is_batched)
         transact(entries + i, step);
 
     for (size_t i = 0; i < count; i++) {
-        require_text(name, answer_of(&entries[i].decision->refusal), answers[i]);
+        require_text(name, answer_of(entries[i].decision), answers[i]);
         require_text(name, describe_order(&entries[i].decision->order), orders[i]);
     }
     for (const struct model *model = models; model < models + IDS; model++) {

@@ -1,6 +1,7 @@
-#include "services/order/rules.h"
+#include "services/order/rules/decide.h"
 
 #include "lib/base/clock.h"
+#include "services/order/requests.h"
 #include "services/order/wire.h"
 #include "tests/unit/support/messages.h"
 
@@ -10,8 +11,9 @@ SUITE(order_rules);
 #define DUE (NOW + 500)
 
 static struct allocation goods = {"s", "w", 1};
-static const struct content same = {.customer_id = "", .currency = "", .note = "same"};
-static const struct content other = {.customer_id = "", .currency = "", .note = "other"};
+static struct line line = {"s", 1, .reference = ""};
+static const struct content same = {{&line, 1}, "", "", "same"};
+static const struct content other = {{&line, 1}, "", "", "other"};
 
 static const char *name_of(enum order_state state)
 {
@@ -23,14 +25,22 @@ static struct decision decide(enum order_state state, struct command command, in
     struct order order = order_absent("o");
     if (state != ORDER_ABSENT) {
         order.content = same;
+        order.lines = same.lines;
+        order.allocations = (struct allocations){&goods, 1};
         order.state = state;
         order.version = 1;
         order.expires_at_ms = DUE;
         order.payment_id = state == ORDER_PAID || state == ORDER_SHIPPED ? "paid" : "";
+        order.confirmed_at_ms = state == ORDER_CONFIRMED;
+    }
+    if (*order.payment_id) {
+        static struct order_version payment = {EVENT_PAID, .id = "paid"};
+        order.versions = (struct order_versions){&payment, 1};
     }
     command.order_id = "o";
-    command.allocations = (struct allocations){&goods, 1};
-    return order_decide(&order, &command, now_ms);
+    command.id = command.id ? command.id : "";
+    command.findings.allocations = (struct allocations){&goods, 1};
+    return order_decide(&scratch, &order, &command, now_ms);
 }
 
 /* Any refusal, and the state after each event; or "-" for an OK that changes nothing. */
@@ -39,55 +49,65 @@ static const char *apply(enum order_state state, struct command command, int64_t
     struct decision decision = decide(state, command, now_ms);
     const struct status *refusal = &decision.refusal;
     const char *text = *refusal->reason ? refusal->reason : code_name(refusal->code);
-    text = text_of("%s", refusal->code == CODE_OK ? "" : text);
+    if (refusal->code == CODE_OK)
+        text = decision.need == NEED_LOCK ? "lock" : "";
     for (size_t i = 0; i < decision.event_count; i++)
         text = text_of("%s>%s", text, name_of(decision.events[i].order.state));
     expect_number("reminder", decision.needs_reminder,
-                  decision.event_count > 0 && decision.order.state >= ORDER_SHIPPED);
+                  decision.event_count > 0 && decision.order.closed_at_ms > 0);
     return *text ? text : "-";
 }
 
 Test(order_rules, answers_every_command_in_every_state)
 {
-    /* The answers for: no row, UNPAID, PAID, SHIPPED, CANCELLED, EXPIRED, ABORTED. */
+    /* The answers for: no row, UNPAID, PAID, SHIPPED, CANCELLED, EXPIRED, ABORTED, CONFIRMED. */
     const struct {
         const char *name;
         struct command command;
         const char *answers;
     } rows[] = {
         {"save",
-         {COMMAND_SAVE, .content = &same, .pay_window_ms = 100},
-         ">UNPAID - - - - - ABORTED"},
+         {COMMAND_SUBMIT, .content = &same, 100, .findings.growth = GROWTH_LOCKED},
+         ">UNPAID - - - - - ABORTED -"},
         {"save other content",
-         {COMMAND_SAVE, .content = &other, .pay_window_ms = 100},
+         {COMMAND_SUBMIT, .content = &other, 100, .findings.growth = GROWTH_LOCKED},
          ">UNPAID ALREADY_EXISTS ALREADY_EXISTS ALREADY_EXISTS ALREADY_EXISTS ALREADY_EXISTS "
-         "ABORTED"},
+         "ABORTED ALREADY_EXISTS"},
         {"refuse",
-         {COMMAND_SAVE_AS_REFUSED, .content = &same, .text = "no"},
-         "HOOK_REFUSED>ABORTED - - - - - ABORTED"},
-        {"repeat", {COMMAND_REPEAT, .content = &same}, "UNAVAILABLE - - - - - ABORTED"},
-        {"spent", {COMMAND_TOO_LATE, .content = &same}, "ABORTED>ABORTED - - - - - ABORTED"},
+         {COMMAND_SUBMIT, .content = &same,
+          .findings = {.growth = GROWTH_LOCKED, .obstacle = "no"}},
+         "HOOK_REFUSED>ABORTED - - - - - ABORTED -"},
+        {"repeat", {COMMAND_SUBMIT, .content = &same}, "lock - - - - - ABORTED -"},
+        {"spent",
+         {COMMAND_SUBMIT, .content = &same, .findings.growth = GROWTH_ENDED},
+         "ABORTED>ABORTED - - - - - ABORTED -"},
         {"pay",
-         {COMMAND_PAY, .text = "paid"},
-         "NOT_FOUND >PAID - - ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED"},
+         {COMMAND_PAY, .id = "paid"},
+         "NOT_FOUND >PAID - - ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED >PAID"},
         {"another payment",
-         {COMMAND_PAY, .text = "other"},
-         "NOT_FOUND >PAID ALREADY_PAID ALREADY_PAID ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED"},
+         {COMMAND_PAY, .id = "other"},
+         "NOT_FOUND >PAID ALREADY_PAID ALREADY_PAID ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED >PAID"},
         {"extend",
          {COMMAND_EXTEND, .time_ms = DUE + 1},
-         "NOT_FOUND >UNPAID ALREADY_PAID ALREADY_PAID ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED"},
+         "NOT_FOUND >UNPAID ALREADY_PAID ALREADY_PAID ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED -"},
+        {"confirm",
+         {COMMAND_CONFIRM},
+         "NOT_FOUND >CONFIRMED >PAID - ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED -"},
         {"cancel",
-         {COMMAND_CANCEL, .text = ""},
-         ">ABORTED >CANCELLED >CANCELLED ALREADY_SHIPPED - - -"},
+         {COMMAND_CANCEL, .reason = ""},
+         ">ABORTED >CANCELLED >CANCELLED ALREADY_SHIPPED - - - >CANCELLED"},
         {"ship",
          {COMMAND_SHIP},
-         "NOT_FOUND NOT_PAID >SHIPPED - ORDER_CLOSED ORDER_CLOSED ORDER_CLOSED"},
-        {"fence", {COMMAND_FENCE}, ">ABORTED - - - - - -"},
-        {"expire", {COMMAND_EXPIRE}, "- - - - - - -"},
+         "NOT_FOUND NOT_PAID >SHIPPED - ORDER_CLOSED ORDER_CLOSED ORDER_CLOSED >SHIPPED"},
+        {"amend",
+         {COMMAND_AMEND, .id = "c", .add = {&line, 1}},
+         "NOT_FOUND lock lock ALREADY_SHIPPED ORDER_CLOSED ORDER_EXPIRED ORDER_CLOSED lock"},
+        {"fence", {COMMAND_FENCE}, ">ABORTED - - - - - - -"},
+        {"expire", {COMMAND_EXPIRE}, "- - - - - - - -"},
     };
     EACH (row, rows) {
         const char *answers = "";
-        for (enum order_state state = ORDER_ABSENT; state <= ORDER_ABORTED; state++)
+        for (enum order_state state = ORDER_ABSENT; state < ORDER_STATE_COUNT; state++)
             answers = text_of("%s %s", answers, apply(state, row->command, NOW));
         expect_text(row->name, answers + 1, row->answers);
     }
@@ -102,13 +122,10 @@ Test(order_rules, keeps_to_its_times)
         int64_t now_ms;
         const char *answer;
     } rows[] = {
-        {"pay at the last moment", ORDER_UNPAID, {COMMAND_PAY, .text = "p"}, DUE - 1, ">PAID"},
-        {"pay as it closes",
-         ORDER_UNPAID,
-         {COMMAND_PAY, .text = "p"},
-         DUE,
-         "ORDER_EXPIRED>EXPIRED"},
+        {"pay at the last moment", ORDER_UNPAID, {COMMAND_PAY, .id = "p"}, DUE - 1, ">PAID"},
+        {"pay as it closes", ORDER_UNPAID, {COMMAND_PAY, .id = "p"}, DUE, "ORDER_EXPIRED>EXPIRED"},
         {"a paid order never expires", ORDER_PAID, {COMMAND_SHIP}, DUE, ">SHIPPED"},
+        {"nor does a confirmed one", ORDER_CONFIRMED, {COMMAND_EXPIRE}, DUE, "-"},
         {"extend to the same time", ORDER_UNPAID, {COMMAND_EXTEND, .time_ms = DUE}, NOW, "-"},
         {"extend to 30 days",
          ORDER_UNPAID,
@@ -163,9 +180,21 @@ Test(order_rules, gives_each_state_its_verdict)
         {ORDER_UNPAID, VERDICT_HOLD},     {ORDER_PAID, VERDICT_HOLD},
         {ORDER_SHIPPED, VERDICT_DEDUCT},  {ORDER_CANCELLED, VERDICT_RELEASE},
         {ORDER_EXPIRED, VERDICT_RELEASE}, {ORDER_ABORTED, VERDICT_RELEASE},
+        {ORDER_CONFIRMED, VERDICT_HOLD},
     };
     EACH (row, rows)
-        expect_number(name_of(row->state), order_verdict(row->state), row->verdict);
+        expect_number(name_of(row->state),
+                      standing_verdict((struct standing){row->state, .has_goods = true}),
+                      row->verdict);
+}
+
+/* Whether it is valid or not. */
+static struct content content_of(const char *json)
+{
+    struct command command;
+    struct status status;
+    read_submit(&scratch, message_from(&ls__submit_request__descriptor, json), &command, &status);
+    return *command.content;
 }
 
 Test(order_rules, tells_contents_apart_by_every_field)
@@ -175,6 +204,8 @@ Test(order_rules, tells_contents_apart_by_every_field)
         "{'lines':[{'sku':'S','quantity':2,'unit_price':30}]}",
         "{'lines':[{'sku':'s','quantity':3,'unit_price':30}]}",
         "{'lines':[{'sku':'s','quantity':2,'unit_price':31}]}",
+        "{'lines':[{'sku':'s','quantity':2,'unit_price':30,'no_stock':true}]}",
+        "{'lines':[{'sku':'s','quantity':2,'unit_price':30,'reference':'x'}]}",
         "{}",
         "{'customer_id':'x'}",
         "{'currency':'x'}",
@@ -186,10 +217,8 @@ Test(order_rules, tells_contents_apart_by_every_field)
     };
     EACH (left, requests) {
         EACH (right, requests) {
-            struct content a =
-                content_from_wire(&scratch, message_from(&ls__submit_request__descriptor, *left));
-            struct content b =
-                content_from_wire(&scratch, message_from(&ls__submit_request__descriptor, *right));
+            struct content a = content_of(*left);
+            struct content b = content_of(*right);
             expect_number(text_of("%s and %s", *left, *right), contents_equal(&a, &b),
                           left == right);
         }
@@ -198,12 +227,11 @@ Test(order_rules, tells_contents_apart_by_every_field)
 
 Test(order_rules, shows_an_order_with_its_lines_as_sent)
 {
-    struct order order = order_absent("o");
-    order.content = content_from_wire(
-        &scratch,
-        message_from(&ls__submit_request__descriptor,
-                     "{'customer_id':'c','currency':'GBP','note':'n','lines':[{'sku':'s','"
-                     "quantity':2,'unit_price':30},{'sku':'s','quantity':1,'unit_price':5}]}"));
+    struct content content =
+        content_of("{'customer_id':'c','currency':'GBP','note':'n','lines':[{'sku':'s','"
+                   "quantity':2,'unit_price':30},{'sku':'s','quantity':1,'unit_price':5}]}");
+    struct command submit = {COMMAND_SUBMIT, .content = &content, .findings.growth = GROWTH_LOCKED};
+    struct order order = decide(ORDER_ABSENT, submit, NOW).order;
     const Ls__Order *shown = order_to_wire(&scratch, &order);
     expect_text(
         "texts",

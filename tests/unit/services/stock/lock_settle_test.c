@@ -26,7 +26,7 @@ struct wish {
     char warehouses[WAREHOUSES + 1];
 };
 
-struct hold {
+struct claim {
     /* NULL if the id has no reservation. */
     const char *state;
     struct wish wish;
@@ -37,7 +37,7 @@ struct hold {
 
 struct model {
     struct shelf shelves[SKUS][WAREHOUSES];
-    struct hold holds[IDS];
+    struct claim holds[IDS];
     /* The ids of the new locks, and the units deducted. */
     const char *locks;
     int deducted;
@@ -74,20 +74,20 @@ static const char *describe_taken(const int *taken)
     return text;
 }
 
-static const char *held(const struct hold *hold)
+static const char *held(const struct claim *hold)
 {
     return text_of("HELD %s", describe_taken((const int *)hold->taken));
 }
 
 static const char *model_lock(struct model *model, int id, struct wish wish, const char *json)
 {
-    const struct hold *old = &model->holds[id];
+    const struct claim *old = &model->holds[id];
     if (old->state && !text_equal(old->state, "LOCKED"))
         return "ENDED";
     if (old->state)
         return memcmp(&old->wish, &wish, sizeof wish) == 0 ? held(old) : "CONFLICT";
 
-    struct hold hold = {"LOCKED", wish, .json = json};
+    struct claim hold = {"LOCKED", wish, .json = json};
     bool is_covered = true;
     for (int s = 0; s < SKUS; s++) {
         if (wish.quantities[s] > 0 && !is_known(model, s))
@@ -107,7 +107,7 @@ static const char *model_lock(struct model *model, int id, struct wish wish, con
 
 static const char *model_settle(struct model *model, int id, bool is_shipped)
 {
-    struct hold *hold = &model->holds[id];
+    struct claim *hold = &model->holds[id];
     const char *end = is_shipped ? "DEDUCTED" : "RELEASED";
     if (!hold->state)
         return is_shipped ? "NO_RESERVATION" : "UNCHANGED";
@@ -129,7 +129,7 @@ static const char *model_settle(struct model *model, int id, bool is_shipped)
 
 static const char *random_lock(struct model *model, int id, const char **answer)
 {
-    const struct hold *old = &model->holds[id];
+    const struct claim *old = &model->holds[id];
     if (old->state && dice_one_in(2)) {
         *answer = model_lock(model, id, old->wish, old->json);
         return old->json;

@@ -1,5 +1,5 @@
-#include "services/stock/rules/reservation.h"
-
+#include "services/stock/rules/locking.h"
+#include "services/stock/rules/replay.h"
 #include "tests/unit/support/check.h"
 
 SUITE(reservation);
@@ -10,7 +10,8 @@ static struct demand demand_of(const char *lines, const char *warehouses)
     struct lines items = {ARENA_ARRAY(&scratch, struct line, strlen(lines))};
     struct names names = {ARENA_ARRAY(&scratch, const char *, strlen(warehouses))};
     for (const char *at = lines; *at; at += 2)
-        items.items[items.count++] = (struct line){text_of("%c", at[0]), at[1] - '0', at - lines};
+        items.items[items.count++] =
+            (struct line){text_of("%c", at[0]), at[1] - '0', at - lines, .reference = ""};
     for (const char *at = warehouses; *at; at++)
         names.items[names.count++] = text_of("%c", *at);
     return demand_from(&scratch, items, names);
@@ -21,6 +22,20 @@ static struct books books_of(struct level *levels, size_t count, int64_t now_ms)
     return (struct books){&scratch, arena_list(&scratch), {levels, count}, now_ms};
 }
 
+static struct lock_result submit(struct books *books, struct demand demand,
+                                 const struct reservation *existing)
+{
+    return reservation_lock(books, &(struct lock_request){"o", "", demand}, existing);
+}
+
+static struct replay settle(const struct reservation *existing, enum verdict verdict,
+                            int64_t shipped_at_ms)
+{
+    struct journal_entry entry = journal_rest(1, verdict, shipped_at_ms);
+    return reservation_replay(&scratch, existing, &(struct resolution){"o", verdict, &entry, 1},
+                              false, 300);
+}
+
 static const char *describe(const struct lock_result *result)
 {
     const char *text = "";
@@ -28,9 +43,9 @@ static const char *describe(const struct lock_result *result)
         const struct allocation *part = &result->allocations.items[i];
         text = text_of("%s %s%" PRId64 "@%s", text, part->sku, part->quantity, part->warehouse);
     }
-    for (size_t i = 0; i < result->shortage_count; i++)
-        text = text_of("%s %s%" PRId64 ">%" PRId64, text, result->shortages[i].sku,
-                       result->shortages[i].requested, result->shortages[i].available);
+    for (size_t i = 0; i < result->shortages.count; i++)
+        text = text_of("%s %s%" PRId64 ">%" PRId64, text, result->shortages.items[i].sku,
+                       result->shortages.items[i].requested, result->shortages.items[i].available);
     for (size_t i = 0; i < result->unknown_skus.count; i++)
         text = text_of("%s %s?", text, result->unknown_skus.items[i]);
     return *text ? text + 1 : text;
@@ -62,8 +77,8 @@ Test(reservation, locks_all_lines_or_none)
         struct level items[] = {{"a", "X", 3}, {"b", "X", 3, 1}, {"b", "Y", 4}, {"b", "Z", 1, 5}};
         struct demand demand = demand_of(row->lines, row->warehouses);
         struct books books = books_of(items, 4, 0);
-        struct lock_result result = reservation_lock(&books, "o", &demand, NULL);
-        expect_number(row->name, result.created != NULL, row->outcome == LOCK_HELD);
+        struct lock_result result = submit(&books, demand, NULL);
+        expect_number(row->name, result.changed != NULL, row->outcome == LOCK_HELD);
         expect_number(row->name, result.outcome, row->outcome);
         expect_text(row->name, describe(&result), row->details);
         int64_t locked = 0;
@@ -89,11 +104,13 @@ Test(reservation, answers_a_repeat_without_the_shelf)
         {"released, with other lines", "a1", "", RESERVATION_RELEASED, LOCK_ENDED},
     };
     EACH (row, rows) {
-        struct reservation existing = {"o", row->state, demand_of("a2b1", "XY")};
+        struct reservation existing =
+            reservation_plain(&scratch, "o", row->state, (struct allocations){0}, 0);
+        existing.demand = demand_of("a2b1", "XY");
         struct demand demand = demand_of(row->lines, row->warehouses);
         struct books books = books_of(NULL, 0, 0);
-        struct lock_result result = reservation_lock(&books, "o", &demand, &existing);
-        expect_number(row->name, result.created != NULL, false);
+        struct lock_result result = submit(&books, demand, &existing);
+        expect_number(row->name, result.changed != NULL, false);
         expect_number(row->name, result.outcome, row->outcome);
     }
 }
@@ -107,7 +124,7 @@ Test(reservation, takes_at_most_10000_allocations)
         struct demand demand = demand_of("a1", "");
         demand.lines.items[0].quantity = wanted;
         struct books books = books_of(levels.items, levels.count, 0);
-        struct lock_result result = reservation_lock(&books, "o", &demand, NULL);
+        struct lock_result result = submit(&books, demand, NULL);
         expect_number("outcome", result.outcome,
                       wanted == 10000 ? LOCK_HELD : LOCK_TOO_MANY_ALLOCATIONS);
         expect_number("locked", levels.items[0].locked, wanted == 10000);
@@ -128,8 +145,10 @@ Test(reservation, judges_each_verdict_in_each_state)
     };
     EACH (row, rows) {
         for (enum verdict verdict = VERDICT_DEDUCT; verdict <= VERDICT_RELEASE; verdict++) {
-            struct reservation stored = {"o", row->state};
-            expect_number(row->name, reservation_end(row->state ? &stored : NULL, verdict, 0),
+            struct allocation part = {"a", "X", 2};
+            struct reservation stored =
+                reservation_plain(&scratch, "o", row->state, (struct allocations){&part, 1}, 0);
+            expect_number(row->name, settle(row->state ? &stored : NULL, verdict, 0).outcome,
                           verdict == VERDICT_DEDUCT ? row->deduct : row->release);
         }
     }
@@ -140,8 +159,7 @@ Test(reservation, never_dates_a_lock_before_the_count_that_it_uses)
     struct level level = {"a", "X", .on_hand = 8, .counted_at_ms = 200};
     struct demand demand = demand_of("a1", "");
     struct books books = books_of(&level, 1, 199);
-    expect_number("locked", reservation_lock(&books, "o", &demand, NULL).created->locked_at_ms,
-                  200);
+    expect_number("locked", submit(&books, demand, NULL).changed->locked_at_ms, 200);
 }
 
 Test(reservation, dates_a_deduction_by_its_shipment_and_never_before_its_lock)
@@ -163,15 +181,15 @@ Test(reservation, dates_a_deduction_by_its_shipment_and_never_before_its_lock)
         struct level level = {"a", "X", .on_hand = 8, .locked = 3, .counted_at_ms = 200};
         struct books books = books_of(&level, 1, 300);
         struct allocation part = {"a", "X", 2};
-        struct reservation reservation = {"o", RESERVATION_LOCKED, .allocations = {&part, 1},
-                                          .locked_at_ms = row->locked_at_ms,
-                                          .next_check_at_ms = 900};
-        reservation_end(&reservation, row->verdict, books.now_ms);
-        reservation_book(&books, &reservation, row->shipped_at_ms, "");
+        struct reservation reservation = reservation_plain(
+            &scratch, "o", RESERVATION_LOCKED, (struct allocations){&part, 1}, row->locked_at_ms);
+        reservation.next_check_at_ms = 900;
+        struct replay replay = settle(&reservation, row->verdict, row->shipped_at_ms);
+        replay_book(&books, &replay, "");
         expect_number(row->name, level.on_hand, row->on_hand);
         expect_number(row->name, level.locked, 1);
-        expect_number(row->name, reservation.settled_at_ms, 300);
-        expect_number(row->name, reservation.next_check_at_ms, 0);
+        expect_number(row->name, replay.changed->ended_at_ms, 300);
+        expect_number(row->name, replay.changed->next_check_at_ms, 0);
         const struct movement *movement =
             books.movements->len > 0 ? books.movements->pdata[0] : NULL;
         expect_number(row->name, movement ? movement->happened_at_ms : 0, row->happened_at_ms);

@@ -1,17 +1,24 @@
-#include "services/order/validate.h"
+#include "services/order/requests.h"
 
-#include "services/order/wire.h"
 #include "tests/unit/support/messages.h"
 
-SUITE(order_validate);
+SUITE(order_requests);
 
 #define LINE "{'sku':'s','quantity':1}"
 
-static bool validate_whole_submit(const Ls__SubmitRequest *request, struct status *status)
+static void expect_readings(request_reader *read, const ProtobufCMessageDescriptor *type,
+                            const struct validation *rows, size_t count)
 {
-    return validate_submit(request, status) &&
-           validate_total(content_from_wire(&scratch, request).lines, status);
+    for (const struct validation *row = rows; row < rows + count; row++) {
+        struct status status = {0};
+        struct command command;
+        expect_fault(row->name, read(&scratch, message_from(type, row->json), &command, &status),
+                     &status, row->fault);
+    }
 }
+
+#define EXPECT_READINGS(method, rows)                                                              \
+    expect_readings(read_##method, &ls__##method##_request__descriptor, rows, G_N_ELEMENTS(rows))
 
 static const char *with_lines(const char *lines)
 {
@@ -29,7 +36,7 @@ static const char *with(const char *field, const char *value)
     return text_of("{'order_id':'o','lines':[" LINE "],'%s':%s}", field, value);
 }
 
-Test(order_validate, submit)
+Test(order_requests, submit)
 {
     const int64_t too_much = INT64_C(1) << 53;
     const char *half = "{'sku':'s','quantity':1,'unit_price':4503599627370496}";
@@ -62,44 +69,44 @@ Test(order_validate, submit)
         {"33 warehouses", with("warehouses", list_of("'w'", 33)), "warehouses must have 0 to 32"},
         {"an empty warehouse", with("warehouses", "['w','']"), "warehouses[1] must"},
     };
-    EXPECT_VALIDATIONS(validate_whole_submit, &ls__submit_request__descriptor, rows)
+    EXPECT_READINGS(submit, rows);
 }
 
-Test(order_validate, pay)
+Test(order_requests, pay)
 {
     static const struct validation rows[] = {
         {"both ids", "{'order_id':'o','payment_id':'p'}"},
         {"no order", "{'payment_id':'p'}", "order_id"},
         {"no payment", "{'order_id':'o'}", "payment_id"},
     };
-    EXPECT_VALIDATIONS(validate_pay, &ls__pay_request__descriptor, rows)
+    EXPECT_READINGS(pay, rows);
 }
 
-Test(order_validate, extend)
+Test(order_requests, extend)
 {
     static const struct validation rows[] = {
         {"the earliest time", "{'order_id':'o','expires_at_ms':1}"},
         {"no time", "{'order_id':'o'}", "expires_at_ms"},
         {"no order", "{'expires_at_ms':1}", "order_id"},
     };
-    EXPECT_VALIDATIONS(validate_extend, &ls__extend_request__descriptor, rows)
+    EXPECT_READINGS(extend, rows);
 }
 
-Test(order_validate, cancel)
+Test(order_requests, cancel)
 {
     const struct validation rows[] = {
         {"the longest reason", text_of("{'order_id':'o','reason':%s}", string_of(4096))},
         {"a longer one", text_of("{'order_id':'o','reason':%s}", string_of(4097)), "reason"},
         {"no order", "{}", "order_id"},
     };
-    EXPECT_VALIDATIONS(validate_cancel, &ls__cancel_request__descriptor, rows)
+    EXPECT_READINGS(cancel, rows);
 }
 
-Test(order_validate, ship)
+Test(order_requests, ship)
 {
     static const struct validation rows[] = {
         {"no time", "{'order_id':'o'}"},
         {"no order", "{}", "order_id"},
     };
-    EXPECT_VALIDATIONS(validate_ship, &ls__ship_request__descriptor, rows)
+    EXPECT_READINGS(ship, rows);
 }
