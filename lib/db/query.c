@@ -94,13 +94,12 @@ static bool collect(db *db, struct collector *collector, const char *sql, struct
 {
     MYSQL_RES *result = open_result(db, sql, args);
     for (MYSQL_ROW row = NULL; result && (row = mysql_fetch_row(result));) {
-        collector->is_cut = collector->size > collector->max_size;
-        if (collector->is_cut)
-            continue;
-        struct bytes *cells = copy_row(&db->arena, result, row);
+        const unsigned long *sizes = mysql_fetch_lengths(result);
         for (unsigned i = 0; i < mysql_num_fields(result); i++)
-            collector->size += sizeof cells[i] + cells[i].size;
-        g_ptr_array_add(collector->rows, cells);
+            collector->size += sizeof(struct bytes) + sizes[i];
+        collector->is_cut = collector->size > collector->max_size && collector->rows->len > 0;
+        if (!collector->is_cut)
+            g_ptr_array_add(collector->rows, copy_row(&db->arena, result, row));
     }
     return result && close_result(db, result);
 }

@@ -16,7 +16,7 @@ struct db_rows {
 bool db_select(db *db, struct db_rows *rows, const char *sql, struct db_args args);
 /* For SQL that gives exactly one cell. NULL reads as 0. */
 bool db_select_number(db *db, int64_t *number, const char *sql, struct db_args args);
-/* Keeps rows until they pass `max_size` bytes, so at least one. */
+/* Keeps as many rows as fit in `max_size` bytes, but at least one. */
 bool db_select_some(db *db, struct db_rows *rows, size_t max_size, const char *sql,
                     struct db_args args);
 /* Like `db_select`, but the first ? stands for the list of `keys`, which may be long or empty.

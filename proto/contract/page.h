@@ -6,8 +6,9 @@
 #include "lib/base/status.h"
 #include "lockstock/v1/stored.pb-c.h"
 
-/* A page ends early once its stored rows pass this, so that it always fits in a reply. */
-enum { PAGE_MAX_STORED_SIZE = 512 * 1024 };
+/* A page of several rows stores no more than this, so that it always fits in a reply. Short lines
+ * are eight times as large there. */
+enum { PAGE_MAX_STORED_SIZE = 448 * 1024 };
 
 struct page {
     size_t size;

@@ -61,10 +61,12 @@ static GPtrArray *decide(struct arena *arena, struct ledger_options options,
     for (unsigned i = 0; i < entries->len; i++) {
         struct ledger_entry *entry = entries->pdata[i];
         const char *id = entry->command.order_id;
-        struct order absent = order_absent(id);
+        struct order absent;
         struct account *account = g_hash_table_lookup(accounts_by_id, id);
         if (!account) {
             const struct order *order = g_hash_table_lookup(stored, id);
+            if (!order)
+                absent = order_absent(arena_text(arena, id));
             account = ARENA_NEW(arena, struct account);
             *account = (struct account){order ? order : &absent, order != NULL};
             g_hash_table_insert(accounts_by_id, (void *)id, account);

@@ -198,6 +198,7 @@ static void leave_ledger(struct batch *batch)
                                            .is_heavy = true};
     struct flow **growing = ARENA_ARRAY(batch->arena, struct flow *, batch->count);
     size_t count = 0;
+    GPtrArray *answered = arena_list(batch->arena);
     for (size_t i = 0; i < batch->count; i++) {
         struct flow *flow = flow_at(batch, i);
         const struct decision *decision = flow->decision;
@@ -208,7 +209,7 @@ static void leave_ledger(struct batch *batch)
         }
         switch (decision->need) {
         case NEED_NOTHING:
-            rpc_finish(flow->task.call);
+            g_ptr_array_add(answered, flow->task.call);
             break;
         case NEED_SETTLE:
             enter_settle(flow, flow->resolution);
@@ -225,6 +226,9 @@ static void leave_ledger(struct batch *batch)
         }
     }
     enter_lock(growing, count);
+    /* Last, since a decision borrows texts from the calls that changed its order before it. */
+    for (unsigned i = 0; i < answered->len; i++)
+        rpc_finish(answered->pdata[i]);
 }
 
 static const struct step ledger_step = {decide_small, .shortcut = decide_small_trusting_new_ids,

@@ -74,8 +74,8 @@ static void explain_refusal(const struct flow *flow, const Ls__LockResult *lock,
     }
 }
 
-/* A refusal stores nothing, so that a sold-out rush writes nothing. But the caller of a revival now
- * refunds, so that one must be recorded. */
+/* A refusal is not recorded, so that a sold-out rush writes nothing. But the caller of a revival
+ * now refunds, so that one must be recorded. */
 static void refuse(struct flow *flow, const Ls__LockResult *lock)
 {
     struct status status;

@@ -59,10 +59,22 @@ static bool require_open_order(struct decision *decision)
                              "order %s has shipped; use Return", order->id);
     if (!require_not_void(decision, ""))
         return false;
-    if (if_version != 0 && if_version != order->version)
-        return status_refuse(&decision->refusal, "ORDER_CHANGED",
-                             "order %s has version %" PRId64 ", not %" PRId64, order->id,
-                             order->version, if_version);
+    return if_version == 0 || if_version == order->version ||
+           status_refuse(&decision->refusal, "ORDER_CHANGED",
+                         "order %s has version %" PRId64 ", not %" PRId64, order->id,
+                         order->version, if_version);
+}
+
+/* A partly shipped order cannot be cancelled, so no limit keeps it from dropping the rest. */
+static bool require_room(struct decision *decision, struct lines lines, int64_t total)
+{
+    const struct order *order = &decision->order;
+    int64_t open_units = -allocations_sum(order->allocations).shipped;
+    bool has_shipped = open_units < 0;
+    for (size_t i = 0; i < lines.count; i++)
+        open_units += lines.items[i].no_stock ? 0 : lines.items[i].quantity;
+    if (has_shipped && open_units == 0 && total <= order->total)
+        return true;
     if (order_is_frozen(order))
         return status_refuse(
             &decision->refusal, "TOO_MANY_CHANGES",
@@ -209,7 +221,8 @@ static void amend(struct decision *decision, const char *hold)
         return;
     struct lines lines = amended_lines(&amending);
     int64_t total = 0;
-    if (!require_fit_lines(decision, lines, &total) || !require_no_obstacle(decision))
+    if (!require_fit_lines(decision, lines, &total) || !require_room(decision, lines, total) ||
+        !require_no_obstacle(decision))
         return;
     record_journal_start(decision);
     if (!require_lock(decision, hold, amending.growth, decision->order.content.warehouses))

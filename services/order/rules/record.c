@@ -93,10 +93,10 @@ bool require_new_change(struct decision *decision)
 bool require_room_for_change(struct decision *decision)
 {
     return decision->order.version <= LIMIT_CHANGES ||
-           status_refuse(
-               &decision->refusal, "TOO_MANY_CHANGES",
-               "order %s has had %d changes; it can only be paid, cancelled or shipped whole",
-               decision->order.id, LIMIT_CHANGES);
+           status_refuse(&decision->refusal, "TOO_MANY_CHANGES",
+                         "order %s has had %d changes; it can only be paid, or have all the rest "
+                         "shipped or dropped",
+                         decision->order.id, LIMIT_CHANGES);
 }
 
 bool require_not_void(struct decision *decision, const char *advice)

@@ -50,8 +50,8 @@ const struct order_refusal *find_refusal(const struct order *order, const char *
 void repeat_refusal(struct decision *decision, const struct order_refusal *refusal);
 void record_refusal(struct decision *decision, const char *name, struct bytes fingerprint,
                     const struct status *cause);
-/* Whether it has no room to record another refusal. It then takes no Amend and no revival ever
- * again, so that each refusal lasts without a record. */
+/* Whether it has no room to record another refusal. It then never grows, revives or comes to owe
+ * more, so that each refusal lasts without a record. */
 bool order_is_frozen(const struct order *order);
 bool order_has_taken(const struct order *order, const char *hold);
 /* The fence on holds: fills `refused_holds`. */

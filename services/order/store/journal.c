@@ -6,6 +6,7 @@
 #include "proto/contract/limits.h"
 #include "services/order/wire.h"
 
+/* The largest entry nearly fills a message, and goes alone. */
 enum { PAGE_SIZE = 64 * 1024, DETAILS_SIZE = 256 * 1024 };
 
 bool journal_store_write(db *db, const GPtrArray *decisions, int64_t now_ms, int64_t remind_at_ms)
@@ -52,9 +53,6 @@ bool journal_store_read(db *db, const struct progress *progress, Ls__Resolution 
                     DB_INT(resolution->journal_length), DB_INT(progress != NULL),
                     DB_INT(LIMIT_PAGE_ENTRIES))))
         return false;
-    /* The largest entry nearly fills a message, so one that large goes alone. */
-    if (rows.count > 1 && rows.rows[rows.count - 1][1].size > PAGE_SIZE)
-        rows.count--;
     if (progress && (rows.count == 0 || db_int(rows.rows[0][0]) != after + 1))
         return db_damaged(db, "journal", resolution->order_id);
     resolution->entries = ARENA_ARRAY(db_arena(db), Ls__JournalEntry *, rows.count);

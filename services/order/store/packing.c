@@ -142,7 +142,8 @@ static bool unpack_life(struct arena *arena, struct bytes packed, struct order *
     if (!order->has_journal)
         return true;
     order->lines = lines_from_stored(arena, life->lines, life->n_lines);
-    return allocations_from_stored(arena, life->allocations, life->n_allocations,
+    return order->versions.items[order->versions.count - 1].state == order->state &&
+           allocations_from_stored(arena, life->allocations, life->n_allocations,
                                    &order->allocations);
 }
 

@@ -1,5 +1,7 @@
 #include "services/stock/rules/replay.h"
 
+#include "proto/contract/limits.h"
+
 struct replaying {
     struct arena *arena;
     /* A copy, down to its allocations. */
@@ -173,6 +175,27 @@ static void apply_rest(struct replaying *replaying, const struct journal_entry *
                                : ALLOCATIONS_MERGE(replaying->arena, reservation->shipped, held);
 }
 
+/* An order that grows again and again would fill its row. Its holds then become the newest one,
+ * whose date is the safe one for a shipment. */
+static void merge_if_crowded(struct arena *arena, struct reservation *reservation)
+{
+    size_t size = 0;
+    struct hold *newest = NULL;
+    for (struct hold *hold = reservation->holds;
+         hold < reservation->holds + reservation->hold_count; hold++) {
+        if (hold->state == HOLD_JOINED) {
+            size += hold->allocations.count;
+            newest = hold;
+        }
+    }
+    if (!newest || size <= LIMIT_ALLOCATIONS)
+        return;
+    newest->allocations = reservation_held(arena, reservation, HOLD_JOINED);
+    for (struct hold *hold = reservation->holds; hold < newest; hold++)
+        if (hold->state == HOLD_JOINED)
+            *hold = (struct hold){hold->name, HOLD_ENDED, hold->locked_at_ms};
+}
+
 static bool has_hold(const struct reservation *reservation, enum hold_state state)
 {
     for (size_t i = 0; i < reservation->hold_count; i++)
@@ -196,6 +219,7 @@ static void apply(struct replaying *replaying, const struct journal_entry *entry
         apply_moves(replaying, entry);
         end_empty_holds(reservation);
     }
+    merge_if_crowded(replaying->arena, reservation);
     if (entry->rest != VERDICT_NONE)
         apply_rest(replaying, entry);
     if (had_goods && !has_hold(reservation, HOLD_JOINED))
