@@ -12,6 +12,7 @@ target_link_libraries(lockstock-message-types PUBLIC lockstock-generated)
 
 add_subdirectory(fuzz)
 add_subdirectory(load)
+add_subdirectory(simulation)
 
 pkg_check_modules(criterion IMPORTED_TARGET criterion)
 if(criterion_FOUND)

@@ -1,0 +1,155 @@
+/* The shop's clients and the warehouses' staff. Most of what they ask makes sense. */
+
+#include "tests/simulation/world.h"
+
+/* How likely each method is, by the order's state. */
+static const int weights[STATES][METHODS] = {
+    /*            Submit, Pay, Extend, Confirm, Cancel, Amend, Ship, Return */
+    [ABSENT] = {90, 1, 1, 1, 1, 1, 1, 1},      [UNPAID] = {2, 10, 6, 6, 2, 40, 2, 1},
+    [CONFIRMED] = {1, 8, 1, 1, 1, 30, 30, 12}, [PAID] = {1, 14, 1, 4, 1, 30, 30, 12},
+    [SHIPPED] = {1, 4, 1, 1, 1, 2, 2, 20},     [EXPIRED] = {1, 30, 1, 1, 1, 3, 1, 1},
+    [CANCELLED] = {1, 1, 1, 1, 1, 1, 1, 1},    [ABORTED] = {1, 1, 1, 1, 1, 1, 1, 1},
+};
+
+enum { RECENT = 8 };
+
+static struct {
+    const struct request *recent[RECENT];
+    int serial, changes[ORDERS], payments[ORDERS];
+} clients;
+
+void people_start(void)
+{
+    memset(&clients, 0, sizeof clients);
+}
+
+static enum method pick_method(enum state state)
+{
+    int sum = 0;
+    for (int i = 0; i < METHODS; i++)
+        sum += weights[state][i];
+    enum method method = 0;
+    for (int roll = dice_between(1, sum); roll > weights[state][method]; method++)
+        roll -= weights[state][method];
+    return method;
+}
+
+/* Now and then the last one again, with other content. */
+static int pick_id(int *used)
+{
+    return (*used > 0 && dice_one_in(8) ? *used - 1 : (*used)++) % IDS;
+}
+
+static void add_purchases(struct items *items, int count, int last_sku)
+{
+    while (count-- > 0) {
+        struct item *item = &items->at[items->count++];
+        *item = (struct item){dice_between(0, last_sku), .warehouse = NONE};
+        item->quantity = dice_between(1, item->sku < GOODS ? 5 : 1);
+        item->price = item->sku == DISCOUNT ? -dice_between(1, 9) : dice_between(0, 3);
+    }
+}
+
+/* Parts of the order's lines. Only a removal may be of postage. */
+static void add_parts(struct items *items, int count, const struct request *request)
+{
+    const struct order_view *order = ledger_order(request->order);
+    while (count-- > 0) {
+        struct item line = {0, 1};
+        if (order->line_count > 0)
+            line = order->lines[dice_between(0, order->line_count - 1)];
+        struct item *item = &items->at[items->count++];
+        *item = (struct item){request->method == AMEND ? line.sku : line.sku % GOODS,
+                              dice_between(1, line.quantity), .warehouse = NONE};
+        if (request->method != AMEND && dice_one_in(3))
+            item->warehouse = dice_between(0, WAREHOUSES - 1);
+        if (request->method == RETURN && dice_one_in(3))
+            item->damaged = dice_between(1, item->quantity);
+    }
+}
+
+static void fill_submit(struct request *request)
+{
+    if (dice_one_in(7))
+        request->items = (struct items){{{POSTAGE, 1, 2, NONE}}, 1};
+    else
+        add_purchases(&request->items, dice_between(1, REQUEST_ITEMS), POSTAGE);
+    request->time_ms = dice_between(50, MAX_WINDOW_MS);
+    request->warehouse_count = dice_one_in(2) ? 0 : dice_between(1, WAREHOUSES);
+    for (int i = 0, first = dice_between(0, WAREHOUSES - 1); i < request->warehouse_count; i++)
+        request->warehouses[i] = (first + i) % WAREHOUSES;
+}
+
+static void fill_change(struct request *request)
+{
+    bool ships_rest = request->method == SHIP && dice_one_in(6);
+    if (!ships_rest || dice_one_in(2))
+        request->id = pick_id(&clients.changes[request->order]);
+    if (request->method != AMEND) {
+        add_parts(&request->items, ships_rest ? 0 : dice_between(1, 2), request);
+        return;
+    }
+    add_purchases(&request->items, dice_between(0, 2), DISCOUNT);
+    add_parts(&request->removals, dice_between(request->items.count == 0, 2), request);
+    request->if_version = dice_one_in(5) ? ledger_order(request->order)->version : 0;
+}
+
+static const struct request *new_request(int order)
+{
+    struct request *request = ARENA_NEW(&world.arena, struct request);
+    *request =
+        (struct request){clients.serial, pick_method(ledger_order(order)->state), order, NONE};
+    if (request->method == SUBMIT) {
+        fill_submit(request);
+    } else if (request->method == PAY) {
+        request->id = pick_id(&clients.payments[order]);
+        request->revives = !dice_one_in(3);
+    } else if (request->method == EXTEND) {
+        request->time_ms = now_ms + dice_between(1, MAX_WINDOW_MS);
+    } else if (request->method != CONFIRM && request->method != CANCEL) {
+        fill_change(request);
+    }
+    return clients.recent[clients.serial++ % RECENT] = request;
+}
+
+/* A few orders at a time get most of the requests, so that those overlap. */
+static int pick_order(void)
+{
+    int order = 0;
+    while (order < ORDERS - 1) {
+        enum state state = ledger_order(order)->state;
+        bool has_ended = state == SHIPPED || state == CANCELLED || state == ABORTED;
+        if (dice_one_in(has_ended ? 25 : 3))
+            break;
+        order++;
+    }
+    return order;
+}
+
+/* Goods move now, and stock hears of it later. */
+static void work_at_a_shelf(void)
+{
+    struct report report = {dice_one_in(2), .at_ms = now_ms};
+    report.sku = dice_between(0, GOODS - 1);
+    report.warehouse = dice_between(0, WAREHOUSES - 1);
+    int64_t shelf = ledger_shelf(report.sku, report.warehouse);
+    report.change = report.is_count ? -dice_one_in(4) : dice_between(-2, 4);
+    report.change = MAX(report.change, -shelf);
+    report.counted = shelf + report.change;
+    TRACE(NONE, "%s in %s changes by %" PRId64 " to %" PRId64 "%s", sku_names[report.sku],
+          warehouse_names[report.warehouse], report.change, report.counted,
+          report.is_count ? ", and is counted" : "");
+    ledger_note_report(&report);
+    bag_put(&(struct message){.report = report}, stock_service_take_report,
+            dice_between(1, dice_one_in(2) ? MAX_LATENESS_MS : 20));
+}
+
+void people_act(void)
+{
+    if (dice_one_in(5))
+        work_at_a_shelf();
+    else if (clients.serial > 0 && dice_one_in(5))
+        call_start(clients.recent[dice_between(0, MIN(clients.serial, RECENT) - 1)]);
+    else
+        call_start(new_request(pick_order()));
+}
