@@ -32,6 +32,25 @@ def pick(body, *fields):
     return tuple(body[field] for field in fields)
 
 
+def given(body):
+    """Without the fields that are at their default."""
+    if isinstance(body, list):
+        return [given(each) for each in body]
+    if isinstance(body, dict):
+        return {field: given(value) for field, value in body.items() if value}
+    return body
+
+
+def as_saved(lines):
+    """Lines as a reply has them, with every field."""
+    return [{"no_stock": False, "reference": ""} | each for each in lines]
+
+
+def open_allocation(sku, quantity, warehouse="main"):
+    return {"sku": sku, "warehouse": warehouse, "quantity": quantity, "shipped": 0, "returned": 0,
+            "backordered": 0}
+
+
 def places(order):
     """Each allocation's warehouse, with its `quantity`, `shipped` and `returned`."""
     return {each["warehouse"]: pick(each, "quantity", "shipped", "returned")

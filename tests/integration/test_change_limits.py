@@ -89,7 +89,18 @@ def test_after_500_changes_an_order_can_still_be_paid_shipped_cancelled_or_expir
     assert [each["version"] for each in shipped.history()] == list(range(1, 504))
 
 
-def test_the_largest_order_ships_in_parts_from_elsewhere_comes_back_and_is_replayed(shop):
+def test_after_500_refusals_an_order_grows_no_more_but_its_payments_are_still_answered(shop):
+    sku = shop.new_sku(10)
+    paid, expired = Sale.paid(shop, line(sku, 1, 100)), Sale.expired(shop, line(sku, 1, 100))
+    for sale, reason in [(paid, "ALREADY_PAID"), (expired, "ORDER_EXPIRED")]:
+        assert outcomes([sale.start("Pay") for _ in range(501)]) == {reason}
+    # Or the order would come to owe, and take a refunded payment that it had no room to record.
+    assert paid.amend(add=[postage()]).outcome == "TOO_MANY_CHANGES"
+    assert expired.revive().outcome == "ORDER_EXPIRED"
+    assert paid.ship().ok()["state"] == "SHIPPED"
+
+
+def test_the_largest_order_revives_ships_from_elsewhere_comes_back_and_is_replayed(shop):
     prefix = unique("sku")
     skus = [f"{prefix}-{n:04}".ljust(128, "x") for n in range(2000)]
     *held_in, elsewhere, repairs = (f"w{n}".ljust(64, "x") for n in range(7))
@@ -97,14 +108,18 @@ def test_the_largest_order_ships_in_parts_from_elsewhere_comes_back_and_is_repla
         shop.stock.ok("Count", change_id=unique("count"), counts=[
             {"sku": sku, "warehouse": warehouse, "on_hand": 100_000} for sku in skus])
     shop.count(skus[0], 0, repairs)
-    sale = Sale.paid(shop, *(line(sku, 500_000, 1_000_000) | {"reference": "r" * 256}
-                             for sku in skus),
-                     order_id=unique("order").ljust(64, "x"), warehouses=held_in, note="n" * 4096)
+    sale = Sale(shop, *(line(sku, 500_000, 1_000_000) | {"reference": "r" * 256} for sku in skus),
+                order_id=unique("order").ljust(64, "x"), warehouses=held_in, note="n" * 4096)
 
     def each_sku(quantity, **fields):
         return [units(sku, quantity, **fields) for sku in skus]
 
     with shop.without_worker():
+        shop.end_pay_window(sale.id)
+        sale.revive().ok()
+        # Its hold has not joined yet.
+        assert len(sale.reservation()["allocations"]) == 10_000
+        assert len(shop.stock.rows("ListReservations", "reservations", sku=skus[0])) == 1
         # This would split an allocation, of which the order has all that it may.
         reply = sale.ship(units(skus[0], 1, warehouse=elsewhere))
         assert_invalid(reply, "allocations", "10000")
@@ -120,5 +135,5 @@ def test_the_largest_order_ships_in_parts_from_elsewhere_comes_back_and_is_repla
     levels = shop.stock.ok("Get", skus=skus[-1:])["levels"]
     assert [pick(each, "on_hand", "locked") for each in levels] == [
         *[(100_000, 0)] * 4, (100_000, 1), (-399_999, 0), (420_000, 0)]
-    assert [len(each["added"] + each["lines"]) for each in sale.history()] == [
-        2000, 0, 2000, 2000, 2000, 2000]
+    assert [sum(each["quantity"] for each in entry["added"] + entry["lines"]) // len(skus)
+            for entry in sale.history()] == [500_000, 0, 0, 100_000, 90_000, 399_999, 400_000]

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from checks import wait_for_empty_outboxes
+from checks import as_saved, wait_for_empty_outboxes
 from support.broker import ORDER_EXCHANGE, PARKED_QUEUE
 from support.shop import line, new_order, unique
 
@@ -55,7 +55,8 @@ def test_of_rival_submits_for_one_id_exactly_one_wins(site, differs_in):
     replies = at_once(clients, "Submit", rivals)
     assert Counter(reply.code for reply in replies) == {"OK": 1, "ALREADY_EXISTS": 19}
     (winner,) = (sent for sent, reply in zip(rivals, replies) if reply.code == "OK")
-    assert winner.items() <= shop.order.ok("Get", order_id=order_id).items()
+    saved = shop.order.ok("Get", order_id=order_id)
+    assert saved == saved | winner | {"lines": as_saved(winner["lines"])}
     assert shop.level(sku) == (1000, winner["lines"][0]["quantity"])
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import AMPLE_MS, SOON
+from checks import AMPLE_MS, SOON, given
 from support.client import RETRYABLE
 from support.shop import line, new_order
 
@@ -28,8 +28,7 @@ def test_the_hook_sees_the_order_once_it_is_locked_and_before_it_is_saved(hooked
     (call,) = hook.calls(order["order_id"])
     assert call["method"] == "lockstock.v1.HookService/Check"
     estimates = {"created_at_ms": 0, "expires_at_ms": 0}
-    given = {field: value for field, value in saved.items() if value}
-    assert call["body"] | estimates == given | estimates
+    assert call["body"] | estimates == given(saved) | estimates
 
 
 def test_the_hook_is_not_asked_about_a_repeat_or_a_shortage(hooked, hook):

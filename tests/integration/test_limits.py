@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from checks import (DAY_MS, MIB, MINUTE_MS, ago, assert_invalid, assert_nothing_stored,
-                    order_in_state)
+from checks import (DAY_MS, MIB, MINUTE_MS, ago, as_saved, assert_invalid, assert_nothing_stored,
+                    open_allocation, order_in_state)
 from support import wire
 from support.shop import line, new_order, unique
 from support.waiting import PATIENCE_S, now_ms
@@ -116,7 +116,7 @@ def test_the_shortest_and_longest_names_come_back_whole(shop, size):
     order = shop.order.ok("Get", order_id=name)
     assert {order[field] for field in ("order_id", "customer_id", "currency", "payment_id")} == {
         name}
-    assert order["allocations"] == [{"sku": sku, "warehouse": name, "quantity": 1}]
+    assert order["allocations"] == [open_allocation(sku, 1, name)]
     assert shop.stock.ok("GetReservation", order_id=name)["allocations"] == order["allocations"]
 
 
@@ -132,7 +132,7 @@ def test_lines_in_an_order(shop):
     assert_invalid(submit(shop, lines=[]), "lines")
     assert_invalid(submit(shop, lines=lines), "lines", "2000")
     order = submit(shop, lines=lines[:2000]).ok()
-    assert (order["lines"], len(order["allocations"])) == (lines[:2000], 2000)
+    assert (order["lines"], len(order["allocations"])) == (as_saved(lines[:2000]), 2000)
     shop.pay(order["order_id"]).ok()
     shop.order.ok("Ship", order_id=order["order_id"])
     shop.wait_for_level(skus[1999], on_hand=0, locked=0)

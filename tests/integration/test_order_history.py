@@ -1,19 +1,10 @@
 """What an order's changes leave to be read: History, the events, and List's filters."""
 
-from checks import DAY_MS, assert_invalid, moment, pick
+from checks import DAY_MS, assert_invalid, given, moment, pick
 from support.broker import ORDER_EXCHANGE
 from support.sale import Sale, postage, units
 from support.shop import line, unique
 from support.waiting import now_ms, wait_for_value
-
-
-def given(body):
-    """Without the fields that are at their default."""
-    if isinstance(body, list):
-        return [given(each) for each in body]
-    if isinstance(body, dict):
-        return {field: given(value) for field, value in body.items() if value}
-    return body
 
 
 def assert_events(inbox, sale, expected):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import assert_invalid
+from checks import assert_invalid, open_allocation
 from support.shop import line, new_order, unique
 from support.waiting import now_ms
 
@@ -17,14 +17,15 @@ def test_a_reservation_records_its_stock_and_times(shop):
     order_id = shop.orphan(sku, 3)
     held = shop.stock.ok("GetReservation", order_id=order_id)
     assert (held["order_id"], held["state"], held["settled_at_ms"]) == (order_id, "LOCKED", 0)
-    assert held["allocations"] == [{"sku": sku, "warehouse": "main", "quantity": 3}]
+    assert held["allocations"] == [open_allocation(sku, 3)]
     assert before <= held["locked_at_ms"] <= now_ms()
 
     shop.settle(order_id, "RELEASE")
     ended = shop.stock.ok("GetReservation", order_id=order_id)
     assert held["locked_at_ms"] <= ended["settled_at_ms"] <= now_ms()
     assert ended == held | {
-        "state": "RELEASED", "settled_at_ms": ended["settled_at_ms"], "next_check_at_ms": 0}
+        "state": "RELEASED", "settled_at_ms": ended["settled_at_ms"], "next_check_at_ms": 0,
+        "applied": 1}
 
 
 def test_the_orders_of_a_lock_are_decided_in_turn(shop):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from checks import HOUR_MS, MINUTE_MS, assert_nothing_stored, order_in_state
+from checks import (HOUR_MS, MINUTE_MS, as_saved, assert_nothing_stored, open_allocation,
+                    order_in_state)
 from support.shop import line, new_order, unique
 from support.waiting import now_ms
 
@@ -19,14 +20,12 @@ def test_an_order_is_saved_as_sent(shop):
     assert before <= order["created_at_ms"] <= now_ms()
     assert order == sent | {
         "state": "UNPAID", "version": 1, "total": 455,
-        "allocations": [
-            {"sku": first, "warehouse": "main", "quantity": 2},
-            {"sku": second, "warehouse": "main", "quantity": 4},
-        ],
+        "lines": as_saved(sent["lines"]),
+        "allocations": [open_allocation(first, 2), open_allocation(second, 4)],
         "created_at_ms": order["created_at_ms"], "expires_at_ms": order["created_at_ms"] + HOUR_MS,
         "payment_id": "", "paid_at_ms": 0, "shipped_at_ms": 0, "closed_at_ms": 0,
-        "close_reason": "",
-        "close_change_id": "",
+        "close_reason": "", "close_change_id": "", "paid_total": 0, "confirmed_at_ms": 0,
+        "tracking": "", "journal_length": 0,
     }
     assert shop.order.ok("Get", order_id=sent["order_id"]) == order
 
@@ -134,7 +133,7 @@ def test_a_retry_finds_the_lock_of_an_earlier_try_and_completes(shop):
     sku = shop.new_sku(3)
     order_id = shop.orphan(sku, 3)
     order = shop.order.ok("Submit", order_id=order_id, lines=[line(sku, 3)])
-    assert order["allocations"] == [{"sku": sku, "warehouse": "main", "quantity": 3}]
+    assert order["allocations"] == [open_allocation(sku, 3)]
     assert shop.level(sku) == (3, 3)
 
 

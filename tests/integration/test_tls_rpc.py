@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from checks import largest_order, tls_settings
+from checks import as_saved, largest_order, tls_settings
 from support.client import ORDER_SERVICE, STOCK_SERVICE
 from support.monitored import PROGRAMS
 from support.secure_servers import secure_url
@@ -77,7 +77,7 @@ def test_large_messages_pass_both_ways(lab, authority):
     assert len(counted["results"]) == len(skus)
     order = largest_order(skus[0])
     saved = cli.json("call", f"{ORDER_SERVICE}/Submit", "-", stdin=json.dumps(order))
-    assert saved["lines"] == order["lines"]
+    assert saved["lines"] == as_saved(order["lines"])
 
 
 def test_a_client_refuses_a_server_that_it_cannot_verify(lab, authority, stranger):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from checks import largest_order
+from checks import as_saved, largest_order
 from support.broker import ORDER_EXCHANGE
 from support.secure_servers import mariadb_options, open_amqps, secure_url
 from support.shop import unique
@@ -64,7 +64,7 @@ class TestWithTls:
         lab.count(sku, 2000)
         order = largest_order(sku)
         order_id = lab.order.ok("Submit", **order)["order_id"]
-        assert lab.order.ok("Get", order_id=order_id)["lines"] == order["lines"]
+        assert lab.order.ok("Get", order_id=order_id)["lines"] == as_saved(order["lines"])
         assert len(events.wait_for(order_id)[0].data) > 2000 * len(sku)
         lab.order.ok("Cancel", order_id=order_id)
         lab.wait_for_level(sku, on_hand=2000, locked=0)

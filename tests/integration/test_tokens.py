@@ -8,9 +8,10 @@ from support.client import Client
 from support.shop import new_order
 
 METHODS = {
-    "order": ["Submit", "Get", "Pay", "Extend", "Cancel", "Ship", "List", "Resolve"],
+    "order": ["Submit", "Get", "Pay", "Extend", "Cancel", "Ship", "List", "Resolve", "Confirm",
+              "Amend", "Return", "History"],
     "stock": ["Get", "List", "Count", "Adjust", "GetReservation", "ListReservations", "History",
-              "Lock", "Settle"],
+              "Lock", "Locate", "Settle"],
 }
 FOR_THE_SHOP = {"order": {"Submit", "Get", "Pay", "Extend", "Cancel"}, "stock": {"Get"}}
 DENIALS = ("UNAUTHENTICATED", "PERMISSION_DENIED")

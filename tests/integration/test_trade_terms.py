@@ -1,6 +1,6 @@
 """Postage and discounts, orders on account, further payments, and payments that come late."""
 
-from checks import (DAY_MS, assert_invalid, assert_nothing_stored, assert_short, moment,
+from checks import (DAY_MS, as_saved, assert_invalid, assert_nothing_stored, assert_short, moment,
                     order_in_state, pick, places)
 from support.sale import Sale, postage, units
 from support.shop import line, new_order, unique
@@ -15,9 +15,8 @@ def is_owing(sale):
 
 def test_postage_and_a_discount_need_no_level_and_lock_nothing(shop):
     sku, gift_wrap = shop.new_sku(10), shop.new_sku(1)
-    lines = [line(sku, 2, 500) | {"no_stock": False, "reference": "bundle 7"},
-             *(each | {"reference": ""} for each in (
-                 postage(350), postage(-100, 3, "DISCOUNT"), postage(5, 4, gift_wrap)))]
+    lines = as_saved([line(sku, 2, 500) | {"reference": "bundle 7"}, postage(350),
+                      postage(-100, 3, "DISCOUNT"), postage(5, 4, gift_wrap)])
     sale = Sale.shipped(shop, *lines)
     assert pick(sale.get(), "lines", "total", "paid_total") == (lines, 1070, 1070)
     assert [each["sku"] for each in sale.get()["allocations"]] == [sku]
