@@ -194,6 +194,20 @@ tests:
             exp_annotations:
               summary: Unpaid orders keep their stock over a minute past their deadline.
 
+  - name: LockstockJournalOverdue, where an entry may wait for its next reminder
+    interval: 1m
+    input_series:
+      - series: lockstock_owed_entry_seconds
+        values: 65x20 125+60x39
+    alert_rule_test:
+      - {alertname: LockstockJournalOverdue, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockJournalOverdue
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A shipment, amendment or return has waited over two minutes to reach stock.
+
   - name: LockstockNoWorker, where a stale view hides nothing
     interval: 1m
     input_series:

@@ -97,6 +97,13 @@ groups:
         annotations:
           summary: Unpaid orders keep their stock over a minute past their deadline.
 
+      - alert: LockstockJournalOverdue
+        expr: max(lockstock_owed_entry_seconds) > 120
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A shipment, amendment or return has waited over two minutes to reach stock.
+
       # A replica that has lost the broker keeps its last view of the queues, so it is left out.
       - alert: LockstockNoWorker
         expr: |
