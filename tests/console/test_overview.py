@@ -120,6 +120,7 @@ def test_each_delay_is_put_in_words(console: Console, shop: Shop) -> None:
         "is_broker_reachable": True, "workers": 1, "is_worker_in_touch": True}
     for order_change, stock_change, wanted in [
         ({"expiry_lag_ms": 180_000}, {}, "expiring 3 minutes late"),
+        ({"journal_lag_ms": 180_000}, {}, "waited 3 minutes to reach stock"),
         ({"outbox": {"age_ms": 45_000}}, {}, "waited 45 seconds for the broker"),
         ({}, {"waiting_messages": 5000}, "5,000 reminders are waiting"),
         ({}, {"sweep_lag_ms": 7_200_000}, "checked 2 hours late"),

@@ -229,7 +229,7 @@ def test_whoever_cancelled_is_told_to_refund_even_after_lost_replies_and_a_reloa
     console.see("Cancelled", ".summary")
     console.click("Cancel")
     console.click("Send again")
-    console.see(f"Refund £7.65 of payment pay-{order_id}.", "#toast")
+    console.see(f"Refund £7.65. Its latest payment is pay-{order_id}.", "#toast")
     wait_for_value(lambda: console.text(".summary .buttons"), "", "the buttons")
 
 

@@ -1,4 +1,4 @@
-// Records a receipt, a return or a write-off.
+// Records a receipt or a write-off.
 
 import { getLevels, list } from "./api.js";
 import { h } from "./dom.js";
@@ -20,7 +20,7 @@ const fields = (levels, known) => [
   h("datalist", { id: "known" }, ...known.map((value) => h("option", { value }))),
   // A phone's number pad has no minus sign.
   field("Change", select("sign",
-    [["Add: a receipt or a return", 1], ["Remove: a loss or a write-off", -1]])),
+    [["Add: a receipt or a find", 1], ["Remove: a loss or a write-off", -1]])),
   field("Units", input({ name: "units", type: "number", min: 1, required: true })),
   field("Reason", h("input", { name: "reason", required: true })),
 ];

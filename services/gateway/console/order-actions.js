@@ -2,13 +2,15 @@
 
 import { call, pathOf } from "./api.js";
 import { h } from "./dom.js";
-import { dateTime, money } from "./format.js";
+import { dateTime, money, plural, sum } from "./format.js";
+import { balance, isLive, mayShip, openUnits, shippedUnits, takesPayment } from "./standing.js";
 import { field, input, select } from "./widgets.js";
 import { openWrite, unfinished } from "./write.js";
 
 const EXTENSION_MINUTES = { "15 minutes": 15, "1 hour": 60, "1 day": 1440, "7 days": 10_080 };
 
-const total = (/** @type {Order} */ order) => money(order.total, order.currency);
+const paid = (/** @type {Order} */ order) => money(order.paid_total, order.currency);
+const owing = (/** @type {Order} */ order) => money(balance(order), order.currency);
 const state = (/** @type {Order} */ order) =>
   `Order ${order.order_id} is ${order.state.toLowerCase()}`;
 
@@ -17,9 +19,9 @@ const state = (/** @type {Order} */ order) =>
 const ACTIONS = {
   Pay: {
     verb: "Mark as paid",
-    states: ["UNPAID"],
+    isAllowed: takesPayment,
     form: (order) => ({
-      effect: `This records a payment of ${total(order)}, and takes no money. It cannot be undone.`,
+      effect: `This records a payment of ${owing(order)}, and takes no money. It cannot be undone.`,
       fields: [field("Payment id", input({ name: "payment_id", required: true }),
         "The payment provider’s reference.")],
       body: (values) => values,
@@ -28,31 +30,35 @@ const ACTIONS = {
   },
   Extend: {
     verb: "Extend",
-    states: ["UNPAID"],
+    isAllowed: (order) => order.state === "UNPAID",
     form: ({ expires_at_ms: expiryMs }) => ({
       effect: `So far it expires on ${dateTime(expiryMs)}. Added time cannot be taken back.`,
       fields: [field("Extend by", select("minutes", Object.entries(EXTENSION_MINUTES)))],
       body: ({ minutes }) => ({ expires_at_ms: expiryMs + Number(minutes) * 60_000 }),
     }),
-    outcome: ({ order_id: id, expires_at_ms: expiryMs }, sent) => expiryMs === sent.expires_at_ms
-      ? `Order ${id} now expires on ${dateTime(expiryMs)}.`
-      : `Someone else had already extended order ${id} further, to ${dateTime(expiryMs)}.`,
+    outcome({ order_id: id, state: now, expires_at_ms: expiryMs }, sent) {
+      if (now === "CONFIRMED") return `Order ${id} has been confirmed, so it never expires.`;
+      return expiryMs === sent.expires_at_ms
+        ? `Order ${id} now expires on ${dateTime(expiryMs)}.`
+        : `Someone else had already extended order ${id} further, to ${dateTime(expiryMs)}.`;
+    },
   },
   Ship: {
     verb: "Mark as shipped",
-    states: ["PAID"],
-    form: () => ({
-      effect: "This records that the goods have left, and deducts them. It cannot be undone.",
+    isAllowed: mayShip,
+    form: (order) => ({
+      effect: `This records that all that is open, ${plural(sum(order.allocations, openUnits),
+        "unit")}, has left, and deducts it. It cannot be undone.`,
       body: () => ({}),
     }),
     outcome: (order) => `${state(order)}, as of ${dateTime(order.shipped_at_ms)}.`,
   },
   Cancel: {
     verb: "Cancel the order",
-    states: ["UNPAID", "PAID"],
+    isAllowed: (order) => isLive(order) && !shippedUnits(order),
     form: (order) => ({
       effect: `Its stock goes back on sale. This cannot be undone.${order.payment_id &&
-        ` It is paid: wait for the result, which says if the ${total(order)} is yours to refund.`}`,
+        ` It is paid: wait for the result, which says if the ${paid(order)} is yours to refund.`}`,
       fields: [field("Reason (optional)", h("input", { name: "reason" }))],
       body: (values, id) => ({ ...values, change_id: id }),
     }),
@@ -60,32 +66,39 @@ const ACTIONS = {
       if (order.state !== "CANCELLED") return `${state(order)}, so there was nothing to cancel.`;
       if (order.close_change_id !== id) return `${state(order)}, but someone else did that first.`;
       return `${state(order)}.${order.payment_id &&
-        ` Refund ${total(order)} of payment ${order.payment_id}.`}`;
+        ` Refund ${paid(order)}. Its latest payment is ${order.payment_id}.`}`;
     },
   },
 };
 
+/** @param {string} label @param {Order} order */
+function whyNot(label, order) {
+  if (label === "Cancel" && isLive(order)) return `Part of order ${order.order_id} has shipped.`;
+  if (label === "Ship" && isLive(order)) return `Order ${order.order_id} owes ${owing(order)}.`;
+  const advice = ` It has ${order.payment_id ? `payment ${order.payment_id}` : "no payment"}, ` +
+    "and any other is owed back to the buyer.";
+  return `${state(order)} already.${label === "Pay" ? advice : ""}`;
+}
+
 /** @param {string} id @param {string} label @param {Action} action */
-const open = (id, label, { verb, states, form, outcome }) => openWrite({
+const open = (id, label, { verb, isAllowed, form, outcome }) => openWrite({
   path: `${pathOf("orders", id)}/${label.toLowerCase()}`,
   title: `${label} ${id}`,
   verb,
   isDestructive: label === "Cancel",
   async read() {
     const order = await call(pathOf("orders", id));
-    if (states.includes(order.state)) return form(order);
-    const advice = ` It has ${order.payment_id ? `payment ${order.payment_id}` : "no payment"}, ` +
-      "and any other is owed back to the buyer.";
-    return { effect: `${state(order)} already.${label === "Pay" ? advice : ""}` };
+    return isAllowed(order) ? form(order) : { effect: whyNot(label, order) };
   },
   outcome,
 });
 
 /** Buttons for what the order's state allows, and for writes whose outcome is still unknown.
  * @param {Order} order */
-export function orderActions({ order_id: id, state: now }) {
+export function orderActions(order) {
+  const id = order.order_id;
   const buttons = Object.entries(ACTIONS)
-    .filter(([label, { states }]) => states.includes(now) || unfinished(`${label} ${id}`))
+    .filter(([label, { isAllowed }]) => isAllowed(order) || unfinished(`${label} ${id}`))
     .map(([label, action], index) => h("button",
       { class: index === 0 && "primary", onclick: () => open(id, label, action) }, label));
   return buttons.length > 0 && h("div", { class: "buttons" }, ...buttons);

@@ -11,7 +11,7 @@ import {
 } from "./widgets.js";
 
 const PAGE_SIZE = 25;
-const STATES = ["", "UNPAID", "PAID", "SHIPPED", "CANCELLED", "EXPIRED", "ABORTED"];
+const STATES = ["", "UNPAID", "CONFIRMED", "PAID", "SHIPPED", "CANCELLED", "EXPIRED", "ABORTED"];
 
 function stateFilter() {
   const links = new Map(STATES.map((state) => [state, h("a", {}, word(state) || "All")]));

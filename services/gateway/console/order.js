@@ -2,9 +2,10 @@
 
 import { getOrder, getReservation } from "./api.js";
 import { group, h } from "./dom.js";
-import { exactTime, money, number, word } from "./format.js";
+import { exactTime, money, number, plural, sum, word } from "./format.js";
 import { orderActions } from "./order-actions.js";
 import { refreshScreen } from "./screen.js";
+import { balance, isBehind, isLive, openUnits, shippedUnits } from "./standing.js";
 import { localTable } from "./table.js";
 import { poll, region } from "./view.js";
 import {
@@ -15,7 +16,7 @@ const WATCH_MS = 1000;
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
-  LOCKED: "Nobody else can buy these units.",
+  LOCKED: "Nobody else can buy the units that it holds.",
   DEDUCTED: "These units have left the shelf.",
   RELEASED: "These units are for sale again.",
 };
@@ -23,8 +24,10 @@ const MEANINGS = {
 /** Whether the services are about to change what the screen shows.
  * @param {Order} [order] @param {Reservation} [reservation] */
 function isChanging(order, reservation) {
-  if (order?.state === "UNPAID") return order.expires_at_ms <= Date.now();
-  return order?.state !== "PAID" && reservation?.state === "LOCKED";
+  if (order?.state === "UNPAID" && order.expires_at_ms <= Date.now()) return true;
+  if (!reservation) return false;
+  if (!order) return reservation.state === "LOCKED";
+  return isBehind(order, reservation) || reservation.pending_holds.length > 0;
 }
 
 /** @param {Order} [order] @param {Reservation} [reservation] */
@@ -33,8 +36,12 @@ function timeline(order, reservation) {
   const steps = [[reservation?.locked_at_ms, "Stock locked"]];
   if (order) {
     if (order.state !== "ABORTED") steps.push([order.created_at_ms, "Order placed"]);
-    steps.push([order.paid_at_ms, "Paid"], [order.shipped_at_ms, "Shipped"]);
-    if (order.state !== "SHIPPED") {
+    const isShipped = order.state === "SHIPPED";
+    /** @type {typeof steps} */
+    const inAnyOrder = [[order.confirmed_at_ms, "Confirmed"], [order.paid_at_ms, "Paid"],
+      [order.shipped_at_ms, isShipped ? "Shipped" : "Partly shipped", order.tracking]];
+    steps.push(...inAnyOrder.sort(([a = 0], [b = 0]) => a - b));
+    if (!isShipped) {
       steps.push([order.closed_at_ms, word(order.state), order.close_reason]);
     }
   }
@@ -47,11 +54,24 @@ function timeline(order, reservation) {
 }
 
 /** @param {Order} order */
+function progress(order) {
+  const shipped = shippedUnits(order);
+  const returned = sum(order.allocations, (part) => part.returned);
+  return shipped > 0 && `${number(shipped)} shipped` +
+    (isLive(order) ? `, ${number(sum(order.allocations, openUnits))} open` : "") +
+    (returned ? `, ${number(returned)} returned` : "");
+}
+
+/** @param {Order} order */
 function summary(order) {
+  const due = balance(order);
   return h("section", { class: "card summary", "aria-label": "Summary" },
     facts({
       State: stateBadge(order.state),
       Total: order.lines.length > 0 && money(order.total, order.currency),
+      Owing: due > 0 && order.state !== "UNPAID" && money(due, order.currency),
+      Overpaid: due < 0 && money(-due, order.currency),
+      Units: progress(order),
       Customer: customerLink(order.customer_id),
       Payment: order.payment_id && name(order.payment_id),
       Expires: order.state === "UNPAID" && relativeTime(order.expires_at_ms),
@@ -67,7 +87,8 @@ function summary(order) {
 /** @param {Order} order */
 function lines({ lines: rows, currency }) {
   return rows.length > 0 && card("Lines", localTable("lines", [
-    ["SKU", (line) => skuLink(line.sku)],
+    ["SKU", (line) =>
+      line.no_stock ? h("span", {}, name(line.sku), muted(" · not stocked")) : skuLink(line.sku)],
     ["Quantity", (line) => number(line.quantity), "number"],
     ["Price", (line) => money(line.unit_price, currency), "number"],
     ["Amount", (line) => money(line.quantity * line.unit_price, currency), "number"],
@@ -75,12 +96,28 @@ function lines({ lines: rows, currency }) {
 }
 
 /** @param {Order | Reservation} owner @param {Child} status */
-function holdings({ allocations: rows }, status) {
+function holdings(owner, status) {
+  const rows = owner.allocations;
+  /** @type {Column<Allocation>[]} */
+  const units = shippedUnits(owner) ? [
+    ["Held", (part) => number(openUnits(part)), "number"],
+    ["Shipped", (part) => number(part.shipped), "number"],
+    ["Returned", (part) => number(part.returned), "number"],
+  ] : [["Units", (part) => number(part.quantity), "number"]];
   return card("Reservation", h("p", {}, status), rows.length > 0 && localTable("held", [
     ["SKU", (part) => skuLink(part.sku)],
     ["Warehouse", (part) => name(part.warehouse)],
-    ["Units", (part) => number(part.quantity), "number"],
+    ...units,
   ], rows));
+}
+
+/** @param {Reservation} reservation @param {Order} [order] */
+function reservationStatus(reservation, order) {
+  const pending =
+    sum(reservation.pending_holds.flatMap((hold) => hold.allocations), (part) => part.quantity);
+  return h("span", {}, stateBadge(reservation.state), " ", muted(MEANINGS[reservation.state],
+    pending > 0 && ` They include ${plural(pending, "unit")} for a change that is not settled yet.`,
+    order && isBehind(order, reservation) && " Stock has yet to apply the order’s latest change."));
 }
 
 /** @param {string} id */
@@ -95,7 +132,7 @@ export function orderScreen(id) {
     isStale = () => isChanging(order, reservation);
     const owner = reservation ?? order;
     const status = reservation
-      ? h("span", {}, stateBadge(reservation.state), " ", muted(MEANINGS[reservation.state]))
+      ? reservationStatus(reservation, order)
       : muted(isUnknown ? "Its state could not be read." : "No stock was locked for this id.");
     const missing = notice("plain", "There is no order with this id", h("p", {}, reservation
       ? "A checkout locked stock under it and did not finish. The lock’s check frees that stock."

@@ -5,6 +5,7 @@ import { adjust } from "./adjust.js";
 import { stepChart } from "./chart.js";
 import { group, h } from "./dom.js";
 import { dateTime, number, plural, signed, sum, word } from "./format.js";
+import { isLive, openUnits } from "./standing.js";
 import { UNIT_COLUMNS } from "./stock-list.js";
 import { pagedTable, table } from "./table.js";
 import { region } from "./view.js";
@@ -64,13 +65,14 @@ function holderExpiry({ order, isUnknown }) {
   if (isUnknown) return muted("the order cannot be read");
   if (!order) return muted("at its check");
   if (order.state === "UNPAID") return relativeTime(order.expires_at_ms);
-  return muted(order.state === "PAID" ? "held until shipped" : "being settled");
+  return muted(isLive(order) ? "held until shipped" : "being settled");
 }
 
 /** @param {string} sku */
 function holders(sku) {
   /** @param {Holder} holder */
-  const held = ({ reservation }) => reservation.allocations.filter((part) => part.sku === sku);
+  const held = ({ reservation }) =>
+    reservation.allocations.filter((part) => part.sku === sku && openUnits(part) > 0);
   return pagedTable({
     key: "holders",
     async load(token) {
@@ -79,7 +81,9 @@ function holders(sku) {
       /** @type {(reservation: Reservation) => Promise<Holder>} */
       const withOrder = (reservation) => getOrder(reservation.order_id).then(
         (order) => ({ reservation, order }), () => ({ reservation, isUnknown: true }));
-      return { ...page, rows: await Promise.all(page.rows.map(withOrder)) };
+      // One that has shipped all of this SKU stays locked for its others.
+      const rows = page.rows.filter((reservation) => held({ reservation }).length > 0);
+      return { ...page, rows: await Promise.all(rows.map(withOrder)) };
     },
     columns: [
       ["Order", ({ reservation }) => orderLink(reservation.order_id), "lead"],
@@ -87,7 +91,7 @@ function holders(sku) {
         ? stateBadge(order.state) : badge(isUnknown ? "Not known" : "No order", "plain"), "corner"],
       ["Customer", ({ order }) => order && customerLink(order.customer_id)],
       ["From", (holder) => name(held(holder).map((part) => part.warehouse).join(", "))],
-      ["Units", (holder) => number(sum(held(holder), (part) => part.quantity)), "number"],
+      ["Units", (holder) => number(sum(held(holder), openUnits)), "number"],
       ["Expires", holderExpiry, "number time"],
     ],
     whenEmpty: () => "No order holds this SKU.",
@@ -115,9 +119,11 @@ function chart(sku) {
 
 /** @param {Movement} movement */
 function cause({ kind, quantity, delta, order_id: orderId, reason }) {
-  const isMoot = delta === 0 && (kind === "DEDUCTION" || kind === "ADJUSTMENT");
+  const isMoot = delta === 0 && quantity !== 0 &&
+    ["DEDUCTION", "ADJUSTMENT", "RETURN"].includes(kind);
   return h("span", {},
-    { COUNT: `Counted ${number(quantity)}`, DEDUCTION: "Shipped" }[kind] ?? word(kind),
+    { COUNT: `Counted ${number(quantity)}`, DEDUCTION: "Shipped", RETURN: "Returned" }[kind] ??
+      word(kind),
     orderId && " ", orderId && orderLink(orderId), reason && muted(" · ", name(reason)),
     isMoot && muted(` · ${signed(quantity)}, already in a later count`));
 }

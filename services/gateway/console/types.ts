@@ -1,14 +1,16 @@
 // The types that modules share. They are global, and only tests/console/lint reads them.
 
 // The fields that the console reads of the messages in proto/lockstock/v1.
-type Line = { sku: string, quantity: number, unit_price: number };
-type Allocation = { sku: string, warehouse: string, quantity: number };
+type Line = { sku: string, quantity: number, unit_price: number, no_stock: boolean };
+type Allocation = {
+  sku: string, warehouse: string, quantity: number, shipped: number, returned: number,
+};
 type Order = {
   order_id: string, state: string, customer_id: string, lines: Line[], allocations: Allocation[],
   currency: string, total: number, note: string, payment_id: string, close_reason: string,
-  close_change_id: string,
+  close_change_id: string, paid_total: number, tracking: string, journal_length: number,
   created_at_ms: number, expires_at_ms: number, paid_at_ms: number, shipped_at_ms: number,
-  closed_at_ms: number,
+  closed_at_ms: number, confirmed_at_ms: number,
 };
 type Level = {
   sku: string, warehouse: string, on_hand: number, locked: number, available: number,
@@ -16,7 +18,7 @@ type Level = {
 };
 type Reservation = {
   order_id: string, state: string, allocations: Allocation[], locked_at_ms: number,
-  settled_at_ms: number,
+  settled_at_ms: number, applied: number, pending_holds: { allocations: Allocation[] }[],
 };
 type Movement = {
   warehouse: string, kind: string, quantity: number, delta: number, on_hand: number,
@@ -25,6 +27,7 @@ type Movement = {
 type Health = { status: string, cause: string };
 type OrderStats = {
   orders_per_minute: number, expiry_lag_ms: number, outbox: { age_ms: number }, stock_fault: string,
+  journal_lag_ms: number,
 };
 type StockStats = {
   sweep_lag_ms: number, outbox: { age_ms: number }, is_broker_reachable: boolean,
@@ -42,7 +45,7 @@ type Tone = "good" | "warn" | "bad" | "info" | "plain";
 /** What a write would do to the state that was just read. It has no `body` if it is ruled out. */
 type Form = { effect: string, fields?: Node[], body?: (values: Fields, id: string) => Fields };
 type Action = {
-  verb: string, states: string[],
+  verb: string, isAllowed: (order: Order) => boolean,
   form: (order: Order) => Form, outcome: (reply: Order, sent: Fields) => string,
 };
 type Write = {

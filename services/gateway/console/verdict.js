@@ -4,6 +4,8 @@ import { duration, plural, sentence } from "./format.js";
 
 // A healthy system is seconds behind at most, even in a rush.
 const MAX_LAG_MS = 30_000;
+// An entry whose first reminder was lost waits for the next, which may take a minute.
+const MAX_JOURNAL_LAG_MS = 120_000;
 const MAX_WAITING = 1000;
 
 /** @param {(string | false | undefined)[]} reasons */
@@ -42,6 +44,8 @@ export function judge(orderHealth, stockHealth, order, stock) {
       `${plural(stock.waiting_messages, "reminder")} are waiting. More release workers would help.`,
     order.expiry_lag_ms > MAX_LAG_MS &&
       `Unpaid orders are expiring ${duration(order.expiry_lag_ms)} late.`,
+    order.journal_lag_ms > MAX_JOURNAL_LAG_MS &&
+      `An order’s change has waited ${duration(order.journal_lag_ms)} to reach stock.`,
     outboxAgeMs > MAX_LAG_MS && `A message has waited ${duration(outboxAgeMs)} for the broker.`,
     stock.sweep_lag_ms > MAX_LAG_MS &&
       `Old locks are being checked ${duration(stock.sweep_lag_ms)} late.`);

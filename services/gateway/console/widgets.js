@@ -8,7 +8,10 @@ import { onScreen, refreshScreen } from "./screen.js";
 const CLOCK_TICK_MS = 5000;
 const TOAST_MS = 15_000;
 /** @type {Record<string, Tone>} */
-const TONES = { UNPAID: "warn", PAID: "info", SHIPPED: "good", LOCKED: "info", DEDUCTED: "good" };
+const TONES = {
+  UNPAID: "warn", CONFIRMED: "info", PAID: "info", SHIPPED: "good",
+  LOCKED: "info", DEDUCTED: "good",
+};
 
 /** A user's text, isolated so that right-to-left text cannot reorder what is around it.
  * @param {string} text */
