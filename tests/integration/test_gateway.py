@@ -88,6 +88,42 @@ def test_an_order_from_count_to_history(shop, gateway):
     assert [each["kind"] for each in movements] == ["DEDUCTION", "ADJUSTMENT", "COUNT"]
 
 
+def test_an_order_is_changed_once_for_each_idempotency_key(shop, gateway):
+    sku = shop.new_sku(10)
+    order = f"/v1/orders/{shop.submit(sku, 5)}"
+    assert gateway.post(f"{order}/confirm").ok()["state"] == "CONFIRMED"
+    for action, member, quantity in [("amend", "add", 2), ("ship", "lines", 3),
+                                     ("return", "lines", 1)]:
+        body, key = {member: [{"sku": sku, "quantity": quantity}]}, {"Idempotency-Key": action}
+        first = gateway.request("POST", f"{order}/{action}", body, key).ok()
+        assert gateway.request("POST", f"{order}/{action}", body, key).ok() == first
+    shop.wait_for_level(sku, 8, 4)
+    refusal = gateway.post(f"{order}/ship", change_id="more", lines=[{"sku": sku, "quantity": 5}])
+    assert refusal.error(409, "FAILED_PRECONDITION")["details"]["shortages"] == [
+        {"sku": sku, "requested": 5, "available": 4}]
+
+    first = gateway.get(f"{order}/history?page_size=2").ok()
+    rest = gateway.get(f"{order}/history?page_token={first['next_page_token']}").ok()
+    assert [each["change_id"] for each in first["entries"] + rest["entries"]] == [
+        "", "", "amend", "ship", "return"]
+
+
+def test_orders_are_filtered_by_warehouse_debt_and_age(shop, gateway):
+    def listed(query):
+        orders = gateway.get(f"/v1/orders?warehouse={warehouse}&{query}").ok()["orders"]
+        return {order["order_id"] for order in orders}
+
+    warehouse = unique("depot")
+    sku = shop.new_sku(2, warehouse=warehouse)
+    paid, confirmed = shop.submit(sku), shop.submit(sku)
+    shop.submit(shop.new_sku(1))
+    created_ms = shop.pay(paid).ok()["created_at_ms"]
+    shop.order.ok("Confirm", order_id=confirmed)
+    assert listed("owing=true") == listed("state=CONFIRMED") == {confirmed}
+    assert listed("owing=false") == listed(f"created_from_ms={created_ms}") == {paid, confirmed}
+    assert listed(f"created_before_ms={created_ms}") == set()
+
+
 def test_pages_follow_their_tokens(shop, gateway):
     sku, customer = shop.new_sku(3), unique("customer")
     ids = [shop.submit(sku, customer_id=customer) for _ in range(3)]
