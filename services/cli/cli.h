@@ -70,5 +70,5 @@ bool arguments_read(struct cli *cli);
 /* Shows the failure that is in `cli`, and returns the exit status for it. */
 enum exit_status failure_report(struct cli *cli);
 enum exit_status failure_exit_status(enum code code);
-/* What to do next, as whole sentences, or NULL. */
-const char *advice_for(const struct status *status);
+/* What to do next about `cli->status`, as whole sentences, or NULL. */
+const char *advice_for(const struct cli *cli);

@@ -3,8 +3,8 @@
 /* Each NAME stands for a `NAME_command` in the file of its topic. */
 /* clang-format off */
 #define EACH_COMMAND(X) \
-    X(order_submit) X(order_get) X(order_list) X(order_pay) X(order_extend) X(order_cancel) \
-    X(order_ship) \
+    X(order_submit) X(order_get) X(order_history) X(order_list) X(order_pay) X(order_confirm) \
+    X(order_amend) X(order_extend) X(order_cancel) X(order_ship) X(order_return) \
     X(stock_import) X(stock_export) X(stock_explain) X(stock_get) X(stock_list) X(stock_count) \
     X(stock_adjust) X(stock_history) X(stock_reservations) \
     X(parked_list) X(parked_replay) X(parked_discard) \

@@ -4,22 +4,61 @@
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
+#define SEE_ORDER "lockstock order get ID"
+#define REFUND "Refund this payment. "
+
+/* The first that fits is given. */
 static const struct {
     /* A reason, or the name of a code. */
     const char *error, *advice;
+    /* Optional: the only command that it is for. */
+    const char *command;
 } advices[] = {
+    {"OUT_OF_STOCK",
+     "Nothing was changed. Add less, or see who holds the stock with: "
+     "lockstock stock explain SKU",
+     "order amend"},
+    {"UNKNOWN_SKU",
+     "Nothing was changed. Check the spelling and the letter case. For postage and the "
+     "like, write: SKU:+QTY@PRICE,no-stock",
+     "order amend"},
+    {"HOOK_REFUSED",
+     "Nothing was changed. Put the cause right, and amend again, with a new "
+     "--change-id if you gave one.",
+     "order amend"},
+    {"ABORTED", "Nothing was changed. Amend again, with a new --change-id if you gave one.",
+     "order amend"},
+    {"ALREADY_SHIPPED",
+     "Nothing is left to change. If goods come back, record that with: "
+     "lockstock order return ID SKU:QTY",
+     "order amend"},
+    {"ALREADY_PAID", REFUND "See the one that counts with: " SEE_ORDER, "order pay"},
+    {"ORDER_CLOSED", REFUND "See how the order ended with: " SEE_ORDER, "order pay"},
+    {"MORE_THAN_OPEN", "Nothing was changed. See what is open with: " SEE_ORDER},
+    {"MORE_THAN_SHIPPED",
+     "Nothing was changed. See what has left and come back with: lockstock order history ID"},
+    {"NOTHING_LEFT", "To void the order, run: lockstock order cancel ID"},
+    {"ORDER_CHANGED",
+     "Nothing was changed. See what has happened with: lockstock order history ID"},
+    {"TOO_MANY_CHANGES", "The order can still be paid, cancelled, or shipped whole."},
+    {"UNKNOWN_LEVEL",
+     "Nothing was changed. See where the SKU is kept with: lockstock stock get SKU"},
+    {"UNKNOWN_WAREHOUSE",
+     "Nothing was changed. Check the spelling of --warehouse, or leave it out."},
     {"OUT_OF_STOCK",
      "Nothing was locked. Order less, check --warehouses, or see who holds the stock with: "
      "lockstock stock explain SKU"},
     {"UNKNOWN_SKU", "Nothing was locked. Check the spelling and the letter case, or add the SKU "
-                    "with: lockstock stock count SKU QTY"},
+                    "with: lockstock stock count SKU QTY\nFor postage and the like, write: "
+                    "SKU:QTY@PRICE,no-stock"},
     {"HOOK_REFUSED", "This order id is used up. Put the cause right, and submit with a new id."},
-    {"ALREADY_PAID", "See the payment that counts with: lockstock order get ID"},
+    {"ALREADY_PAID", "See the payment that counts with: " SEE_ORDER},
     {"ORDER_EXPIRED", "Its stock is for sale again. To buy it, submit an order with a new id."},
-    {"ORDER_CLOSED", "See how it ended with: lockstock order get ID"},
-    {"ALREADY_SHIPPED", "If the goods come back, record that with: "
-                        "lockstock stock adjust SKU QTY --reason returned"},
-    {"NOT_PAID", "Record its payment first, with: lockstock order pay ID PAYMENT_ID"},
+    {"ORDER_CLOSED", "See how it ended with: " SEE_ORDER},
+    {"ALREADY_SHIPPED", "Remove what is still open with: lockstock order amend ID SKU:-QTY\n"
+                        "If goods come back, record that with: lockstock order return ID SKU:QTY"},
+    {"NOT_PAID", "Record its payment first, with: lockstock order pay ID PAYMENT_ID\n"
+                 "To let it ship unpaid, run: lockstock order confirm ID"},
     {"BELOW_ZERO", "If the level is wrong, correct it with: lockstock stock count SKU QTY"},
     {"SIMILAR_WAREHOUSE", "Nothing was changed. Spell --warehouse as the known one, or give a new "
                           "warehouse a name that differs by more than letter case and marks."},
@@ -61,17 +100,20 @@ enum exit_status failure_exit_status(enum code code)
     }
 }
 
-static const char *find_advice(const char *error, const char *fallback)
+static const char *find_advice(const struct command *command, const char *error,
+                               const char *fallback)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(advices); i++)
-        if (text_equal(advices[i].error, error))
+        if (text_equal(advices[i].error, error) &&
+            (!advices[i].command || text_equal(advices[i].command, command->name)))
             return advices[i].advice;
     return fallback;
 }
 
-const char *advice_for(const struct status *status)
+const char *advice_for(const struct cli *cli)
 {
-    return find_advice(status->reason, find_advice(code_name(status->code), NULL));
+    return find_advice(cli->command, cli->status.reason,
+                       find_advice(cli->command, code_name(cli->status.code), NULL));
 }
 
 static void print_advice(const char *advice)
@@ -80,13 +122,16 @@ static void print_advice(const char *advice)
         (void)fprintf(stderr, "%s\n", advice);
 }
 
-static void print_details(const json_t *details)
+static void print_details(const char *reason, const json_t *details)
 {
+    const char *limit = text_equal(reason, "MORE_THAN_OPEN")      ? "OPEN"
+                        : text_equal(reason, "MORE_THAN_SHIPPED") ? "LEFT TO RETURN"
+                                                                  : "AVAILABLE";
     const json_t *shortages = json_object_get(details, "shortages");
     if (json_array_size(shortages) > 0)
         table_print_rows(stderr,
                          COLUMNS({"SKU", "sku"}, {"REQUESTED", "requested", CELL_NUMBER},
-                                 {"AVAILABLE", "available", CELL_NUMBER}),
+                                 {limit, "available", CELL_NUMBER}),
                          shortages);
     const json_t *unknown = json_object_get(details, "unknown_skus");
     for (size_t i = 0; i < json_array_size(unknown); i++)
@@ -97,7 +142,7 @@ enum exit_status failure_report(struct cli *cli)
 {
     const struct status *status = &cli->status;
     enum exit_status exit_status = failure_exit_status(status->code);
-    const char *advice = cli->advice ? cli->advice : advice_for(status);
+    const char *advice = cli->advice ? cli->advice : advice_for(cli);
     if (exit_status == EXIT_USAGE) {
         output_note("lockstock: %s", status->message);
         print_advice(
@@ -111,7 +156,7 @@ enum exit_status failure_report(struct cli *cli)
     } else {
         output_note("lockstock: %s: %s", *status->reason ? status->reason : code_name(status->code),
                     status->message);
-        print_details(cli->details);
+        print_details(status->reason, cli->details);
         if (exit_status == EXIT_UNREACHABLE)
             print_advice(cli->retry_advice);
         print_advice(advice);

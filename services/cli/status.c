@@ -7,6 +7,9 @@
 
 #define NO_RELEASES "No stock is being released or deducted: "
 
+/* An entry whose first reminder was lost is applied within this, after the next. */
+#define MAX_JOURNAL_LAG_MS (2 * MINUTE_MS)
+
 /* A request for each replica, and what their answers show. */
 struct survey {
     struct request *requests;
@@ -86,6 +89,9 @@ static void judge_order(const json_t *stats, json_t *faults, json_t *warnings)
     const char *stock_fault = member_text(stats, "stock_fault");
     if (*stock_fault)
         ADD(faults, "Submits fail: order cannot use stock: %s", stock_fault);
+    if (member_number(stats, "journal_lag_ms") > MAX_JOURNAL_LAG_MS)
+        ADD(warnings, "Stock is over two minutes behind a shipment, an amendment or a return, so "
+                      "a level is out of date. Find the order with: lockstock audit --max-age 2m");
     int64_t offset_ms = member_number(stats, "clock_offset_ms");
     if (imaxabs(offset_ms) > SECOND_MS)
         ADD(warnings,

@@ -29,8 +29,10 @@ def test_submit_sends_every_flag_and_splits_a_line_at_its_last_colon(shop):
     order = Cli(shop).json(
         "--customer", "ada", "order", "--note=a=b", "submit", unique("order"), f"{sku}:2@450",
         "--currency", "GBP", f"{sku}:1", "--pay-window", "2h", "--warehouses", "west,east")
-    assert order["lines"] == [line(sku, 2, 450), line(sku, 1)]
-    assert order["allocations"] == [{"sku": sku, "warehouse": "west", "quantity": 3}]
+    plain = {"no_stock": False, "reference": ""}
+    assert order["lines"] == [line(sku, 2, 450) | plain, line(sku, 1) | plain]
+    assert [(each["sku"], each["warehouse"], each["quantity"])
+            for each in order["allocations"]] == [(sku, "west", 3)]
     assert (order["customer_id"], order["note"], order["currency"]) == ("ada", "a=b", "GBP")
     assert order["expires_at_ms"] - order["created_at_ms"] == 2 * HOUR_MS
 

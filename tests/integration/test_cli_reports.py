@@ -4,7 +4,7 @@ import csv
 import io
 from datetime import datetime, timezone
 
-from support.shop import Shop, line, unique
+from support.shop import Shop, line, new_order, unique
 from test_cli_support import REFUSED, UNKNOWN, Cli
 
 NAMES = [
@@ -79,7 +79,7 @@ def test_explain_says_who_holds_a_sold_out_sku_and_until_when(shop: Shop) -> Non
     rows = cli.run("stock", "explain", sku).rows
     assert rows[0] == [f"{sku} is sold out: 12 on hand, and orders hold 12."]
     assert [row[1:5] for row in rows[3:5]] == [["leeds", "2", "2", "0"], ["main", "10", "10", "0"]]
-    assert rows[8:11] == [
+    assert rows[9:12] == [
         [unpaid["order_id"], "UNPAID", "ada", "2 in leeds, 3 in main", f"it expires at {expiry}"],
         [paid, "PAID", "-", "4 in main", "it ships or is cancelled"],
         [orphan, "NO_ORDER", "-", "3 in main", "the delayed check, unless its Submit completes"]]
@@ -88,6 +88,29 @@ def test_explain_says_who_holds_a_sold_out_sku_and_until_when(shop: Shop) -> Non
     facts = cli.json("stock", "explain", sku, "--limit", "1")
     assert [each["expires_at_ms"] for each in facts["holders"]] == [unpaid["expires_at_ms"]]
     assert facts["has_more_holders"] and facts["movements"] == shop.history(sku)
+
+
+def test_holders_hold_what_has_not_shipped(shop: Shop) -> None:
+    cli, sku, other = Cli(shop), shop.new_sku(20), shop.new_sku(1)
+    partly = shop.submit(sku, 10)
+    wholly = shop.submit(sku, lines=[line(sku, 6), line(other)])
+    goods = [{"sku": sku, "quantity": 6}]
+    for order_id in (wholly, partly):
+        shop.order.ok("Confirm", order_id=order_id)
+        shop.order.ok("Ship", order_id=order_id, change_id="box", lines=goods)
+    shop.order.ok("Return", order_id=partly, change_id="back", lines=[{"sku": sku, "quantity": 2}])
+    shop.wait_for_level(sku, 10, 4)
+    assert shop.lock(new_order(sku, 1, order_id=partly, hold="amend:slow"))["outcome"] == "HELD"
+
+    rows = cli.run("stock", "explain", sku).rows
+    assert rows[0] == [f"{sku} has 5 for sale: 10 on hand, and orders hold 5."]
+    assert rows[8:10] == [
+        [partly, "CONFIRMED", "-", "5 in main (1 pending, 6 shipped)", "it ships or is cancelled"],
+        [""]]
+    assert ["RETURN", "2", "+2", partly] in [
+        row[2:5] + row[6:7] for row in cli.run("stock", "history", sku).rows]
+    assert [partly, f"{sku}:5 in main (1 pending, 6 shipped, 2 returned)"] in [
+        [row[0], row[-1]] for row in cli.run("stock", "reservations", sku).rows]
 
 
 def test_explain_shows_what_stock_knows_while_the_order_service_is_down(shop: Shop) -> None:

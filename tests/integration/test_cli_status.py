@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -87,3 +88,11 @@ def test_clocks_that_differ_are_shown_and_are_no_fault(lab, shift_ms, words):
     lab.start_order(stock_url=shifted_stock.url)
     lab.start_worker()
     wait_for_report(Cli(lab), DONE, words)
+
+
+@pytest.mark.parametrize("lag_ms, is_warned", [(60_000, False), (121_000, True)])
+def test_stock_that_is_long_behind_a_journal_is_a_warning(shop, lag_ms, is_warned):
+    stats = {"code": "OK", "body": {"status": "SERVING", "journal_lag_ms": lag_ms}}
+    with closing(Server(lambda _: stats)) as order:
+        report = wait_for_report(Cli(shop, order_url=order.url), DONE)
+    assert any("lockstock audit" in warning for warning in report["warnings"]) == is_warned

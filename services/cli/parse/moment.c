@@ -108,6 +108,13 @@ bool parse_deadline(const char *name, const char *text, int64_t now_ms, int64_t 
                           name, text);
 }
 
+bool parse_bound(const char *name, const char *text, int64_t *time_ms, struct status *status)
+{
+    return read_moment(text, time_ms) ||
+           status_invalid(status, "%s must be a day such as 2030-01-31, " MOMENT_FORMS ", not '%s'",
+                          name, text);
+}
+
 /* Takes `time`, which is NULL if no date can show `time_ms`. */
 static const char *format(struct arena *arena, GDateTime *time, const char *form, int64_t time_ms)
 {

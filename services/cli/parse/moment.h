@@ -16,6 +16,8 @@ bool parse_cell_moment(const char *text, bool is_utc, int64_t *time_ms, struct s
 /* A time as for `parse_moment`, or a duration after `now_ms`. It may not be empty. */
 bool parse_deadline(const char *name, const char *text, int64_t now_ms, int64_t *time_ms,
                     struct status *status);
+/* One end of a range: a time as for `parse_moment`, or a day, which means its start. */
+bool parse_bound(const char *name, const char *text, int64_t *time_ms, struct status *status);
 /* In UTC and to the millisecond, so that `parse_moment` reads back the very same time. */
 const char *moment_format(struct arena *arena, int64_t time_ms);
 /* For people, to the second. It reads back too. */

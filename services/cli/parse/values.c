@@ -2,12 +2,13 @@
 
 #include "lib/base/duration.h"
 #include "proto/contract/fields.h"
+#include "services/cli/parse/lines.h"
 #include "services/cli/parse/moment.h"
 
 #include <inttypes.h>
 
-static bool parse_number(const char *name, const char *text, int64_t least, int64_t most,
-                         int64_t *number, struct status *status)
+bool parse_number(const char *name, const char *text, int64_t least, int64_t most, int64_t *number,
+                  struct status *status)
 {
     return g_ascii_string_to_signed(text, 10, least, most, number, NULL) ||
            status_invalid(status,
@@ -59,25 +60,6 @@ static json_t *parse_list(struct arena *arena, const char *text)
     return items;
 }
 
-static json_t *parse_line(struct arena *arena, const char *text, struct status *status)
-{
-    const char *colon = strrchr(text, ':');
-    if (!colon || colon == text) {
-        status_invalid(status, "'%s' must be SKU:QTY or SKU:QTY@PRICE, such as TEA:2@450", text);
-        return NULL;
-    }
-    char *price = arena_copy(arena, colon + 1, strlen(colon));
-    int64_t quantity = 0;
-    int64_t unit_price = 0;
-    if (parse_number("the quantity", strsep(&price, "@"), 1, LIMIT_QUANTITY, &quantity, status) &&
-        (!price || parse_number("the price, in minor units such as cents,", price, 0, LIMIT_AMOUNT,
-                                &unit_price, status)))
-        return json_pack("{so sI sI}", "sku", json_stringn_nocheck(text, (size_t)(colon - text)),
-                         "quantity", (json_int_t)quantity, "unit_price", (json_int_t)unit_price);
-    status_prefix(status, "in '%s', ", text);
-    return NULL;
-}
-
 json_t *parse_field(struct arena *arena, const struct field *field, const char *text,
                     struct status *status)
 {
@@ -96,6 +78,9 @@ json_t *parse_field(struct arena *arena, const struct field *field, const char *
     case FIELD_DEADLINE:
         is_read = parse_deadline(field->name, text, g_get_real_time() / 1000, &number, status);
         break;
+    case FIELD_BOUND:
+        is_read = parse_bound(field->name, text, &number, status);
+        break;
     case FIELD_ID:
         return validate_id(field, text, status) ? json_string(text) : NULL;
     case FIELD_ENUM:
@@ -104,6 +89,12 @@ json_t *parse_field(struct arena *arena, const struct field *field, const char *
         return parse_list(arena, text);
     case FIELD_LINE:
         return parse_line(arena, text, status);
+    case FIELD_AMENDMENT:
+        return parse_amendment(arena, text, status);
+    case FIELD_SHIPPED:
+        return parse_shipped(arena, text, status);
+    case FIELD_RETURNED:
+        return parse_returned(arena, text, status);
     default:
         /* The service validates text, and names the field that is not UTF-8. */
         return json_string_nocheck(text);

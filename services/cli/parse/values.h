@@ -16,18 +16,23 @@ enum field_kind {
     /* See moment.h. */
     FIELD_MOMENT,
     FIELD_DEADLINE,
+    FIELD_BOUND,
     /* One of the names of `type`, in any letter case. */
     FIELD_ENUM,
     /* Texts with commas between them. */
     FIELD_LIST,
-    /* SKU:QTY or SKU:QTY@PRICE. The SKU ends at the last colon, so it may hold ':' and '@'. */
+    /* See lines.h. */
     FIELD_LINE,
+    FIELD_AMENDMENT,
+    FIELD_SHIPPED,
+    FIELD_RETURNED,
     /* A flag without a value. */
     FIELD_SWITCH,
 };
 
 struct field {
-    /* "--flag", or an operand: "ID", "[OPTIONAL]", or "MANY..." for a list. NULL ends a table. */
+    /* "--flag", or an operand: "ID", "[OPTIONAL]", or "MANY..." or "[ANY]..." for a list. NULL ends
+     * a table. */
     const char *name;
     /* The member that it becomes. */
     const char *key;
@@ -43,6 +48,8 @@ static inline bool field_is_flag(const struct field *field)
     return g_str_has_prefix(field->name, "--");
 }
 
+bool parse_number(const char *name, const char *text, int64_t least, int64_t most, int64_t *number,
+                  struct status *status);
 /* Returns a new reference, or NULL with an error that names the field. */
 json_t *parse_field(struct arena *arena, const struct field *field, const char *text,
                     struct status *status);

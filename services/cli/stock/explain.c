@@ -1,3 +1,4 @@
+#include "services/cli/goods.h"
 #include "services/cli/stock/stock.h"
 #include "services/cli/view/table.h"
 #include "services/cli/view/text.h"
@@ -8,8 +9,8 @@ enum { MOVEMENTS = 10 };
 
 static const char *describe_allocation(struct arena *arena, const json_t *allocation)
 {
-    return arena_printf(arena, "%" PRId64 " in %s", member_number(allocation, "quantity"),
-                        member_text(allocation, "warehouse"));
+    static const char *const remarks[] = {"pending", "shipped", NULL};
+    return describe_units(arena, allocation, allocation_open(allocation), remarks);
 }
 
 static const char *held(struct arena *arena, const json_t *holder)
@@ -18,12 +19,13 @@ static const char *held(struct arena *arena, const json_t *holder)
                      SIZE_MAX);
 }
 
-static const char *until(struct arena *arena, const json_t *holder)
+static const char *end_of_hold(struct arena *arena, const json_t *holder)
 {
     static const struct {
         const char *state, *until;
     } ends[] = {
         {"PAID", "it ships or is cancelled"},
+        {"CONFIRMED", "it ships or is cancelled"},
         {"SHIPPED", "its deduction, which is due"},
         {"CANCELLED", "its release, which is due"},
         {"EXPIRED", "its release, which is due"},
@@ -39,6 +41,18 @@ static const char *until(struct arena *arena, const json_t *holder)
         if (text_equal(state, ends[i].state))
             return ends[i].until;
     return "";
+}
+
+static const char *until(struct arena *arena, const json_t *holder)
+{
+    const char *end = end_of_hold(arena, holder);
+    int64_t pending = allocations_sum(holder, "pending");
+    int64_t own =
+        allocations_sum(holder, "quantity") - allocations_sum(holder, "shipped") - pending;
+    bool is_behind = member_number(holder, "applied") < member_number(holder, "journal_length");
+    if (order_is_live(holder) && is_behind)
+        return arena_printf(arena, "%s; stock has yet to apply its latest change", end);
+    return own == 0 ? "its pending change is taken or refused" : end;
 }
 
 static void print_verdict(struct arena *arena, const json_t *facts)
@@ -68,7 +82,9 @@ static void view(struct cli *cli, const json_t *facts)
     table_print_rows(stdout, level_columns, json_object_get(facts, "levels"));
     const json_t *holders = json_object_get(facts, "holders");
     if (json_array_size(holders) > 0) {
-        puts("\nHeld by these orders. To free an order's stock, run: lockstock order cancel ID");
+        puts(
+            "\nHeld by these orders. To free an order's stock, run: lockstock order cancel ID\n"
+            "To free a part, or the rest once some has shipped: lockstock order amend ID SKU:-QTY");
         table_print_rows(stdout,
                          COLUMNS({"ORDER", "order_id"}, {"STATE", "state"},
                                  {"CUSTOMER", "customer_id"}, {"HOLDS", .derive = held},
@@ -81,6 +97,18 @@ static void view(struct cli *cli, const json_t *facts)
         puts("There may be older ones: raise --limit.");
     puts("\nLatest movements. For all of them, run: lockstock stock history SKU");
     table_print_rows(stdout, movement_columns, json_object_get(facts, "movements"));
+}
+
+/* A reservation that has shipped all of this SKU stays LOCKED for its others, but is no holder. */
+static void add_holder(struct arena *arena, json_t *holders, const json_t *lock, const char *sku)
+{
+    json_t *holder = json_build(
+        arena, "{ss sI sO sI ss ss si si}", "order_id", member_text(lock, "order_id"),
+        "locked_at_ms", (json_int_t)member_number(lock, "locked_at_ms"), "allocations",
+        allocations_of(arena, lock, sku), "applied", (json_int_t)member_number(lock, "applied"),
+        "state", "UNKNOWN", "customer_id", "", "expires_at_ms", 0, "journal_length", 0);
+    if (allocations_sum(holder, "quantity") > allocations_sum(holder, "shipped"))
+        json_array_append(holders, holder);
 }
 
 /* Returns the command's JSON, as far as the stock service knows it, or NULL. */
@@ -104,11 +132,7 @@ static json_t *ask_stock(struct cli *cli)
                             member_number(cli->given, "limit")};
     json_t *holders = json_build(arena, "[]");
     for (const json_t *lock; (lock = listing_next_row(cli, &locks));)
-        json_array_append_new(
-            holders, json_pack("{ss sI sO ss ss si}", "order_id", member_text(lock, "order_id"),
-                               "locked_at_ms", (json_int_t)member_number(lock, "locked_at_ms"),
-                               "allocations", allocations_of(arena, lock, cli->operands[0]),
-                               "state", "UNKNOWN", "customer_id", "", "expires_at_ms", 0));
+        add_holder(arena, holders, lock, cli->operands[0]);
     struct listing history = {STOCK_METHOD("History"), "movements",
                               json_build(arena, "{sO}", "sku", sku), MOVEMENTS};
     json_t *movements = json_build(arena, "[]");

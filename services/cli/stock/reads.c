@@ -1,6 +1,7 @@
 /* The commands that show stock. */
 
 #include "lockstock/v1/stock.pb-c.h"
+#include "services/cli/goods.h"
 #include "services/cli/stock/stock.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
@@ -90,7 +91,7 @@ const struct column movement_columns[] = {
 
 const struct command stock_history_command = {
     .name = "stock history",
-    .summary = "List a SKU's counts, adjustments and deductions",
+    .summary = "List a SKU's counts, adjustments, deductions and returns",
     .description =
         "The latest to arrive comes first. A movement has no effect if a later count had seen it.",
     .examples = EXAMPLES("lockstock stock history TEA --limit 20"),
@@ -103,18 +104,50 @@ const struct command stock_history_command = {
 json_t *allocations_of(struct arena *arena, const json_t *reservation, const char *sku)
 {
     const json_t *all = json_object_get(reservation, "allocations");
+    const json_t *pending = pending_units(arena, reservation);
     json_t *chosen = json_build(arena, "[]");
-    for (size_t i = 0; i < json_array_size(all); i++)
-        if (!*sku || text_equal(member_text(json_array_get(all, i), "sku"), sku))
-            json_array_append(chosen, json_array_get(all, i));
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        json_t *allocation = json_array_get(all, i);
+        if (*sku && !text_equal(member_text(allocation, "sku"), sku))
+            continue;
+        json_t *copy = json_copy(allocation);
+        json_object_set_new(copy, "pending",
+                            json_integer(member_number(pending, allocation_key(arena, copy))));
+        json_array_append_new(chosen, copy);
+    }
     return chosen;
 }
 
-static const char *describe_allocation(struct arena *arena, const json_t *allocation)
+const char *describe_units(struct arena *arena, const json_t *allocation, int64_t units,
+                           const char *const *remarks)
 {
-    return arena_printf(arena, "%s:%" PRId64 " in %s", member_text(allocation, "sku"),
-                        member_number(allocation, "quantity"),
-                        member_text(allocation, "warehouse"));
+    const char *text =
+        arena_printf(arena, "%" PRId64 " in %s", units, member_text(allocation, "warehouse"));
+    bool has_remark = false;
+    for (; *remarks; remarks++) {
+        int64_t count = member_number(allocation, *remarks);
+        if (count == 0)
+            continue;
+        text = arena_printf(arena, "%s%s%" PRId64 " %s", text, has_remark ? ", " : " (", count,
+                            *remarks);
+        has_remark = true;
+    }
+    return has_remark ? arena_printf(arena, "%s)", text) : text;
+}
+
+static const char *describe_held(struct arena *arena, const json_t *allocation)
+{
+    static const char *const remarks[] = {"pending", "shipped", "returned", NULL};
+    return arena_printf(arena, "%s:%s", member_text(allocation, "sku"),
+                        describe_units(arena, allocation, allocation_open(allocation), remarks));
+}
+
+static const char *describe_ended(struct arena *arena, const json_t *allocation)
+{
+    static const char *const remarks[] = {"returned", NULL};
+    return arena_printf(
+        arena, "%s:%s", member_text(allocation, "sku"),
+        describe_units(arena, allocation, member_number(allocation, "quantity"), remarks));
 }
 
 static const char *wanted_sku;
@@ -122,8 +155,9 @@ static const char *wanted_sku;
 /* An order may have thousands of allocations, so this shows the first few that were asked about. */
 static const char *goods(struct arena *arena, const json_t *reservation)
 {
-    return cell_join(arena, allocations_of(arena, reservation, wanted_sku), describe_allocation,
-                     ", ", SHOWN_ALLOCATIONS);
+    return cell_join(arena, allocations_of(arena, reservation, wanted_sku),
+                     record_is_in(reservation, "LOCKED") ? describe_held : describe_ended, ", ",
+                     SHOWN_ALLOCATIONS);
 }
 
 static enum exit_status run_reservations(struct cli *cli)
@@ -135,6 +169,9 @@ static enum exit_status run_reservations(struct cli *cli)
 const struct command stock_reservations_command = {
     .name = "stock reservations",
     .summary = "List the orders that hold or held stock, newest first",
+    .description =
+        "A LOCKED reservation's goods are those that it still holds. Of them, the pending ones\n"
+        "were locked for an amendment or a revival that stock has not seen through yet.",
     .examples = EXAMPLES("lockstock stock reservations TEA --state locked"),
     .fields = FIELDS({"[SKU]", "sku"},
                      {"--state", "state", FIELD_ENUM, "STATE",

@@ -6,9 +6,10 @@
 
 extern const struct column level_columns[], movement_columns[];
 
-/* Those of a reservation's allocations that are of `sku`, or all if that is empty. */
+/* Those of the allocations of a reservation that are of `sku`, or all if that is
+ * empty. Each gains `pending`: its units in the reservation's pending holds. */
 json_t *allocations_of(struct arena *arena, const json_t *reservation, const char *sku);
-
-/* Like `request_run`, with a change id if none was given. Until the outcome is known, that id is
- * kept in a file, where a rerun of the same command finds it. */
-enum exit_status change_run(struct cli *cli);
+/* Such as "4 in main (1 pending, 6 shipped)". `remarks` are the members that follow the units
+ * unless they are 0, and end with NULL. */
+const char *describe_units(struct arena *arena, const json_t *allocation, int64_t units,
+                           const char *const *remarks);

@@ -1,16 +1,12 @@
 /* The commands that change one level. */
 
 #include "proto/contract/limits.h"
+#include "services/cli/change.h"
 #include "services/cli/stock/stock.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
 #include <inttypes.h>
-
-/* clang-format off */
-#define CHANGE_ID_FIELD {"--change-id", "change_id", FIELD_TEXT, "ID", \
-    "the same id never changes the stock twice (default a new one, or an unfinished run's)"}
-/* clang-format on */
 
 static void print_level(struct cli *cli, const json_t *level)
 {
@@ -111,9 +107,11 @@ static enum exit_status run_adjust(struct cli *cli)
 
 const struct command stock_adjust_command = {
     .name = "stock adjust",
-    .summary = "Record a receipt, a return or a write-off",
-    .description = "DELTA is the units that came, or with a minus sign the units that went.\n"
-                   "A receipt creates the level if it is new.",
+    .summary = "Record a receipt or a write-off",
+    .description =
+        "DELTA is the units that came, or with a minus sign the units that went.\n"
+        "A receipt creates the level if it is new. For an order's goods that come back,\n"
+        "use: lockstock order return",
     .examples = EXAMPLES("lockstock stock adjust TEA 24 --reason delivery --change-id grn-1042",
                          "lockstock stock adjust MUG -2 --reason broken"),
     .fields = FIELDS(

@@ -151,7 +151,7 @@ void import_explain_stop(struct cli *cli, const struct import *import)
                             ? arena_printf(arena, ", and perhaps the next %lld", import->in_doubt)
                             : "";
     const char *usual = is_id_taken ? "This --change-id was used for other counts or another time."
-                                    : advice_for(&cli->status);
+                                    : advice_for(cli);
     cli->retry_advice = "";
     cli->advice = arena_printf(
         arena, "%s%sStored %lld of %lld levels%s. To finish safely, run this%s%s:\n  %s",

@@ -1,7 +1,6 @@
-/* The id that makes a change of stock safe to repeat. */
+#include "services/cli/change.h"
 
 #include "lib/base/clock.h"
-#include "services/cli/stock/stock.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/text.h"
 
@@ -96,6 +95,12 @@ static enum exit_status send_change(struct cli *cli, const char *id)
     return fflush(stdout) == 0 ? exit_status : EXIT_UNREACHABLE;
 }
 
+/* The service gives these answers for good, so a later run needs a new id. */
+static bool is_used_up(const struct status *status)
+{
+    return status->code == CODE_ABORTED || text_equal(status->reason, "HOOK_REFUSED");
+}
+
 enum exit_status change_run(struct cli *cli)
 {
     struct arena *arena = &cli->arena;
@@ -120,8 +125,9 @@ enum exit_status change_run(struct cli *cli)
             output_note("This finishes an earlier run of this command, whose outcome was unknown.");
         exit_status = send_change(cli, marker.id);
     }
-    /* A refusal, as of a wrong token, says nothing about an earlier run. */
-    if (is_too_late || exit_status == EXIT_DONE || (!is_rerun && exit_status != EXIT_UNREACHABLE))
+    /* Any other refusal, as of a wrong token, says nothing about an earlier run. */
+    if (is_too_late || exit_status == EXIT_DONE || is_used_up(&cli->status) ||
+        (!is_rerun && exit_status != EXIT_UNREACHABLE))
         unlink(path_of(arena, &marker, marker.id));
     if (marker.file >= 0)
         close(marker.file);

@@ -1,0 +1,14 @@
+#pragma once
+
+/* The id that makes a change of stock or of an order safe to repeat. */
+
+#include "services/cli/request.h"
+
+/* clang-format off */
+#define CHANGE_ID_FIELD {"--change-id", "change_id", FIELD_TEXT, "ID", \
+    "the same id never counts twice (default a new one, or an unfinished run's)"}
+/* clang-format on */
+
+/* Like `request_run`, with a change id if none was given. Until the outcome is known, that id is
+ * kept in a file, where a rerun of the same command finds it. */
+enum exit_status change_run(struct cli *cli);
