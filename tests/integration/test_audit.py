@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from checks import HOUR_MS, SOON, ago, order_in_state
+from checks import DAY_MS, HOUR_MS, SOON, ago, order_in_state
 from support.database import database_name
 from support.held_rows import held_level
 from support.server import Server
-from support.shop import new_order, unique
+from support.shop import line, new_order, unique
 from support.stack import neutral_environment
 
 AT_ONCE = ("--max-age", "0s", "--delay", "0s")
@@ -40,6 +40,16 @@ def tamper(lab, url, statement, *values):
 
 def repairs(lab, sku):
     return [each for each in lab.history(sku) if each["kind"] == "REPAIR"]
+
+
+def change(lab, method, order_id, sku, quantity, member="lines", **fields):
+    return lab.order.ok(method, order_id=order_id, change_id=unique("change"), **fields,
+                        **{member: [{"sku": sku, "quantity": quantity}]})
+
+
+def replay_by_hand(lab, order_id, number, **entry):
+    assert lab.settle(order_id, "REPLAY", journal_length=number,
+                      entries=[{"number": number, **entry}]) == "SETTLED"
 
 
 @pytest.fixture
@@ -74,13 +84,20 @@ def test_live_traffic_raises_no_false_alarm(lab):
     lab.start_stock(delay=SOON)
     lab.start_order()
     lab.start_worker()
-    sku = lab.new_sku(10**6)
+    sku, lapsed = lab.new_sku(10**6), []
 
     def trade():
         orders = [new_order(sku, pay_window_ms=100 + 5 * n) for n in range(100)]
         keys = [{"order_id": order["order_id"]} for order in orders]
         lab.order.call_all("Submit", orders)
         lab.order.call_all("Pay", [key | {"payment_id": "p"} for key in keys[50:]])
+        lab.order.call_all("Confirm", keys[40:50])
+        one = [{"sku": sku, "quantity": 1}]
+        for method, member in [("Amend", "add"), ("Ship", "lines"), ("Return", "lines")]:
+            lab.order.call_all(method, [
+                key | {"change_id": method, member: one} for key in keys[::2]])
+        lab.order.call_all("Pay", [key | {"payment_id": "late", "revive": True} for key in lapsed])
+        lapsed[:] = keys[:20]
         lab.order.call_all("Cancel", keys[::3])
         lab.order.call_all("Ship", keys[50:])
         lab.adjust(sku, 1).ok()
@@ -157,6 +174,108 @@ def test_a_lock_that_should_end_is_pending_and_then_repaired(quiet, ending, stat
     assert (quiet.level(sku), quiet.order_state(order_id)) == (level, state)
     assert [note["order_id"] for note in repairs(quiet, sku)] == [order_id]
     assert audit(quiet, *AT_ONCE) == []
+
+
+def test_changed_orders_agree_with_stock_once_it_has_caught_up(quiet):
+    sku, postage = quiet.new_sku(100), line("POST", 1, 395) | {"no_stock": True}
+    quiet.count(sku, 10, "west")
+    revived = quiet.submit(sku, 2, pay_window_ms=100)
+    only_postage, grown = (quiet.submit(sku, lines=[postage]) for _ in range(2))
+    confirmed, partly, shipped, cancelled = (quiet.submit(sku, 10) for _ in range(4))
+    for order_id in (only_postage, confirmed, partly, shipped):
+        quiet.order.ok("Confirm", order_id=order_id)
+    quiet.order.ok("Ship", order_id=only_postage)
+    for order_id in (grown, partly, cancelled):
+        change(quiet, "Amend", order_id, sku, 2, "add")
+    quiet.order.ok("Cancel", order_id=cancelled)
+    quiet.order.ok("Ship", order_id=partly, change_id="west",
+                   lines=[{"sku": sku, "quantity": 4, "warehouse": "west"}])
+    change(quiet, "Amend", partly, sku, 1, "remove")
+    quiet.order.ok("Ship", order_id=shipped)
+    for order_id in (partly, shipped):
+        change(quiet, "Return", order_id, sku, 3)
+    quiet.wait_for_order(revived, "EXPIRED")
+    quiet.order.ok("Pay", order_id=revived, payment_id="late", revive=True)
+
+    assert audit(quiet, "--repair") == []
+    behind = [("STOCK_BEHIND", order_id) for order_id in (grown, partly, revived)] + [
+        ("UNSETTLED", order_id) for order_id in (shipped, cancelled)]
+    assert sorted(audit(quiet, *AT_ONCE)) == sorted((*each, "REPAIR") for each in behind)
+    assert sorted(audit(quiet, "--repair", *AT_ONCE)) == sorted(
+        (*each, "REPAIRED") for each in behind)
+    assert (quiet.level(sku), quiet.level(sku, "west")) == ((93, 2 + 2 + 10 + 7), (9, 0))
+    assert audit(quiet, *AT_ONCE) == []
+    assert quiet.order.ok("Stats")["journal_lag_ms"] == 0
+
+
+def test_a_long_journal_is_replayed_to_its_end(quiet):
+    skus = [unique("sku") for _ in range(200)]
+    quiet.stock.ok("Count", change_id="c", counts=[{"sku": sku, "on_hand": 200} for sku in skus])
+    order_id = quiet.submit(skus[0], lines=[line(sku, 150) for sku in skus])
+    quiet.pay(order_id).ok()
+    for number in range(120):
+        quiet.order.ok("Ship", order_id=order_id, change_id=str(number),
+                       lines=[{"sku": sku, "quantity": 1} for sku in skus])
+    assert audit(quiet, "--repair", *AT_ONCE) == [("STOCK_BEHIND", order_id, "REPAIRED")]
+    assert quiet.level(skus[-1]) == (80, 30)
+
+
+def test_stock_is_late_from_the_last_change_and_not_from_the_order(quiet):
+    sku = quiet.new_sku(10)
+    order_id = order_in_state(quiet, "PAID", sku, 5)
+    tamper(quiet, quiet.order_db,
+           "UPDATE {db}.orders SET created_at_ms = %s, paid_at_ms = %s", ago(DAY_MS), ago(DAY_MS))
+    change(quiet, "Ship", order_id, sku, 2, shipped_at_ms=ago(HOUR_MS))
+    assert audit(quiet) == []
+    assert audit(quiet, *AT_ONCE) == [("STOCK_BEHIND", order_id, "REPAIR")]
+
+
+def test_an_overdue_hold_is_fenced_and_freed(quiet):
+    sku = quiet.new_sku(10)
+    order_id = quiet.submit(sku, 5)
+    change(quiet, "Amend", order_id, sku, 1, "remove")
+    # As an Amend that died after its Lock.
+    assert quiet.lock(new_order(sku, 3, order_id=order_id, hold="amend:slow"))["outcome"] == "HELD"
+    young = ("--repair", "--max-age", "0s", "--delay", "1h")
+    assert audit(quiet, *young) == [("STOCK_BEHIND", order_id, "REPAIRED")]
+    assert (audit(quiet, *young), quiet.level(sku)) == ([], (10, 7))
+
+    assert "pending: amend:slow" in run_audit(quiet, *AT_ONCE).stdout
+    assert audit(quiet, "--repair", *AT_ONCE) == [("OVERDUE_HOLD", order_id, "REPAIRED")]
+    late = quiet.order.call("Amend", order_id=order_id, change_id="slow", add=[line(sku, 3)])
+    assert (late.code, quiet.level(sku), audit(quiet, *AT_ONCE)) == ("ABORTED", (10, 4), [])
+
+
+def test_goods_locked_under_an_id_that_then_bought_only_postage_are_freed(quiet):
+    sku = quiet.new_sku(10)
+    order_id = quiet.orphan(sku, 3)
+    quiet.submit(sku, order_id=order_id, lines=[line("POST") | {"no_stock": True}])
+    assert audit(quiet, "--max-age", "0s", "--delay", "1h") == []
+    assert audit(quiet, "--repair", *AT_ONCE) == [("STOCK_BEHIND", order_id, "REPAIRED")]
+    assert (quiet.level(sku), quiet.order_state(order_id)) == ((10, 0), "UNPAID")
+
+
+@pytest.mark.parametrize("move, words", [
+    ({"kind": "BACK", "quantity": 2}, "3 open, 2 shipped and 2 returned"),
+    ({"kind": "SHIP", "quantity": 1}, "2 open, 3 shipped and 0 returned"),
+    ({"kind": "FREE", "quantity": 1}, "2 open, 2 shipped and 0 returned"),
+], ids=["returned", "shipped", "open"])
+def test_a_quantity_that_differs_is_named(quiet, move, words):
+    sku = quiet.new_sku(10)
+    order_id = order_in_state(quiet, "PAID", sku, 5)
+    change(quiet, "Ship", order_id, sku, 2)
+    audit(quiet, "--repair", *AT_ONCE)
+    replay_by_hand(quiet, order_id, 2, moves=[{"sku": sku, "warehouse": "main", **move}])
+    assert audit(quiet, "--repair") == [("STOCK_AHEAD", order_id, "PERSON")]
+    change(quiet, "Return", order_id, sku, 1)
+    assert audit(quiet, "--repair") == [("OTHER_GOODS", order_id, "PERSON")]
+    assert (f"of {sku} in main the order has 3 open, 2 shipped and 1 returned,"
+            f" and stock has {words}") in run_audit(quiet).stdout
+
+
+def test_contradictions_are_skipped_only_in_a_repair(quiet):
+    done = run_audit(quiet, "--skip-contradictions")
+    assert done.returncode == 2 and "needs --repair" in done.stderr
 
 
 def test_a_lock_whose_row_is_held_is_not_called_repaired(quiet):

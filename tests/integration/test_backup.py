@@ -10,8 +10,9 @@ from checks import HOUR_MS
 from support.buyers import Buyers
 from support.database import Database, database_name
 from support.gateway import Gateway
-from support.shop import new_order
+from support.shop import line, new_order
 from support.stack import CHECKOUT
+from support.waiting import wait_for_value
 from test_cli_support import REFUSED, Cli
 
 AUDIT = ("audit", "--max-age", "0s", "--delay", "0s")
@@ -152,3 +153,117 @@ def test_an_order_that_expired_after_the_dump_cannot_ship_goods_that_were_sold_a
     lab.order.ok("Cancel", order_id=expired_id)
     assert cli.json(*AUDIT)["faults"] == []
     assert lab.level(sku) == (2, 2)
+
+
+class ChangedOrders:
+    """A shop's own record of its orders' changes, which it can send again."""
+
+    def __init__(self, lab):
+        self._lab = lab
+        self.sku = lab.new_sku(100)
+        self.sent = []
+
+    def send(self, method, order_id, **body):
+        self.sent.append((method, {"order_id": order_id, **body}))
+        order = self._lab.order.ok(method, order_id=order_id, **body)
+        wait_for_value(lambda: self._lab.stock.ok("GetReservation", order_id=order_id)["applied"],
+                       order["journal_length"], "the entries applied")
+
+    def place(self, *order_ids):
+        for order_id in order_ids:
+            self.send("Submit", order_id, lines=[line(self.sku, 10)])
+            self.send("Confirm", order_id)
+
+    def change(self, method, order_id, quantity, member="lines"):
+        self.send(method, order_id, change_id=f"{method}-{member}",
+                  **{member: [{"sku": self.sku, "quantity": quantity}]})
+
+
+def left_after_repair(cli, *flags):
+    report = cli.json(*AUDIT, "--repair", *flags, status=REFUSED)
+    return {each["order_id"]: each["kind"]
+            for each in report["faults"] if each["remedy"] != "REPAIRED"}
+
+
+def lose_stock_changes(lab):
+    """Restores a stock database from before some orders and all of their changes."""
+    lab.start_all()
+    shop = ChangedOrders(lab)
+    shop.place("partly", "grown")
+    backup = dump(lab, lab.stock_db)
+    shop.place("new", "shipped", "cancelled")
+    shop.change("Amend", "grown", 5, "add")
+    shop.change("Ship", "grown", 12)
+    for order_id in ("partly", "new"):
+        shop.change("Ship", order_id, 6)
+        shop.change("Return", order_id, 2)
+    shop.send("Ship", "shipped")
+    shop.change("Amend", "cancelled", 1, "remove")
+    shop.send("Cancel", "cancelled")
+    assert lab.level(shop.sku) == (70, 11)
+    restore(lab, backup)
+    return shop, Cli(lab)
+
+
+def test_a_restored_stock_database_catches_up_once_its_lost_locks_are_made_again(lab):
+    shop, cli = lose_stock_changes(lab)
+    assert left_after_repair(cli) == {"grown": "STOCK_BEHIND", "cancelled": "STOCK_BEHIND",
+                                      "new": "UNBACKED_ORDER", "shipped": "UNDEDUCTED"}
+    for order_id in ("new", "shipped", "grown"):
+        for entry in cli.json("order", "history", order_id)["entries"]:
+            if entry["added"]:
+                hold = entry["change_id"] and f"amend:{entry['change_id']}"
+                lock = {"order_id": order_id, "lines": entry["added"], "hold": hold}
+                assert lab.lock(lock)["outcome"] == "HELD"
+    cli.run(*AUDIT, "--repair", "--skip-contradictions")
+    assert (cli.json(*AUDIT)["faults"], lab.level(shop.sku)) == ([], (70, 11))
+
+    lab.start_worker()
+    shop.change("Return", "shipped", 1)
+    shop.send("Ship", "grown")
+    assert lab.level(shop.sku) == (68, 8)
+
+
+def test_a_restored_stock_database_skips_what_was_not_locked_again(lab):
+    shop, cli = lose_stock_changes(lab)
+    lab.order.ok("Amend", order_id="new", change_id="rest",
+                 remove=[{"sku": shop.sku, "quantity": 4}])
+    assert left_after_repair(cli, "--skip-contradictions") == faults(cli) == {
+        "grown": "UNBACKED_ORDER", "shipped": "UNDEDUCTED"}
+    lab.count(shop.sku, 70)
+    lab.order.ok("Amend", order_id="grown", change_id="rest",
+                 remove=[{"sku": shop.sku, "quantity": 3}])
+    lab.order.ok("Return", order_id="shipped", change_id="back",
+                 lines=[{"sku": shop.sku, "quantity": 1}])
+    assert left_after_repair(cli, "--skip-contradictions") == {"shipped": "UNDEDUCTED"}
+    assert (lab.level(shop.sku), lab.order.ok("Stats")["journal_lag_ms"]) == ((71, 4), 0)
+
+
+def test_a_restored_order_database_is_given_its_changes_again_or_its_stock_is_freed(lab):
+    lab.start_all()
+    shop = ChangedOrders(lab)
+    shop.place("partly", "grown")
+    backup = dump(lab, lab.order_db)
+    shop.sent.clear()
+    shop.place("new")
+    shop.change("Ship", "new", 6)
+    shop.change("Ship", "partly", 6)
+    shop.change("Amend", "partly", 1, "remove")
+    shop.change("Return", "partly", 2)
+    shop.change("Amend", "grown", 5, "add")
+    restore(lab, backup, then=PUT_OFF_EXPIRY)
+    cli = Cli(lab)
+    assert left_after_repair(cli) == dict.fromkeys(("new", "partly", "grown"), "STOCK_AHEAD")
+
+    assert {(method, body["order_id"]) for method, body in shop.sent
+            if lab.order.call(method, **body).code == "ABORTED"} == {
+        ("Submit", "new"), ("Amend", "grown")}
+    assert faults(cli).keys() == {"new", "grown"} and lab.level(shop.sku) == (90, 22)
+    for order_id in ("new", "grown"):
+        applied = lab.stock.ok("GetReservation", order_id=order_id)["applied"]
+        entries = [{"number": applied + 1, "rest": "RELEASE"}]
+        assert lab.settle(order_id, "REPLAY", entries=entries) == "SETTLED"
+        lab.order.ok("Cancel", order_id=order_id)
+    lab.start_worker()
+    shop.send("Ship", "partly")
+    assert (faults(cli), lab.level(shop.sku)) == ({"new": "WRONGLY_DEDUCTED"}, (87, 0))

@@ -6,7 +6,7 @@
 
 struct audit {
     struct cli *cli;
-    bool may_repair;
+    bool may_repair, may_skip_contradictions;
     /* From a lock to its check, and how long the worker may then take. */
     int64_t delay_ms, max_age_ms;
     /* How many have been verified, and how many faults have been reported. */
@@ -31,6 +31,24 @@ bool audit_orders(struct audit *audit);
 /* `subject` has an `order_id`, or a `sku` and a `warehouse`. */
 void audit_report(struct audit *audit, const char *kind, const json_t *subject,
                   const char *description, enum remedy remedy);
-/* Either may be null. Returns NULL if they agree, or will once a check that is not late has run. */
-const struct disagreement *agreement_judge(const struct audit *audit, const json_t *order,
-                                           const json_t *reservation, int64_t now_ms);
+
+/* An order and its reservation, as they were at one moment. Either may be null. */
+struct pair {
+    const char *order_id;
+    const json_t *order, *reservation;
+    /* At or before that moment. */
+    int64_t read_at_ms;
+    /* When the order last changed, or 0 for as far as its own row tells. */
+    int64_t changed_at_ms;
+};
+
+/* Returns NULL if they agree, or will once a check that is not late has run. */
+const struct disagreement *agreement_judge(const struct audit *audit, const struct pair *pair);
+/* The states and the numbers that differ, for people. */
+const char *agreement_explain(struct arena *arena, const struct pair *pair);
+bool agreement_is_behind(const struct audit *audit, const struct pair *pair);
+bool agreement_is_overdue(const struct audit *audit, const struct pair *pair, const json_t *hold);
+
+/* Runs the worker's check on one order. False if a service could not be asked. */
+bool repair_order(const struct audit *audit, struct arena *arena, const struct pair *pair,
+                  const char *reason, enum remedy *remedy);

@@ -65,9 +65,16 @@ static void print_summary(const struct audit *audit)
 
 static enum exit_status run(struct cli *cli)
 {
-    struct audit audit = {
-        cli, json_object_get(cli->given, "repair"), member_number(cli->given, "delay_ms"),
-        member_number(cli->given, "max_age_ms"), .damaged = arena_map(&cli->arena)};
+    struct audit audit = {cli,
+                          json_object_get(cli->given, "repair"),
+                          json_object_get(cli->given, "skip_contradictions"),
+                          member_number(cli->given, "delay_ms"),
+                          member_number(cli->given, "max_age_ms"),
+                          .damaged = arena_map(&cli->arena)};
+    if (audit.may_skip_contradictions && !audit.may_repair) {
+        status_invalid(&cli->status, "--skip-contradictions needs --repair");
+        return failure_report(cli);
+    }
     cli->options.timeout_ms = MAX(cli->options.timeout_ms, LEAST_TIMEOUT_MS);
     cli->retries = RETRIES;
     /* Levels go first: a wrong one can make a Settle fail. */
@@ -90,8 +97,10 @@ const struct command audit_command = {
     .fields =
         FIELDS({"--repair", "repair", FIELD_SWITCH, NULL,
                 "put right what needs no guess, and record it in the stock's history"},
+               {"--skip-contradictions", "skip_contradictions", FIELD_SWITCH, NULL,
+                "with --repair, after restoring stock: apply each change as far as it can be"},
                {"--max-age", "max_age_ms", FIELD_DURATION, "TIME",
-                "how late a lock's release or deduction may be before that is a fault", "10m",
+                "how far stock may lag behind an order before that is a fault", "10m",
                 .most = 365 * DAY_MS},
                {"--delay", "delay_ms", FIELD_DURATION, "TIME",
                 "the stock service's time from a lock to its check", "120s", .most = 30 * DAY_MS}),

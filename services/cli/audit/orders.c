@@ -53,71 +53,79 @@ static json_t *read_each(struct audit *audit, struct arena *arena, const struct 
     return records;
 }
 
-/* Does just what the worker would have done, so it rests on a committed verdict and no guess. */
-static bool repair(struct cli *cli, struct arena *arena, const char *id, const char *reason,
-                   enum remedy *remedy)
+/* A shipment's own time may be backdated, and a return leaves none in the order, so only its
+ * history says how long stock has had. */
+static bool date_last_change(struct audit *audit, struct arena *arena, struct pair *pair)
 {
-    const json_t *resolved = request_send(cli, arena, ORDER_METHOD("Resolve"),
-                                          json_build(arena, "{s[s]}", "order_ids", id));
-    json_t *resolution = json_array_get(json_object_get(resolved, "results"), 0);
-    *remedy = REMEDY_PERSON;
-    if (!resolution || text_equal(member_text(resolution, "verdict"), "HOLD"))
-        return resolved != NULL;
-    const json_t *settled = request_send(
-        cli, arena, STOCK_METHOD("Settle"),
-        json_build(arena, "{s[O] ss+}", "orders", resolution, "repair_reason", "audit: ", reason));
-    const char *outcome =
-        member_text(json_array_get(json_object_get(settled, "results"), 0), "outcome");
-    if (text_equal(outcome, "SETTLED") || text_equal(outcome, "UNCHANGED"))
-        *remedy = REMEDY_REPAIRED;
-    else if (text_equal(outcome, "BUSY"))
-        *remedy = REMEDY_BUSY;
-    return settled || cli->status.code == CODE_INTERNAL || cli->status.code == CODE_DATA_LOSS;
+    struct listing history = {ORDER_METHOD("History"), "entries", name_order(arena, pair->order_id),
+                              .arena = INNER_ARENA(arena)};
+    for (const json_t *entry; (entry = listing_next_row(audit->cli, &history));)
+        pair->changed_at_ms = member_number(entry, "at_ms");
+    if (history.is_complete || audit->cli->status.code != CODE_DATA_LOSS)
+        return history.is_complete;
+    report_damaged(audit, &order_source, pair->order_id);
+    return true;
 }
 
-static const char *state_of(const json_t *record)
+/* Adds the order to `repaired` if it is. Without that, it reports only what a person must see. */
+static bool handle(struct audit *audit, struct arena *arena, struct pair *pair, json_t *repaired)
 {
-    return json_is_null(record) ? "missing" : member_text(record, "state");
-}
-
-static bool handle(struct audit *audit, struct arena *arena, const char *id, const json_t *order,
-                   const json_t *reservation)
-{
-    const struct disagreement *fault =
-        agreement_judge(audit, order, reservation, g_get_real_time() / 1000);
-    if (!fault)
+    if (repaired && agreement_is_behind(audit, pair) && !date_last_change(audit, arena, pair))
+        return false;
+    const struct disagreement *fault = agreement_judge(audit, pair);
+    if (!fault || (!repaired && fault->is_repairable))
         return true;
     enum remedy remedy = fault->is_repairable ? REMEDY_REPAIR : REMEDY_PERSON;
     if (fault->is_repairable && audit->may_repair &&
-        !repair(audit->cli, arena, id, fault->description, &remedy))
+        !repair_order(audit, arena, pair, fault->description, &remedy))
         return false;
-    const char *description =
-        arena_printf(arena, "%s (order %s, reservation %s)", fault->description, state_of(order),
-                     state_of(reservation));
-    audit_report(audit, fault->kind, name_order(arena, id), description, remedy);
+    if (remedy == REMEDY_REPAIRED)
+        json_object_set_new(repaired, pair->order_id, json_null());
+    audit_report(audit, fault->kind, name_order(arena, pair->order_id),
+                 arena_printf(arena, "%s (%s)", fault->description, agreement_explain(arena, pair)),
+                 remedy);
     return true;
+}
+
+/* An Amend that opens the journal may lengthen it, and yet make no version. */
+static bool is_unchanged(const json_t *order, const json_t *before)
+{
+    return member_number(order, "version") == member_number(before, "version") &&
+           member_number(order, "journal_length") == member_number(before, "journal_length");
 }
 
 /* Reads the orders' reservations, and then the suspects' orders again: only if an order has not
  * changed were the two true at the same moment. */
-static bool compare(struct audit *audit, struct arena *arena, json_t *orders)
+static bool judge_each(struct audit *audit, struct arena *arena, json_t *orders, json_t *repaired)
 {
+    int64_t read_at_ms = g_get_real_time() / 1000;
     json_t *reservations = read_each(audit, arena, &reservation_source, orders, WANT_ALL);
     json_t *suspects = json_build(arena, "{}");
     const char *id = NULL;
     json_t *record = NULL;
     json_object_foreach (reservations, id, record)
-        if (agreement_judge(audit, json_object_get(orders, id), record, g_get_real_time() / 1000))
+        if (agreement_judge(audit,
+                            &(struct pair){id, json_object_get(orders, id), record, read_at_ms}))
             json_object_set(suspects, id, record);
     json_t *orders_now =
         reservations ? read_each(audit, arena, &order_source, suspects, WANT_ALL) : NULL;
     json_object_foreach (orders_now, id, record) {
-        const json_t *order = json_object_get(orders, id);
-        if (member_number(record, "version") == member_number(order, "version") &&
-            !handle(audit, arena, id, order, json_object_get(suspects, id)))
+        struct pair pair = {id, json_object_get(orders, id), json_object_get(suspects, id),
+                            read_at_ms};
+        if (is_unchanged(record, pair.order) && !handle(audit, arena, &pair, repaired))
             return false;
     }
     return orders_now != NULL;
+}
+
+/* Goods can be compared only once stock has caught up, so a repaired order is judged again. */
+static bool compare(struct audit *audit, struct arena *arena, json_t *orders)
+{
+    json_t *repaired = json_build(arena, "{}");
+    if (!judge_each(audit, arena, orders, repaired))
+        return false;
+    json_t *orders_now = read_each(audit, arena, &order_source, repaired, WANT_ALL);
+    return orders_now && judge_each(audit, arena, orders_now, NULL);
 }
 
 /* Finds the reservations that have no order, which the pages of orders cannot show. */
