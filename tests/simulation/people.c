@@ -2,13 +2,15 @@
 
 #include "tests/simulation/world.h"
 
-/* How likely each method is, by the order's state. */
-static const int weights[STATES][METHODS] = {
-    /*            Submit, Pay, Extend, Confirm, Cancel, Amend, Ship, Return */
-    [ABSENT] = {90, 1, 1, 1, 1, 1, 1, 1},      [UNPAID] = {2, 10, 6, 6, 2, 40, 2, 1},
-    [CONFIRMED] = {1, 8, 1, 1, 1, 30, 30, 12}, [PAID] = {1, 14, 1, 4, 1, 30, 30, 12},
-    [SHIPPED] = {1, 4, 1, 1, 1, 2, 2, 20},     [EXPIRED] = {1, 30, 1, 1, 1, 3, 1, 1},
-    [CANCELLED] = {1, 1, 1, 1, 1, 1, 1, 1},    [ABORTED] = {1, 1, 1, 1, 1, 1, 1, 1},
+/* How likely an order is to get the next request, and how likely each method is, by its state. */
+static const struct {
+    int order, methods[METHODS];
+} weights[STATES] = {
+    /* Submit, Pay, Extend, Confirm, Cancel, Amend, Ship, Return */
+    [ABSENT] = {6, {90, 1, 1, 1, 1, 1, 1, 1}},       [UNPAID] = {40, {2, 4, 3, 3, 1, 50, 2, 1}},
+    [CONFIRMED] = {40, {1, 6, 1, 1, 1, 50, 20, 12}}, [PAID] = {40, {1, 14, 1, 4, 1, 50, 20, 12}},
+    [SHIPPED] = {3, {1, 4, 1, 1, 1, 2, 2, 12}},      [EXPIRED] = {60, {1, 40, 1, 1, 1, 3, 1, 1}},
+    [CANCELLED] = {1, {1, 1, 1, 1, 1, 1, 1, 1}},     [ABORTED] = {1, {1, 1, 1, 1, 1, 1, 1, 1}},
 };
 
 enum { RECENT = 8 };
@@ -23,15 +25,16 @@ void people_start(void)
     memset(&clients, 0, sizeof clients);
 }
 
-static enum method pick_method(enum state state)
+static int pick_by_weight(const int *choices, int count)
 {
     int sum = 0;
-    for (int i = 0; i < METHODS; i++)
-        sum += weights[state][i];
-    enum method method = 0;
-    for (int roll = dice_between(1, sum); roll > weights[state][method]; method++)
-        roll -= weights[state][method];
-    return method;
+    for (int i = 0; i < count; i++)
+        sum += choices[i];
+    int roll = dice_between(1, sum);
+    int picked = 0;
+    while (picked < count - 1 && roll > choices[picked])
+        roll -= choices[picked++];
+    return picked;
 }
 
 /* Now and then the last one again, with other content. */
@@ -50,17 +53,27 @@ static void add_purchases(struct items *items, int count, int last_sku)
     }
 }
 
-/* Parts of the order's lines. Only a removal may be of postage. */
-static void add_parts(struct items *items, int count, const struct request *request)
+/* What the request could remove, ship or return of a SKU. */
+static int units_left(const struct request *request, int sku)
 {
     const struct order_view *order = ledger_order(request->order);
+    if (sku >= GOODS)
+        return (int)lines_quantity(order, sku);
+    return (int)(request->method == RETURN
+                     ? units_of_sku(&order->shipped, sku) - order->returned[sku]
+                     : units_of_sku(&order->open, sku));
+}
+
+static void add_parts(struct items *items, int count, const struct request *request)
+{
+    int choices[SKUS];
+    for (int sku = 0; sku < SKUS; sku++)
+        choices[sku] = 1 + 20 * units_left(request, sku);
     while (count-- > 0) {
-        struct item line = {0, 1};
-        if (order->line_count > 0)
-            line = order->lines[dice_between(0, order->line_count - 1)];
+        int sku = pick_by_weight(choices, request->method == AMEND ? SKUS : GOODS);
+        int most = units_left(request, sku) + dice_one_in(8);
         struct item *item = &items->at[items->count++];
-        *item = (struct item){request->method == AMEND ? line.sku : line.sku % GOODS,
-                              dice_between(1, line.quantity), .warehouse = NONE};
+        *item = (struct item){sku, dice_between(1, CLAMP(most, 1, 4)), .warehouse = NONE};
         if (request->method != AMEND && dice_one_in(3))
             item->warehouse = dice_between(0, WAREHOUSES - 1);
         if (request->method == RETURN && dice_one_in(3))
@@ -74,7 +87,7 @@ static void fill_submit(struct request *request)
         request->items = (struct items){{{POSTAGE, 1, 2, NONE}}, 1};
     else
         add_purchases(&request->items, dice_between(1, REQUEST_ITEMS), POSTAGE);
-    request->time_ms = dice_between(50, MAX_WINDOW_MS);
+    request->time_ms = dice_between(100, dice_one_in(2) ? DELAY_MS : MAX_WINDOW_MS);
     request->warehouse_count = dice_one_in(2) ? 0 : dice_between(1, WAREHOUSES);
     for (int i = 0, first = dice_between(0, WAREHOUSES - 1); i < request->warehouse_count; i++)
         request->warehouses[i] = (first + i) % WAREHOUSES;
@@ -82,7 +95,7 @@ static void fill_submit(struct request *request)
 
 static void fill_change(struct request *request)
 {
-    bool ships_rest = request->method == SHIP && dice_one_in(6);
+    bool ships_rest = request->method == SHIP && dice_one_in(10);
     if (!ships_rest || dice_one_in(2))
         request->id = pick_id(&clients.changes[request->order]);
     if (request->method != AMEND) {
@@ -90,15 +103,15 @@ static void fill_change(struct request *request)
         return;
     }
     add_purchases(&request->items, dice_between(0, 2), DISCOUNT);
-    add_parts(&request->removals, dice_between(request->items.count == 0, 2), request);
+    add_parts(&request->removals, dice_between(0, 1) + (request->items.count == 0), request);
     request->if_version = dice_one_in(5) ? ledger_order(request->order)->version : 0;
 }
 
 static const struct request *new_request(int order)
 {
     struct request *request = ARENA_NEW(&world.arena, struct request);
-    *request =
-        (struct request){clients.serial, pick_method(ledger_order(order)->state), order, NONE};
+    int method = pick_by_weight(weights[ledger_order(order)->state].methods, METHODS);
+    *request = (struct request){clients.serial, (enum method)method, order, NONE};
     if (request->method == SUBMIT) {
         fill_submit(request);
     } else if (request->method == PAY) {
@@ -112,18 +125,12 @@ static const struct request *new_request(int order)
     return clients.recent[clients.serial++ % RECENT] = request;
 }
 
-/* A few orders at a time get most of the requests, so that those overlap. */
 static int pick_order(void)
 {
-    int order = 0;
-    while (order < ORDERS - 1) {
-        enum state state = ledger_order(order)->state;
-        bool has_ended = state == SHIPPED || state == CANCELLED || state == ABORTED;
-        if (dice_one_in(has_ended ? 25 : 3))
-            break;
-        order++;
-    }
-    return order;
+    int choices[ORDERS];
+    for (int order = 0; order < ORDERS; order++)
+        choices[order] = weights[ledger_order(order)->state].order;
+    return pick_by_weight(choices, ORDERS);
 }
 
 /* Goods move now, and stock hears of it later. */

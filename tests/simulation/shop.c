@@ -37,6 +37,14 @@ int64_t items_quantity(const struct items *items, int sku)
     return sum;
 }
 
+int64_t lines_quantity(const struct order_view *order, int sku)
+{
+    int64_t sum = 0;
+    for (int i = 0; i < order->line_count; i++)
+        sum += order->lines[i].sku == sku ? order->lines[i].quantity : 0;
+    return sum;
+}
+
 int64_t units_of_sku(const struct units *units, int sku)
 {
     int64_t sum = 0;

@@ -15,7 +15,7 @@ enum {
     DISCOUNT,
     SKUS,
     /* Each order has this many ids for its changes, and as many for its payments. */
-    IDS = 24,
+    IDS = 40,
     REQUEST_ITEMS = 3,
     ORDER_ITEMS = REQUEST_ITEMS * (IDS + 1),
     /* No warehouse, or no id. */
@@ -124,6 +124,7 @@ struct report {
 int sku_number(const char *name);
 int warehouse_number(const char *name);
 int64_t items_quantity(const struct items *items, int sku);
+int64_t lines_quantity(const struct order_view *order, int sku);
 int64_t units_of_sku(const struct units *units, int sku);
 int64_t units_total(const struct units *units);
 /* These two are for the trace. Each result lasts until the next call. */

@@ -65,7 +65,7 @@ static void write_reservation(int order, const struct reservation *changed)
 
 void stock_service_start(void)
 {
-    int most = dice_between(2, 12);
+    int most = dice_between(2, dice_one_in(2) ? 6 : 20);
     stock_view = (struct stock_view){0};
     memset(rows, 0, sizeof rows);
     books = books_open(&world.arena);

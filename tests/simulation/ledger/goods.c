@@ -16,14 +16,9 @@ void ledger_open(const struct stock_view *stock)
 
 int64_t demand_of(const struct request *request, int sku)
 {
-    if (request->method != PAY)
-        return MAX(items_quantity(&request->items, sku) - items_quantity(&request->removals, sku),
-                   0);
-    const struct order_view *order = &ledger.accounts[request->order].order;
-    int64_t sum = 0;
-    for (int i = 0; i < order->line_count; i++)
-        sum += order->lines[i].sku == sku ? order->lines[i].quantity : 0;
-    return sum;
+    if (request->method == PAY)
+        return lines_quantity(&ledger.accounts[request->order].order, sku);
+    return MAX(items_quantity(&request->items, sku) - items_quantity(&request->removals, sku), 0);
 }
 
 static bool may_use(const struct request *request, int place)
