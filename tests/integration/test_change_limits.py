@@ -4,7 +4,7 @@ import pytest
 
 from checks import DAY_MS, MINUTE_MS, ago, assert_invalid, pick
 from support.sale import Sale, postage, units
-from support.shop import line, unique
+from support.shop import line, new_order, unique
 from support.waiting import now_ms
 
 pytestmark = pytest.mark.capped
@@ -89,6 +89,19 @@ def test_after_500_changes_an_order_can_still_be_paid_shipped_cancelled_or_expir
     assert [each["version"] for each in shipped.history()] == list(range(1, 504))
 
 
+def test_at_either_limit_a_partly_shipped_order_can_still_drop_its_rest(shop):
+    for parts, refusals in [(499, 0), (1, 500)]:
+        sku = shop.new_sku(1000)
+        sale = Sale.paid(shop, line(sku, 1000, 1))
+        assert outcomes([sale.start("Ship", lines=[units(sku, 1)]) for _ in range(parts)]) == {"OK"}
+        assert outcomes([sale.start("Pay") for _ in range(refusals)]) <= {"ALREADY_PAID"}
+        rest = units(sku, 1000 - parts)
+        assert sale.amend(remove=[units(sku, 1)]).outcome == "TOO_MANY_CHANGES"
+        assert sale.amend(remove=[rest], add=[postage(1000)]).outcome == "TOO_MANY_CHANGES"
+        assert sale.amend(remove=[rest]).ok()["state"] == "SHIPPED"
+        assert sale.level(sku) == (1000 - parts, 0)
+
+
 def test_after_500_refusals_an_order_grows_no_more_but_its_payments_are_still_answered(shop):
     sku = shop.new_sku(10)
     paid, expired = Sale.paid(shop, line(sku, 1, 100)), Sale.expired(shop, line(sku, 1, 100))
@@ -98,6 +111,18 @@ def test_after_500_refusals_an_order_grows_no_more_but_its_payments_are_still_an
     assert paid.amend(add=[postage()]).outcome == "TOO_MANY_CHANGES"
     assert expired.revive().outcome == "ORDER_EXPIRED"
     assert paid.ship().ok()["state"] == "SHIPPED"
+
+
+def test_a_long_order_grows_in_every_line_again_and_again(shop):
+    prefix = unique("s")
+    skus = [f"{prefix}-{n}" for n in range(2000)]
+    shop.stock.ok("Count", change_id=prefix, counts=[{"sku": sku, "on_hand": 20} for sku in skus])
+    sale = Sale.paid(shop, *(line(sku) for sku in skus))
+    for quantity in range(1, 17):
+        sale.amend(remove=[units(sku, quantity) for sku in skus],
+                   add=[line(sku, quantity + 1) for sku in skus]).ok()
+    sale.ship().ok()
+    assert sale.level(skus[0]) == sale.level(skus[-1]) == (3, 0)
 
 
 def test_the_largest_order_revives_ships_from_elsewhere_comes_back_and_is_replayed(shop):
@@ -126,7 +151,12 @@ def test_the_largest_order_revives_ships_from_elsewhere_comes_back_and_is_replay
         sale.ship(*each_sku(100_000, warehouse=elsewhere)).ok()
         order = sale.take_back(*each_sku(90_000, damaged=70_000, warehouse=repairs)).ok()
         assert len(order["allocations"]) == 10_000
-        assert shop.order.rows("List", "orders", warehouse=held_in[-1]) == [order]
+        # They come first in a page, and leave it too little room.
+        small = [new_order("", lines=[postage()], note="n" * 4096) for _ in range(200)]
+        assert {reply.code for reply in shop.order.call_all("Submit", small)} == {"OK"}
+        listed = shop.order.rows("List", "orders", page_size=1000,
+                                 created_from_ms=order["created_at_ms"])
+        assert (len(listed), listed[-1]) == (201, order)
         sale.ship(*each_sku(399_999, warehouse=elsewhere)).ok()
         order = sale.take_back(*each_sku(400_000, warehouse=repairs)).ok()
         (page,) = shop.order.ok("Resolve", order_ids=[sale.id])["results"]

@@ -2,6 +2,7 @@
 
 from checks import AMPLE_MS, pick, places
 from support.client import RETRYABLE
+from support.one_batch import one_batch
 from support.proxy import Fault, Proxy
 from support.sale import Sale, postage, units
 from support.shop import call_until_known, line
@@ -195,6 +196,32 @@ def test_an_amendment_whose_lock_got_no_answer_locks_once(rig):
     assert amend.reply().code in ("OK", *RETRYABLE)
     assert call_until_known(rig.order, "Amend", order_id=sale.id, **change).ok()["version"] == 2
     assert sale.level(sku) == (5, 5)
+
+
+def test_the_hook_sees_whole_texts_when_one_orders_changes_share_a_batch(lab, hook):
+    database = lab.own(Proxy(lab.order_db))
+    lab.start_stock()
+    lab.start_order(order_db=database.url, hook_url=hook.url)
+    sku = lab.new_sku(100)
+    sales = [Sale(lab, line(sku, 5, 100)) for _ in range(10)]
+    calls = []
+    with one_batch(lab.order, database):
+        for sale in sales:
+            calls += [sale.start("Pay", payment_id=f"pay-{sale.id}"),
+                      sale.start("Amend", remove=[units(sku, 1)]),
+                      sale.start("Ship", lines=[units(sku, 1)], tracking=f"parcel-{sale.id}"),
+                      sale.start("Amend", add=[postage(0) | {"reference": f"line-{sale.id}"}])]
+    assert {call.reply().outcome for call in calls} <= {"OK", "NOT_PAID"}
+    for sale in sales:
+        previews = [call["body"] for call in hook.calls(sale.id)[1:]]
+        assert len(previews) >= 2
+        for order in previews:
+            assert order.get("payment_id") in (None, f"pay-{sale.id}")
+            assert order.get("tracking") in (None, f"parcel-{sale.id}")
+            assert {(each["sku"], each.get("reference")) for each in order["lines"]} <= {
+                (sku, None), ("POST", f"line-{sale.id}")}
+            assert [pick(each, "sku", "warehouse") for each in order["allocations"]] == [
+                (sku, "main")]
 
 
 def test_goods_ship_and_come_back_while_stock_is_down_unless_elsewhere(lab):

@@ -9,6 +9,9 @@ from support.database import Database
 from support.proxy import Proxy
 from support.sale import Sale, units
 from support.shop import line, new_order
+from support.waiting import wait_for_value
+
+UNSETTLED = "an order cannot be settled"
 
 # A database, and what is done there to the order `%(id)s`, which alone holds the SKU `%(sku)s`.
 ORDER_DAMAGE = {
@@ -93,9 +96,9 @@ def test_the_calls_that_share_its_batch_succeed(lab, damage):
         assert [call.reply().code for call in calls] == ["OK"] * 10 + ["DATA_LOSS"] + ["OK"] * 9
 
 
-def test_a_damaged_life_or_journal_moves_no_stock_and_holds_up_no_other_order(lab):
+def test_a_damaged_life_or_journal_is_reported_and_holds_up_no_other_order(lab):
     lab.start_stock()
-    lab.start_order(remind=SOON)
+    lab.start_order()
     damage = {
         "order life": (lab.order_db, "UPDATE orders SET life = x'c1'"),
         "no order life": (lab.order_db, "UPDATE orders SET life = ''"),
@@ -115,13 +118,13 @@ def test_a_damaged_life_or_journal_moves_no_stock_and_holds_up_no_other_order(la
     sound.ship(units(sku, 2)).ok()
     lab.broker.remind(*(sale.id for sale in sales.values()), sound.id)
 
-    lab.start_worker()
+    worker = lab.start_worker()
     assert sound.level(sku) == (8, 3)
-    parked = Inbox(lab.broker, PARKED_QUEUE)
-    for sale in sales.values():
-        parked.wait_for(sale.id)
-    assert lab.level(own_sku) == (100, 5 * len(sales))
-    unreadable = [sales["order life"], sales["no order life"]]
+    # Their journals are whole, so only their stock moves.
+    unreadable = [sales.pop("order life"), sales.pop("no order life")]
+    wait_for_value(lambda: {each["order_id"] for each in worker.records(UNSETTLED)},
+                   {sale.id for sale in sales.values()}, "the orders that the worker reports")
+    lab.wait_for_level(own_sku, on_hand=98, locked=2 * 3 + 4 * 5)
     for sale in unreadable:
         assert {sale.call("Get").code, sale.call("History").code, sale.ship().code,
                 sale.amend(add=[line(sku)]).code} == {"DATA_LOSS"}
@@ -133,3 +136,23 @@ def test_a_damaged_life_or_journal_moves_no_stock_and_holds_up_no_other_order(la
     assert sound.call("History").code == "DATA_LOSS"
     sound.ship().ok()
     assert sound.level(sku) == (5, 0)
+
+
+def test_an_owed_order_that_cannot_be_settled_is_not_parked_at_each_reminder(lab):
+    lab.start_stock()
+    lab.start_order(remind=SOON)
+    sku = lab.new_sku(10)
+    contradicted, damaged = Sale.paid(lab, line(sku, 5)), Sale.paid(lab, line(sku, 5))
+    for sale in (contradicted, damaged):
+        sale.ship(units(sku, 2)).ok()
+    Database(lab.stock_db).query("DELETE FROM reservations WHERE order_id = %s", contradicted.id)
+    Database(lab.order_db).query("UPDATE journal SET entry = x'c1' WHERE order_id = %s", damaged.id)
+
+    worker = lab.start_worker()
+    worker.wait_for_log(UNSETTLED, times=8)
+    lab.run_check()
+    assert {each["order_id"] for each in worker.records(UNSETTLED)} == {contradicted.id, damaged.id}
+    parked = Inbox(lab.broker, PARKED_QUEUE)
+    assert parked.messages(contradicted.id) == []
+    assert parked.messages(damaged.id) == []
+    assert lab.order.ok("Stats")["journal_lag_ms"] > 0
