@@ -18,6 +18,7 @@ enum { RECENT = 8 };
 static struct {
     const struct request *recent[RECENT];
     int serial, changes[ORDERS], payments[ORDERS];
+    bool has_cancelled[ORDERS];
 } clients;
 
 void people_start(void)
@@ -119,7 +120,9 @@ static const struct request *new_request(int order)
         request->revives = !dice_one_in(3);
     } else if (request->method == EXTEND) {
         request->time_ms = now_ms + dice_between(1, MAX_WINDOW_MS);
-    } else if (request->method != CONFIRM && request->method != CANCEL) {
+    } else if (request->method == CANCEL) {
+        clients.has_cancelled[order] = true;
+    } else if (request->method != CONFIRM) {
         fill_change(request);
     }
     return clients.recent[clients.serial++ % RECENT] = request;
@@ -128,8 +131,11 @@ static const struct request *new_request(int order)
 static int pick_order(void)
 {
     int choices[ORDERS];
-    for (int order = 0; order < ORDERS; order++)
-        choices[order] = weights[ledger_order(order)->state].order;
+    for (int order = 0; order < ORDERS; order++) {
+        enum state state = ledger_order(order)->state;
+        choices[order] =
+            weights[state == EXPIRED && clients.has_cancelled[order] ? CANCELLED : state].order;
+    }
     return pick_by_weight(choices, ORDERS);
 }
 
