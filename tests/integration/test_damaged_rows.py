@@ -132,7 +132,7 @@ def test_a_damaged_life_or_journal_is_reported_and_holds_up_no_other_order(lab):
     assert lab.stock.call("GetReservation", order_id=sales["reservation life"].id).code == (
         "DATA_LOSS")
 
-    Database(lab.order_db).query("UPDATE changes SET detail = x'c1' WHERE order_id = %s", sound.id)
+    Database(lab.order_db).query("UPDATE details SET detail = x'c1' WHERE order_id = %s", sound.id)
     assert sound.call("History").code == "DATA_LOSS"
     sound.ship().ok()
     assert sound.level(sku) == (5, 0)
