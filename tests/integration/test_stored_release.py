@@ -73,9 +73,9 @@ def test_its_outboxes_and_queues_are_worked_off_and_its_repeats_are_known(lab):
 
 def test_its_orders_can_change_even_before_their_stock_is_settled(lab):
     then = open_without_worker(lab)
+    restore_messages(lab)
     takeover.change_orders(lab)
     takeover.history_tells_what_the_rows_told(lab, then, takeover.CHANGES)
-    restore_messages(lab)
     takeover.replay_parked(lab)
     lab.start_worker()
     takeover.wait_for_levels(lab, takeover.ONCE_CHANGED)

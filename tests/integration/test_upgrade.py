@@ -4,22 +4,22 @@ Stand-ins do what that release's programs do. `tests/stress/run upgrade` runs th
 """
 
 import re
+from itertools import pairwise
 
 import pymysql
 import pytest
 
+from checks import SECOND_MS
 from support import releases
 from support.database import Database, database_name
 from support.monitored import Monitored
 from support.proxy import Fault
-from support.releases import RELEASE, takeover
+from support.releases import RELEASE, SCHEMA_VERSION, takeover
 from support.shop import line
 from support.statement_proxy import StatementProxy
 from support.waiting import wait_until
 
 SERVICES = ("stock", "order")
-# The schema version that 0.2.0 knows.
-OLD_VERSION = 1
 
 
 def tables(database):
@@ -49,8 +49,8 @@ def test_a_migration_that_is_killed_at_each_step_shuts_the_release_out_and_loses
             ((version, oldest),) = database.query(
                 "SELECT version, oldest_supported FROM schema_version")
             if tables(database) != old_tables:
-                assert oldest > OLD_VERSION
-                kills_halfway += version == OLD_VERSION
+                assert oldest > SCHEMA_VERSION
+                kills_halfway += version == SCHEMA_VERSION
         assert kills_halfway > 1
 
     services = [lab.start_stock(), lab.start_order()]
@@ -69,28 +69,30 @@ def test_during_a_slow_migration_the_services_are_alive_unready_and_say_how_far_
     traps = [proxy.trap(Fault.HOLD_REQUEST, "ALTER TABLE") for proxy in proxies.values()]
     services = [Monitored(lab, name, **{f"{name}_db": proxies[name].url}) for name in SERVICES]
 
-    def is_a_step_logged_twice(service):
-        steps = [(each["step"], each["steps"]) for each in service.process.records("migrating")]
-        return len(steps) > len(set(steps))
+    def has_logged_within_a_step(service):
+        return any(earlier["step"] == later["step"] <= later["steps"]
+                   and later["elapsed_ms"] - earlier["elapsed_ms"] > SECOND_MS
+                   for earlier, later in pairwise(service.process.records("migrating")))
 
     for service, trap in zip(services, traps):
         trap.wait_until_sprung()
-        wait_until(lambda: is_a_step_logged_twice(service), "progress within a step")
+        wait_until(lambda: has_logged_within_a_step(service), "progress within a step")
         assert (service.status("/healthz"), service.status("/readyz")) == (200, 503)
         trap.lift()
     for service in services:
         service.wait_until_ready()
 
 
-def test_a_service_of_the_release_that_is_still_connected_can_read_no_order_and_no_lock(lab):
+def test_a_service_of_the_release_that_is_still_connected_can_read_no_order_lock_or_history(lab):
     releases.restore(lab, RELEASE)
-    reads = {lab.order_db: "SELECT order_id, state, shipped_at_ms FROM orders",
-             lab.stock_db: "SELECT order_id, state, settled_at_ms FROM reservations"}
-    assert all(Database(url).query(read) for url, read in reads.items())
+    reads = [(lab.order_db, "SELECT order_id, state, shipped_at_ms FROM orders"),
+             (lab.stock_db, "SELECT order_id, state, settled_at_ms FROM reservations"),
+             (lab.stock_db, "SELECT SUM(quantity) FROM movements FORCE INDEX (by_time)")]
+    assert all(Database(url).query(read) for url, read in reads)
     lab.start_stock()
     lab.start_order()
-    for url, read in reads.items():
-        with pytest.raises(pymysql.OperationalError, match="Unknown column"):
+    for url, read in reads:
+        with pytest.raises(pymysql.OperationalError, match="Unknown column|Key .* doesn't exist"):
             Database(url).query(read)
 
 

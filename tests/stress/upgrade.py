@@ -9,7 +9,7 @@ from pathlib import Path
 from support.client import Client
 from support.database import Database
 from support.process import Process
-from support.releases import read_everything, takeover
+from support.releases import SCHEMA_VERSION, read_everything, takeover
 from support.releases.trade import DEAD_COUPON, HOUR_MS, start_example_hook, trade
 from support.shop import Shop, line
 from support.stack import CHECKOUT, Stack
@@ -83,7 +83,8 @@ def killed(scene: Scene) -> None:
         database = Database(getattr(shop, f"{name}_db"))
         refusals = [is_refused(scene.spawn_old(name))
                     for _ in takeover.kill_at_each_step(shop, name)
-                    if database.query("SELECT 1 FROM schema_version WHERE oldest_supported > 1")]
+                    if database.query("SELECT 1 FROM schema_version WHERE oldest_supported > %s",
+                                      SCHEMA_VERSION)]
         scene.report.target(f"restarts of the old {name} that are refused",
                             f"{sum(refusals)} of {len(refusals)}", "all, and several",
                             all(refusals) and len(refusals) > 2)
@@ -127,7 +128,7 @@ def harmful_calls(counted_at_ms: int) -> list[tuple[str, str, Body]]:
         ("stock", "Repair", {"sku": "SHADE"}),
         ("stock", "Repair", {"sku": "BULB"}),
         ("stock", "Count", {"change_id": "before-the-return", "counted_at_ms": counted_at_ms,
-                            "counts": [{"sku": "BULB", "on_hand": 8}]}),
+                            "counts": [{"sku": "BULB", "on_hand": 3}]}),
     ]
 
 

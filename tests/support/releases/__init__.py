@@ -17,6 +17,7 @@ from ..wire import Body
 
 FOLDER = Path(__file__).parent
 RELEASE = "0.2.0"
+SCHEMA_VERSION = 1
 MOMENT_SUFFIXES = ("_at_ms", "_until_ms")
 
 

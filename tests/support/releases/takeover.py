@@ -14,24 +14,24 @@ from ..stack import neutral_environment
 from ..statement_proxy import StatementProxy
 from ..waiting import wait_for_value, wait_until
 from ..wire import Body
-from . import read_everything
+from . import SCHEMA_VERSION, read_everything
 from .trade import UNREADABLE, wait_for_outboxes
 
 # `on_hand` and `locked`, by SKU and warehouse.
 Levels = dict[tuple[str, str], tuple[int, int]]
 
 ONCE_FINISHED: Levels = {
-    ("MUG", "main"): (93, 3), ("LAMP", "depot"): (4, 4), ("LAMP", "main"): (20, 3),
-    ("BULB", "depot"): (0, 0), ("BULB", "main"): (8, 0), ("SHADE", "main"): (40, 5),
+    ("MUG", "main"): (93, 3), ("LAMP", "depot"): (4, 4), ("LAMP", "main"): (5, 3),
+    ("BULB", "depot"): (0, 0), ("BULB", "main"): (3, 0), ("SHADE", "main"): (40, 5),
     ("QUEUED", "main"): (97, 0), ("PENDING", "main"): (45, 0)}
 # After `change_orders`, if nothing replays their journals: what grew is held, and that is all.
 ONCE_GROWN: Levels = ONCE_FINISHED | {
     ("MUG", "main"): (93, 8), ("SHADE", "main"): (40, 10), ("QUEUED", "main"): (97, 8)}
 ONCE_CHANGED: Levels = ONCE_GROWN | {
-    ("MUG", "main"): (93, 7), ("LAMP", "depot"): (0, 0), ("LAMP", "main"): (19, 2),
-    ("BULB", "main"): (10, 0), ("QUEUED", "main"): (98, 8)}
+    ("MUG", "main"): (93, 7), ("LAMP", "depot"): (0, 0), ("LAMP", "main"): (4, 2),
+    ("BULB", "main"): (5, 0), ("QUEUED", "main"): (98, 8)}
 ONCE_ENDED: Levels = ONCE_CHANGED | {
-    ("MUG", "main"): (87, 0), ("LAMP", "main"): (17, 0), ("SHADE", "main"): (30, 0),
+    ("MUG", "main"): (87, 0), ("LAMP", "main"): (2, 0), ("SHADE", "main"): (30, 0),
     ("QUEUED", "main"): (98, 0)}
 
 # The event that `change_orders` adds to each order.
@@ -41,28 +41,30 @@ CHANGES = {"split": "order.partly_shipped", "extended": "order.amended", "paid":
 # One for each level from which 0.2.0 failed to deduct a backdated shipment.
 MISDATED_SKUS = ("MISSED", "OVERSOLD", "SPLIT", "SPLIT")
 
-# A statement that is sent or prepared, and changes something.
-WRITE = re.compile(rb"[\x03\x16]\s*(ALTER|CREATE|DELETE|DROP|INSERT|RENAME|REPLACE|UPDATE)\b")
+# A COM_QUERY packet that changes something.
+WRITE = re.compile(rb"\x03\s*(ALTER|CREATE|DELETE|DROP|INSERT|RENAME|REPLACE|UPDATE)\b")
 
 
 def kill_at_each_step(shop: Shop, name: str) -> Iterator[None]:
     """Lets each start take the migration one statement further, and yields after each kill."""
-    url = getattr(shop, f"{name}_db")
-    proxy = shop.own(StatementProxy(url))
-    passed: set[bytes] = set()
-    trap = proxy.trap_if(Fault.HOLD_REQUEST,
-                         lambda packet: bool(WRITE.match(packet)) and packet not in passed)
-    ((old_version,),) = Database(url).query("SELECT version FROM schema_version")
+    def is_a_new_step(packet: bytes) -> bool:
+        if packet in steps or not WRITE.match(packet):
+            return False
+        steps.add(packet)
+        return True
 
     def is_migrated() -> bool:
-        return Database(url).query("SELECT version FROM schema_version") != [(old_version,)]
+        return Database(url).query("SELECT version FROM schema_version") != [(SCHEMA_VERSION,)]
 
+    url = getattr(shop, f"{name}_db")
+    steps: set[bytes] = set()
+    proxy = shop.own(StatementProxy(url))
+    trap = proxy.trap_if(Fault.HOLD_REPLY, is_a_new_step)
     while not is_migrated():
         trap.catches.clear()
         victim = shop.spawn(name, **{f"{name}_db": proxy.url})
         wait_until(lambda: trap.catches or is_migrated(), "the migration's next step")
         victim.kill()
-        passed.update(packet[4:] for packet in trap.catches)
         yield
 
 

@@ -63,8 +63,8 @@ def extend(shop: Shop, order_id: str, hours: int) -> None:
 
 
 def trade_less_plainly(shop: Shop) -> None:
-    count(shop, "lights", [("LAMP", "depot", 4), ("LAMP", "main", 20), ("BULB", "depot", 4),
-                           ("BULB", "main", 10), ("SHADE", "main", 40), ("QUEUED", "main", 100)])
+    count(shop, "lights", [("LAMP", "depot", 4), ("LAMP", "main", 5), ("BULB", "depot", 4),
+                           ("BULB", "main", 5), ("SHADE", "main", 40), ("QUEUED", "main", 100)])
     shop.order.ok("Submit", order_id="split", pay_window_ms=HOUR_MS, warehouses=["depot", "main"],
                   lines=[line("LAMP", 3, 900), line("SHADE", 2, 400), line("LAMP", 4, 800)])
     shop.pay("split").ok()
