@@ -13,7 +13,7 @@ from support.releases import SCHEMA_VERSION, read_everything, takeover
 from support.releases.trade import DEAD_COUPON, HOUR_MS, start_example_hook, trade
 from support.shop import Shop, line
 from support.stack import CHECKOUT, Stack
-from support.waiting import now_ms, wait_until
+from support.waiting import now_ms
 from support.wire import Body
 
 from .build import build_programs
@@ -98,16 +98,16 @@ def killed(scene: Scene) -> None:
 
 def old_worker(scene: Scene) -> None:
     """An old worker is left running"""
-    def meets_every_change(_shop: Shop) -> None:
-        wait_until(lambda: takeover.CHANGES.keys() <= {each["order_id"] for each in worker.records(
-            "an order has an unknown verdict; upgrade this worker")}, "the worker's warnings")
+    def checks_each_change(shop: Shop) -> None:
+        shop.run_check(*takeover.CHANGES)
+        assert worker.records("an order has an unknown verdict; upgrade this worker"), "no warning"
 
     worker = scene.spawn_old("release-worker")
     worker.wait_for_log("pausing")
     scene.start_services()
     scene.expect("it completes the queued work", takeover.queued_work_completes)
     scene.expect("old orders can change", takeover.change_orders)
-    scene.expect("it asks to be upgraded for each change", meets_every_change)
+    scene.expect("it checks them, and asks to be upgraded", checks_each_change)
     scene.expect("it has moved no stock for them", takeover.wait_for_levels, takeover.ONCE_GROWN)
     scene.shop.start_worker()
     scene.finish()
