@@ -88,6 +88,12 @@ class Shop:
         screen.event(f"The reservation is {state}, {seconds:.1f} s after the lock.")
         return seconds
 
+    def wait_for_stock(self, order: Reply) -> None:
+        """Waits until stock has applied the order's journal, as far as this reply has it."""
+        order_id, length = order.body["order_id"], order.body["journal_length"]
+        wait_until(lambda: self.reservation(order_id).body.get("applied") == length,
+                   "stock to follow the order")
+
     def expect_never_locked(self, order_id: str) -> None:
         expect(self.reservation(order_id).outcome, "NOT_FOUND", "the reservation")
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import screen
 from broker_tap import Fate
+from shop import Reply
 from stage import DELAY_S, Stage
 from waiting import Failure, expect, wait_until
 
@@ -38,8 +39,7 @@ def one_line_short(stage: Stage) -> None:
     shop.stock_up("CUP", 10)
     shop.stock_up("POT", 1)
     refusal = shop.run("order submit o-3 CUP:4 POT:2", "OUT_OF_STOCK")
-    shortages = refusal.body.get("details", {}).get("shortages")
-    expect(shortages, [{"sku": "POT", "requested": 2, "available": 1}], "the list of shortages")
+    _expect_shortage(refusal, "POT", requested=2, available=1)
     shop.run("order get o-3", "NOT_FOUND")
     shop.expect_never_locked("o-3")
     shop.expect_level("after", "CUP", on_hand=10, locked=0)
@@ -93,7 +93,7 @@ def nobody_pays(stage: Stage) -> None:
     shop.wait_for_reservation("o-7", "RELEASED")
     shop.run("order get o-7", "EXPIRED")
     shop.run("order pay o-7 payment-7", "ORDER_EXPIRED")
-    screen.event("That reason tells the shop to refund the late payment.")
+    screen.event("The shop refunds, or pays again with --revive to lock the goods anew.")
     shop.expect_level("after", "NUT", on_hand=10, locked=0)
 
 
@@ -114,6 +114,66 @@ def delivered_twice(stage: Stage) -> None:
         "the worker to ack the second delivery")
     screen.event("RabbitMQ delivers the message again. The worker handles it again, and acks.")
     shop.expect_level("after", "RYE", on_hand=10, locked=4)
+
+
+def ships_in_parts(stage: Stage) -> None:
+    shop = stage.shop
+    shop.stock_up("PEA", 20)
+    shop.run("order submit o-9 PEA:10", "UNPAID")
+    shop.run("order pay o-9 payment-9", "PAID")
+    shop.wait_for_stock(shop.run("order ship o-9 PEA:6 --change-id box-1", "PAID"))
+    shop.expect_level("now", "PEA", on_hand=14, locked=4)
+    screen.event("The night's count finds what the books say.")
+    shop.run("stock count PEA 14", "OK")
+    refusal = shop.run("order ship o-9 PEA:5 --change-id box-2", "MORE_THAN_OPEN")
+    _expect_shortage(refusal, "PEA", requested=5, available=4)
+    shop.run("order ship o-9", "SHIPPED")
+    shop.wait_for_reservation("o-9", "DEDUCTED")
+    shop.expect_level("after", "PEA", on_hand=10, locked=0)
+
+
+def order_is_amended(stage: Stage) -> None:
+    shop = stage.shop
+    shop.stock_up("YAM", 10)
+    shop.run("order submit o-10a YAM:10@100 POST:1@395,no-stock", "UNPAID")
+    shop.expect_level("now", "YAM", on_hand=10, locked=10)
+    smaller = shop.run("order amend o-10a YAM:-2", "UNPAID")
+    _expect_total(smaller, 1195)
+    shop.wait_for_stock(smaller)
+    shop.expect_level("now", "YAM", on_hand=10, locked=8)
+    screen.event("The order kept its 8 throughout. A rival can have only the other 2.")
+    refusal = shop.run("order submit o-10b YAM:3", "OUT_OF_STOCK")
+    _expect_shortage(refusal, "YAM", requested=3, available=2)
+    larger = shop.run("order amend o-10a YAM:+1@100", "UNPAID")
+    _expect_total(larger, 1295)
+    shop.wait_for_stock(larger)
+    shop.expect_level("after", "YAM", on_hand=10, locked=9)
+
+
+def goods_come_back(stage: Stage) -> None:
+    shop = stage.shop
+    shop.stock_up("PAN", 10)
+    shop.run("order submit o-11 PAN:2", "UNPAID")
+    shop.run("order pay o-11 payment-11", "PAID")
+    shop.wait_for_stock(shop.run("order ship o-11", "SHIPPED"))
+    shop.expect_level("now", "PAN", on_hand=8, locked=0)
+    shop.run("order return o-11 PAN:2 --change-id credit-1", "SHIPPED")
+    screen.fault("The credit note is entered again, and then under another number.")
+    repeat = shop.run("order return o-11 PAN:2 --change-id credit-1", "SHIPPED")
+    refusal = shop.run("order return o-11 PAN:2 --change-id credit-2", "MORE_THAN_SHIPPED")
+    _expect_shortage(refusal, "PAN", requested=2, available=0)
+    shop.wait_for_stock(repeat)
+    shop.expect_level("after", "PAN", on_hand=10, locked=0)
+
+
+def _expect_shortage(refusal: Reply, sku: str, requested: int, available: int) -> None:
+    expect(refusal.body.get("details", {}).get("shortages"),
+           [{"sku": sku, "requested": requested, "available": available}], "the list of shortages")
+
+
+def _expect_total(order: Reply, total: int) -> None:
+    screen.event(f"The total is now {order.body['total']}.")
+    expect(order.body["total"], total, "the total")
 
 
 def _lock_without_order(stage: Stage, order_id: str, line: str) -> None:
@@ -137,4 +197,7 @@ STORIES: list[tuple[str, Callable[[Stage], None]]] = [
     ("The order service is down at the check", order_service_down),
     ("Nobody pays", nobody_pays),
     ("A message is delivered twice", delivered_twice),
+    ("An order ships in parts", ships_in_parts),
+    ("An order for the last units is amended", order_is_amended),
+    ("A return is entered twice", goods_come_back),
 ]
