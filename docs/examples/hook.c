@@ -5,7 +5,10 @@
  *     lockstock-order --hook-url tcp://127.0.0.1:7420 ...
  *
  * A hook that changes something, such as spending a coupon, must expect to be called twice for one
- * order, and must undo the change when `order-event-exchange` says that the order is void. */
+ * order, and must undo the change when `order-event-exchange` says that the order is void.
+ *
+ * An order whose `version` is above 1 is an Amend or a late payment's revival, as it would turn
+ * out. Only approve or refuse it: the change may still fail, so do its work on its event. */
 
 #include "lib/rpc/server.h"
 #include "lockstock/v1/hook.pb-c.h"

@@ -1,4 +1,4 @@
-"""A storefront to copy: it retries rightly, refunds a late payment, and follows order events.
+"""A storefront to copy: it retries rightly, takes or refunds a late payment, and follows events.
 
 It needs msgpack and pika, such as Debian's python3-msgpack and python3-pika.
 
@@ -81,7 +81,8 @@ def buy(sku: str, pay_window_ms: int, dawdle_s: float) -> str:
     time.sleep(dawdle_s)
     payment_id = f"charge-{order_id}"  # Charge the buyer here.
     try:
-        post(f"{path}/pay", {"payment_id": payment_id})
+        # If the order has expired meanwhile, it revives as long as the goods are still there.
+        post(f"{path}/pay", {"payment_id": payment_id, "revive": True})
     except OutcomeUnknown:
         # The order may be paid, so do not refund. Queue the same call for later.
         return f"{order_id} payment pending"
