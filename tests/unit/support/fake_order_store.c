@@ -1,3 +1,4 @@
+#include "proto/contract/journal_codec.h"
 #include "services/order/store/clock.h"
 #include "services/order/store/journal.h"
 #include "services/order/store/orders.h"
@@ -12,6 +13,7 @@ FAKE(order_store_begin_writes);
 FAKE(order_store_put);
 FAKE(order_store_write);
 FAKE(journal_store_write);
+FAKE(journal_store_read);
 
 struct write {
     struct order order;
@@ -91,5 +93,17 @@ bool __wrap_journal_store_write(G_GNUC_UNUSED db *db, const GPtrArray *decisions
         for (size_t j = 0; j < decision->entry_count; j++)
             g_ptr_array_add(fake.journal, &decision->entries[j]);
     }
+    return true;
+}
+
+/* The fake has room for only one order's journal. */
+bool __wrap_journal_store_read(G_GNUC_UNUSED db *db, const struct progress *progress,
+                               Ls__Resolution *resolution, size_t *size)
+{
+    resolution->entries = ARENA_ARRAY(&scratch, Ls__JournalEntry *, fake.journal->len);
+    for (int64_t i = progress ? progress->applied : 0; i < resolution->journal_length; i++)
+        resolution->entries[resolution->n_entries++] =
+            journal_entry_to_wire(&scratch, fake.journal->pdata[i]);
+    *size += resolution->n_entries;
     return true;
 }

@@ -10,6 +10,8 @@ FAKE(rpc_client_stub);
 struct rpc_client {
     ProtobufCService stub;
     GPtrArray *calls;
+    const char *next_reply;
+    const void *last_request;
 };
 
 struct waiting_call {
@@ -27,8 +29,15 @@ static void invoke(ProtobufCService *stub, unsigned index, const ProtobufCMessag
                                                 encode_request_to_arena(&scratch, request),
                                                 DECODE_STRICT, &status),
                                    stub->descriptor->methods[index].output, done, call};
-    g_ptr_array_add(CONTAINER_OF(stub, rpc_client, stub)->calls,
-                    arena_copy(&scratch, &waiting, sizeof waiting));
+    rpc_client *peer = CONTAINER_OF(stub, rpc_client, stub);
+    peer->last_request = waiting.request;
+    g_ptr_array_add(peer->calls, arena_copy(&scratch, &waiting, sizeof waiting));
+    if (done)
+        return;
+    if (peer->next_reply)
+        fake_peer_reply(peer, g_steal_pointer(&peer->next_reply));
+    else
+        fake_peer_fail(peer, &(struct status){CODE_UNAVAILABLE});
 }
 
 rpc_client *fake_peer_new(const ProtobufCServiceDescriptor *service)
@@ -53,7 +62,8 @@ static void answer(rpc_client *peer, const char *json, const struct status *stat
     const struct waiting_call *waiting = g_ptr_array_steal_index(peer->calls, 0);
     waiting->call->status = *status;
     waiting->call->reply = json ? message_from(waiting->reply_type, json) : NULL;
-    waiting->done(waiting->call->reply, waiting->call);
+    if (waiting->done)
+        waiting->done(waiting->call->reply, waiting->call);
 }
 
 void fake_peer_reply(rpc_client *peer, const char *json)
@@ -64,4 +74,14 @@ void fake_peer_reply(rpc_client *peer, const char *json)
 void fake_peer_fail(rpc_client *peer, const struct status *status)
 {
     answer(peer, NULL, status);
+}
+
+void fake_peer_will_reply(rpc_client *peer, const char *json)
+{
+    peer->next_reply = json;
+}
+
+const void *fake_peer_last_request(const rpc_client *peer)
+{
+    return peer->last_request;
 }

@@ -1,4 +1,4 @@
-/* Submits go through the real flow and ledger. The test plays the stock service and the hook. */
+/* Calls go through the real flow and ledger. The test plays the stock service and the hook. */
 
 #include "services/order/flow/flow.h"
 
@@ -26,7 +26,8 @@ static void open_service(void)
     service = (struct order_service){.pay_window_ms = 500,
                                      .stock = fake_peer_new(&ls__stock_service__descriptor),
                                      .admit = &admit,
-                                     .save = &save};
+                                     .save = &save,
+                                     .change = &save};
 }
 
 static void close_service(void)
@@ -38,17 +39,21 @@ static void close_service(void)
 
 TestSuite(flow, .init = open_service, .fini = close_service, .timeout = 120);
 
-static struct fake_call *submit(const char *id, int quantity)
+static struct fake_call *start(request_reader *read, const ProtobufCMessageDescriptor *type,
+                               const char *json)
 {
-    const Ls__SubmitRequest *request = message_from(
-        &ls__submit_request__descriptor,
-        text_of("{'order_id':'%s','lines':[{'sku':'s','quantity':%d}]}", id, quantity));
-    struct fake_call *call = fake_call_new(request);
+    struct fake_call *call = fake_call_new(message_from(type, json));
     struct command command;
     struct status status;
-    cr_assert(read_submit(&scratch, request, &command, &status), "%s", status.message);
+    cr_assert(read(&scratch, call->call.request, &command, &status), "%s", status.message);
     flow_start(&service, &call->call, &command);
     return call;
+}
+
+static struct fake_call *submit(const char *id, int quantity)
+{
+    return start(read_submit, &ls__submit_request__descriptor,
+                 text_of("{'order_id':'%s','lines':[{'sku':'s','quantity':%d}]}", id, quantity));
 }
 
 /* The ids of the oldest Lock that is not answered yet. */
@@ -197,4 +202,74 @@ Test(flow, meets_a_fence_that_came_during_its_lock)
     expect_text("while its row is held", answer_to(call), "none");
     g_hash_table_remove_all(fake.held);
     expect_text("afterwards", answer_to(call), "ABORTED");
+}
+
+static void save_order(void)
+{
+    struct fake_call *call = submit("a", 1);
+    fake_desk_run(&admit, &service);
+    answer_lock("a", HELD("a"));
+    require_text("the Submit", answer_to(call), "a with 1");
+}
+
+Test(flow, opens_the_journal_before_an_amend_locks_and_lets_it_retry_until_it_has)
+{
+    static const struct {
+        const char *name, *result, *answer;
+        unsigned entries;
+    } rows[] = {
+        {"an unknown outcome", "", "UNAVAILABLE"},
+        {"a shortage", OUTCOME("a", "OUT_OF_STOCK"), "OUT_OF_STOCK"},
+        {"too many holds", OUTCOME("a", "TOO_MANY_HOLDS"), "TOO_MANY_CHANGES"},
+        {"held", HELD("a"), "a with 1", 1},
+    };
+    save_order();
+    EACH (row, rows) {
+        struct fake_call *call =
+            start(read_amend, &ls__amend_request__descriptor,
+                  "{'order_id':'a','change_id':'c','add':[{'sku':'s','quantity':1}]}");
+        expect_text(row->name, answer_to(call), "none");
+        cr_expect(((const struct order *)g_hash_table_lookup(fake.orders, "a"))->has_journal);
+        answer_lock("a", row->result);
+        expect_text(row->name, answer_to(call), row->answer);
+        expect_number(row->name, fake.journal->len, row->entries);
+    }
+}
+
+static struct fake_call *revive(const char *payment_id)
+{
+    return start(read_pay, &ls__pay_request__descriptor,
+                 text_of("{'order_id':'a','payment_id':'%s','revive':true}", payment_id));
+}
+
+Test(flow, settles_before_a_revival_locks_and_refuses_it_only_when_it_knows)
+{
+    static const struct {
+        /* `lock` is NULL if it must not come to that. */
+        const char *name, *payment_id, *settle, *lock, *answer;
+    } rows[] = {
+        {"a busy row", "p", OUTCOME("a", "BUSY"), NULL, "UNAVAILABLE"},
+        {"an unknown outcome", "p", "{'outcome':'SETTLED','applied':1}", "", "UNAVAILABLE"},
+        {"a shortage", "p", "{'outcome':'UNCHANGED','applied':1}", OUTCOME("a", "OUT_OF_STOCK"),
+         "ORDER_EXPIRED"},
+        {"a contradiction", "q", OUTCOME("a", "CONTRADICTED"), NULL, "ORDER_EXPIRED"},
+        {"held", "r", "{'outcome':'UNCHANGED','applied':1}", HELD("a"), "a with 1"},
+    };
+    save_order();
+    fake.now_ms += service.pay_window_ms;
+    EACH (row, rows) {
+        struct fake_call *call = revive(row->payment_id);
+        require_text(row->name, answer_to(call), "none");
+        const Ls__SettleRequest *settle = fake_peer_request(service.stock);
+        cr_assert(settle->base.descriptor == &ls__settle_request__descriptor &&
+                      settle->orders[0]->n_entries == 1,
+                  "%s", row->name);
+        fake_peer_reply(service.stock, text_of("{'results':[%s]}", row->settle));
+        if (row->lock) {
+            require_text(row->name, answer_to(call), "none");
+            answer_lock("a", row->lock);
+        }
+        expect_text(row->name, answer_to(call), row->answer);
+    }
+    expect_text("the refunded payment", answer_to(revive("p")), "ORDER_EXPIRED");
 }

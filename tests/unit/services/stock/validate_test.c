@@ -83,6 +83,12 @@ Test(stock_validate, lock)
         {"no id", orders("{" LINES "}", 1), "orders[0].order_id"},
         {"no quantity", orders("{'order_id':'o','lines':[{'sku':'s'}]}", 1),
          "orders[0].lines[0].quantity"},
+        {"a hold of the longest id",
+         orders(text_of("{'order_id':'o','hold':'revive:%s'," LINES "}", repeat("x", 64)), 1)},
+        {"a bad hold", orders("{'order_id':'o','hold':' '," LINES "}", 1), "orders[0].hold"},
+        {"postage",
+         orders("{'order_id':'o','lines':[{'sku':'s','quantity':1,'no_stock':true}]}", 1),
+         "orders[0].lines[0] has no_stock"},
         {"an empty warehouse", orders("{'order_id':'o','warehouses':['']," LINES "}", 1),
          "orders[0].warehouses[0]"},
     };
@@ -104,4 +110,52 @@ Test(stock_validate, settle)
          "orders[0].shipped_at_ms"},
     };
     EXPECT_VALIDATIONS(validate_settle, &ls__settle_request__descriptor, rows)
+}
+
+static const char *entries(const char *entry, size_t count)
+{
+    return orders(
+        text_of("{'order_id':'o','verdict':'REPLAY','entries':%s}", list_of(entry, count)), 1);
+}
+
+static const char *move(const char *fields)
+{
+    return entries(text_of("{'number':1,'moves':[{'sku':'s',%s}]}", fields), 1);
+}
+
+Test(stock_validate, settle_with_a_journal)
+{
+    const struct validation rows[] = {
+        {"no entries", entries("", 0)},
+        {"32 entries", entries("{'number':1}", 32)},
+        {"33 entries", entries("{'number':1}", 33), "entries must have 0 to 32"},
+        {"with a verdict",
+         orders("{'order_id':'o','verdict':'DEDUCT','entries':[{'number':1}]}", 1),
+         "need the verdict REPLAY"},
+        {"no number", entries("{}", 1), "orders[0].entries[0].number"},
+        {"a rest that is not final", entries("{'number':1,'rest':'HOLD'}", 1), "entries[0].rest"},
+        {"a negative time", entries("{'number':1,'happened_at_ms':-1}", 1), "happened_at_ms"},
+        {"no kind", move("'warehouse':'w','quantity':1"), "entries[0].moves[0].kind"},
+        {"no warehouse", move("'kind':'SHIP','quantity':1"), "moves[0].warehouse"},
+        {"no quantity", move("'kind':'SHIP','warehouse':'w'"), "moves[0].quantity"},
+        {"2,000 full lines", move("'kind':'FREE','warehouse':'w','quantity':2000000000000")},
+        {"a unit more", move("'kind':'FREE','warehouse':'w','quantity':2000000000001"),
+         "moves[0].quantity"},
+        {"more damaged than back", move("'kind':'BACK','warehouse':'w','quantity':1,'damaged':2"),
+         "moves[0].damaged"},
+        {"skipping", "{'skip_contradictions':true,'repair_reason':'r'}"},
+        {"skipping with no reason", "{'skip_contradictions':true}", "needs a repair_reason"},
+    };
+    EXPECT_VALIDATIONS(validate_settle, &ls__settle_request__descriptor, rows)
+}
+
+Test(stock_validate, locate)
+{
+    const struct validation rows[] = {
+        {"2,000 warehouses", text_of("{'places':%s}", list_of("{'warehouse':'w'}", 2000))},
+        {"2,001", text_of("{'places':%s}", list_of("{'warehouse':'w'}", 2001)), "0 to 2000"},
+        {"no warehouse", "{'places':[{'sku':'s'}]}", "places[0].warehouse"},
+        {"a bad SKU", "{'places':[{'sku':' ','warehouse':'w'}]}", "places[0].sku"},
+    };
+    EXPECT_VALIDATIONS(validate_locate, &ls__locate_request__descriptor, rows)
 }

@@ -1,0 +1,56 @@
+/* replay_test.c sends each of its reservations through these. */
+
+#include "services/stock/store/packing.h"
+
+#include "tests/unit/support/notation.h"
+
+SUITE(stock_packing);
+
+/* As 0.2.0 stored 2 of a, from X. */
+#define OLD_DEMAND BYTES("\x12\x05\x0a\x01\x61\x10\x02")
+#define OLD_ALLOCATIONS BYTES("\x0a\x08\x0a\x01\x61\x12\x01X\x18\x02")
+
+Test(stock_packing, tells_a_row_with_no_life_from_its_columns)
+{
+    static const struct {
+        const char *name;
+        enum reservation_state state;
+        int64_t applied;
+        const char *held, *shown;
+    } rows[] = {
+        {"locked", RESERVATION_LOCKED, 0, "a2@X", "a2@X"},
+        {"deducted", RESERVATION_DEDUCTED, 1, "", "a2@X/s2"},
+        {"released", RESERVATION_RELEASED, 1, "", "a2@X"},
+    };
+    EACH (row, rows) {
+        struct reservation old = {"o", row->state};
+        cr_assert(reservation_unpack(&scratch, OLD_DEMAND, OLD_ALLOCATIONS, BYTES(""), &old));
+        expect_number(row->name, old.applied, row->applied);
+        expect_text(row->name, allocations_text(reservation_held(&scratch, &old, HOLD_JOINED)),
+                    row->held);
+        expect_text(row->name, allocations_text(reservation_allocations(&scratch, &old)),
+                    row->shown);
+        expect_bytes(row->name, reservation_pack_demand(&scratch, &old), OLD_DEMAND);
+        expect_number(row->name, (int64_t)reservation_pack_life(&scratch, &old).size, 0);
+    }
+}
+
+Test(stock_packing, reads_no_damaged_row)
+{
+    const struct {
+        const char *name;
+        struct bytes demand, allocations, life;
+    } rows[] = {
+        {"the demand", BYTES("\xff"), OLD_ALLOCATIONS},
+        {"the allocations", OLD_DEMAND, BYTES("\xff")},
+        {"no allocations and no life", OLD_DEMAND, BYTES("")},
+        {"the life", OLD_DEMAND, OLD_ALLOCATIONS, BYTES("\xff")},
+        {"a hold in no state", OLD_DEMAND, OLD_ALLOCATIONS, BYTES("\x12\x00")},
+    };
+    EACH (row, rows) {
+        struct reservation old = {"o", RESERVATION_LOCKED};
+        expect_number(row->name,
+                      reservation_unpack(&scratch, row->demand, row->allocations, row->life, &old),
+                      false);
+    }
+}
