@@ -12,7 +12,7 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-# Only the parsers: the rest of these programs would only slow the build.
+# Only the parsers and the rules: the rest of these programs would only slow the build.
 if(LOCKSTOCK_FUZZ)
   lockstock_sources(parsers ../../services/cli/parse)
   target_sources(fuzz-cli_values PRIVATE ${parsers})
@@ -21,6 +21,10 @@ if(LOCKSTOCK_FUZZ)
   target_sources(fuzz-stock_file PRIVATE ${csv} ../../services/cli/parse/moment.c
     ${import}/counts.c ${import}/layout.c ${import}/warehouses.c)
   target_link_libraries(fuzz-stock_file ${CSV_LIBRARY} PkgConfig::workbook)
+  lockstock_sources(order_rules ../../services/order/rules)
+  lockstock_sources(stock_rules ../../services/stock/rules)
+  target_sources(fuzz-change PRIVATE ${order_rules} ${stock_rules}
+    ../../services/order/requests.c ../../services/stock/validate.c)
   set(gateway ${PROJECT_SOURCE_DIR}/services/gateway)
   target_sources(fuzz-http_headers PRIVATE ${gateway}/headers.c)
   target_sources(fuzz-http_target PRIVATE
