@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     body: Body | None
 
 
-class Line(Channel):
+class Connection(Channel):
     def __init__(self) -> None:
         super().__init__(wire.REQUESTER)
         # Each with its deadline.
@@ -71,7 +71,7 @@ class Caller:
         self._service = service
         self._metadata = {"token": token}
         self._tally = tally
-        self._lines = {port: Line() for port in ports}
+        self._connections = {port: Connection() for port in ports}
         self._ids = itertools.count(1 << 31)
         self._pack = msgpack.Packer().pack
         self._may_call = asyncio.Event()
@@ -80,28 +80,28 @@ class Caller:
         loop = asyncio.get_running_loop()
         try:
             while True:
-                for port, line in self._lines.items():
-                    line.expire()
-                    if not line.is_open:
+                for port, connection in self._connections.items():
+                    connection.expire()
+                    if not connection.is_open:
                         with suppress(OSError):
-                            _, self._lines[port] = await loop.create_connection(
-                                Line, "127.0.0.1", port)
+                            _, self._connections[port] = await loop.create_connection(
+                                Connection, "127.0.0.1", port)
                 if self._choose():
                     self._may_call.set()
                 await asyncio.sleep(TICK_S)
         finally:
-            for line in self._lines.values():
-                line.close()
+            for connection in self._connections.values():
+                connection.close()
 
     async def call(self, method: str, body: Body, timeout_ms: int) -> Answer:
         """Tries once, as soon as a replica is connected."""
-        while not (line := self._choose()):
+        while not (connection := self._choose()):
             self._may_call.clear()
             await self._may_call.wait()
         request_id, sent_ms = next(self._ids), now_ms()
         future: asyncio.Future[Body] = asyncio.get_running_loop().create_future()
-        line.calls[request_id] = future, sent_ms + timeout_ms + GRACE_MS
-        line.send(request_id, self._pack({
+        connection.calls[request_id] = future, sent_ms + timeout_ms + GRACE_MS
+        connection.send(request_id, self._pack({
             "method": f"{self._service}/{method}", "timeout_ms": timeout_ms,
             "metadata": self._metadata, "body": body}))
         reply = await future
@@ -109,9 +109,9 @@ class Caller:
         self._tally[method, outcome] += 1
         return Answer(sent_ms, now_ms(), outcome, reply.get("body"))
 
-    def _choose(self) -> Line | None:
+    def _choose(self) -> Connection | None:
         best = None
-        for line in self._lines.values():
-            if (best is None or len(line.calls) < len(best.calls)) and line.is_ready:
-                best = line
+        for connection in self._connections.values():
+            if connection.is_ready and (not best or len(connection.calls) < len(best.calls)):
+                best = connection
         return best

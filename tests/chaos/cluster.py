@@ -18,6 +18,7 @@ EXTRA_STARTS = 3
 DELAY = "2s"
 RECHECK = "3s"
 PAY_WINDOW = "6s"
+REMIND = "2s"
 
 
 class Cluster:
@@ -133,7 +134,7 @@ class Cluster:
                 "STOCK_DB": route(f"sql {name}", given["STOCK_DB"])}
         if service == "order":
             return shared | {
-                "ORDER_LISTEN": self._urls[name], "PAY_WINDOW": PAY_WINDOW,
+                "ORDER_LISTEN": self._urls[name], "PAY_WINDOW": PAY_WINDOW, "REMIND": REMIND,
                 "ORDER_DB": route(f"sql {name}", given["ORDER_DB"]),
                 "STOCK_URL": self._dial("orders", "stock"),
                 "HOOK_URL": route(f"rpc {name}>hook", f"tcp://127.0.0.1:{self.hook_port}")}

@@ -8,7 +8,7 @@ from support import wire
 from support.broker import ORDER_EXCHANGE, Broker
 from support.waiting import wait_until
 
-from .journal import Journal
+from .logbook import Logbook
 from .mischief import BROKER_ERRORS
 
 QUEUE = "chaos.events"
@@ -18,9 +18,9 @@ DRAIN_PATIENCE_S = 120
 
 
 class EventTap:
-    def __init__(self, url: str, journal: Journal) -> None:
+    def __init__(self, url: str, logbook: Logbook) -> None:
         self._url = url
-        self._journal = journal
+        self._logbook = logbook
         self._is_drained = False
         self._closing = threading.Event()
         self._unacked_tag = 0
@@ -43,9 +43,9 @@ class EventTap:
         with closing(Broker(self._url)) as broker:
             broker.channel.basic_publish("", QUEUE, b"", mandatory=True)
         while not self._is_drained and not self._closing.is_set():
-            seen = self._journal.event_count
+            seen = self._logbook.event_count
             wait_until(
-                lambda: self._journal.event_count > seen or self._is_drained
+                lambda: self._logbook.event_count > seen or self._is_drained
                 or self._closing.is_set(), "the next event", DRAIN_PATIENCE_S)
 
     def close(self) -> None:
@@ -64,7 +64,7 @@ class EventTap:
     def _record(self, channel: Any, delivery: Any, properties: Any, data: bytes) -> None:
         if data:
             for order in wire.unpack(data)["orders"]:
-                self._journal.add_event(delivery.routing_key, order)
+                self._logbook.add_event(delivery.routing_key, order)
         else:
             self._is_drained = True
         self._unacked_tag = delivery.delivery_tag

@@ -8,8 +8,8 @@ from support.wire import Body
 
 from .caller import Caller
 from .catalog import COUNTED, SCARCE, WAREHOUSES, opening_stock
-from .journal import Journal
-from .records import CHANGE_PREFIX, UNKNOWN, Attempt, Change, Movement
+from .logbook import Logbook
+from .records import CHANGE_PREFIX, UNKNOWN, Attempt, Change, Movement, Request
 from .retries import choose_timeout_ms, tries_again
 
 HOUR_MS = 3_600_000
@@ -28,9 +28,9 @@ def request(change: Change, surplus: int = 0) -> Body:
 class Keeper:
     """Several tasks may work for one keeper at once."""
 
-    def __init__(self, caller: Caller, journal: Journal, dice: Random) -> None:
+    def __init__(self, caller: Caller, logbook: Logbook, dice: Random) -> None:
         self._caller = caller
-        self._journal = journal
+        self._logbook = logbook
         self._dice = dice
         self._count_times: set[int] = set()
 
@@ -74,8 +74,8 @@ class Keeper:
         return now_ms() - self._dice.randint(5, 4000)
 
     def _begin(self, method: str, rows: list[Movement]) -> Change:
-        change = Change(f"{CHANGE_PREFIX}{len(self._journal.changes)}", method, rows)
-        self._journal.changes.append(change)
+        change = Change(f"{CHANGE_PREFIX}{len(self._logbook.changes)}", method, rows)
+        self._logbook.changes.append(change)
         return change
 
     async def _send(self, change: Change) -> str:
@@ -89,5 +89,6 @@ class Keeper:
     async def _try(self, change: Change, attempts: list[Attempt], surplus: int = 0) -> str:
         answer = await self._caller.call(
             change.method, request(change, surplus), choose_timeout_ms(self._dice))
-        attempts.append(Attempt(change.method, "", answer.sent_ms, answer.ended_ms, answer.outcome))
+        attempts.append(
+            Attempt(Request(change.method), answer.sent_ms, answer.ended_ms, answer.outcome))
         return answer.outcome

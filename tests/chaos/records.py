@@ -1,4 +1,4 @@
-"""What clients were told, what the broker announced, and what the databases hold at the end."""
+"""What clients were told, what the broker announced, and what the services hold at the end."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,62 +10,116 @@ CHANGE_PREFIX = "chg-"
 # The first two are the client's own; after any of them the request may or may not take effect.
 UNKNOWN = frozenset(
     {"NO_REPLY", "CONNECTION_LOST", "UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED"})
+LIVE = frozenset({"UNPAID", "CONFIRMED", "PAID"})
 VOID = frozenset({"CANCELLED", "EXPIRED", "ABORTED"})
 
-# An order with this note is one that the hook never approves.
-ALWAYS_REFUSED = "refuse"
+# The one warehouse that clients name although it does not exist.
+NOWHERE = "nowhere"
 
 # SKU and warehouse.
 Place = tuple[str, str]
-# SKU, warehouse and quantity.
-Allocations = tuple[tuple[str, str, int], ...]
+# Check and detail.
+Finding = tuple[str, str]
 
 
 def order_id(number: int) -> str:
-    """Ids sort as their numbers do, so that tables can be merged as they stream in."""
+    """Ids sort as their numbers do, so that a table can be merged as it streams in."""
     return f"{ORDER_PREFIX}{number:09}"
 
 
-def digest(value: object) -> int:
-    """Good within one process only."""
-    return hash(value) & 0xFFFF_FFFF
+class Line(NamedTuple):
+    sku: str
+    quantity: int
+    unit_price: int = 0
+    no_stock: bool = False
+    reference: str = ""
 
 
-class Content(NamedTuple):
-    # SKU, quantity and unit price.
-    lines: tuple[tuple[str, int, int], ...]
-    customer_id: str
-    note: str
+class Goods(NamedTuple):
+    """Units to ship, to take back or to remove."""
+
+    sku: str
+    quantity: int
+    warehouse: str = ""
+    damaged: int = 0
+
+
+class Allocation(NamedTuple):
+    sku: str
+    warehouse: str
+    quantity: int
+    shipped: int = 0
+    returned: int = 0
+
+
+class Request(NamedTuple):
+    """Any call about one order. What its method does not take is empty."""
+
+    method: str
+    # The change id or the payment id.
+    key: str = ""
+    lines: tuple[Line, ...] = ()
+    goods: tuple[Goods, ...] = ()
+    # The note, the reason or the tracking.
+    text: str = ""
+    # When the goods moved, or the pay window is to end.
+    at_ms: int = 0
+    if_version: int = 0
+    revive: bool = False
+    customer_id: str = ""
     warehouses: tuple[str, ...] = ()
     pay_window_ms: int = 0
 
-    @property
-    def digest(self) -> int:
-        """Covers the fields that an Order shows."""
-        return digest(self[:3])
-
 
 class Snapshot(NamedTuple):
-    """One version of an order. `content` and `allocations` are digests."""
+    """One version of an order."""
+
+    version: int = 0
+    state: str = ""
+    lines: tuple[Line, ...] = ()
+    allocations: tuple[Allocation, ...] = ()
+    total: int = 0
+    paid_total: int = 0
+    customer_id: str = ""
+    note: str = ""
+    payment_id: str = ""
+    tracking: str = ""
+    close_reason: str = ""
+    created_at_ms: int = 0
+    expires_at_ms: int = 0
+    confirmed_at_ms: int = 0
+    paid_at_ms: int = 0
+    shipped_at_ms: int = 0
+    closed_at_ms: int = 0
+
+
+# Stands before an order's first version.
+ABSENT = Snapshot()
+
+
+class Entry(NamedTuple):
+    """What History says of one version."""
 
     version: int
+    kind: str
+    at_ms: int
     state: str
-    content: int
-    allocations: int
-    payment_id: str
-    close_reason: str
-    created_at_ms: int
-    expires_at_ms: int
-    paid_at_ms: int
-    shipped_at_ms: int
-    closed_at_ms: int
+    total: int
+    change_id: str = ""
+    payment_id: str = ""
+    revived: bool = False
+    happened_at_ms: int = 0
+    tracking: str = ""
+    reason: str = ""
+    added: tuple[Line, ...] = ()
+    removed: tuple[Line, ...] = ()
+    lines: tuple[Goods, ...] = ()
 
 
 class Attempt(NamedTuple):
-    """One call. `argument` is the content's digest, the payment, the time or the reason."""
+    """One call."""
 
-    method: str
-    argument: int | str
+    request: Request
     sent_ms: int
     ended_ms: int
     outcome: str
@@ -81,17 +135,28 @@ class Event(NamedTuple):
     order: Snapshot
 
 
-class Row(NamedTuple):
-    order: Snapshot
-    content: Content
-    allocations: Allocations
+class Ruling(NamedTuple):
+    """The hook's answer about the order as it would be."""
+
+    version: int
+    lines: tuple[Line, ...]
+    is_approved: bool
+
+
+class Reading(NamedTuple):
+    """An order's History, as a client paged through it during the faults."""
+
+    sent_ms: int
+    entries: tuple[Entry, ...]
 
 
 class Reservation(NamedTuple):
     state: str
-    allocations: Allocations
+    allocations: tuple[Allocation, ...]
     locked_at_ms: int
     settled_at_ms: int
+    applied: int
+    pending_holds: tuple[str, ...] = ()
 
 
 class Movement(NamedTuple):
@@ -106,11 +171,29 @@ class Case:
     """Everything known about one order id."""
 
     order_id: str
-    attempts: list[Attempt]
-    events: list[Event]
-    row: Row | None
-    reservation: Reservation | None
-    deductions: list[Movement]
+    attempts: list[Attempt] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    rulings: list[Ruling] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    # The rest is read at the end.
+    order: Snapshot = ABSENT
+    history: list[Entry] = field(default_factory=list)
+    journal_length: int = 0
+    owed_entries: int = 0
+    reservation: Reservation | None = None
+    # Its deductions and returns, as they arrived.
+    movements: list[Movement] = field(default_factory=list)
+
+
+class Filter(NamedTuple):
+    """Of List."""
+
+    state: str = ""
+    customer_id: str = ""
+    warehouse: str = ""
+    owing: bool = False
+    created_from_ms: int = 0
+    created_before_ms: int = 0
 
 
 @dataclass

@@ -4,9 +4,11 @@ import textwrap
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from .bodies import FIELDS
 from .nemesis import Strike
-from .records import Case, Snapshot, Violation
+from .records import Case, Violation
 
 WIDTH = 100
 AROUND_MS = 3000
@@ -35,11 +37,11 @@ def explain(violation: Violation, case: Case | None, strikes: Sequence[Strike]) 
     lines += [f"  {clock(moment)}  {text}" for moment, text in sorted(timeline)]
     if case:
         lines += [f"  event        {key}: {_describe(order)}" for key, order in case.events]
-        lines += [f"  row          {_describe(case.row.order) if case.row else None}"]
-        if case.row:
-            lines += [f"  content      {case.row.content}",
-                      f"  allocations  {case.row.allocations}"]
-        lines += [f"  reservation  {case.reservation}", f"  deductions   {case.deductions}"]
+        lines += [f"  hook         {_describe(each)}" for each in case.rulings]
+        lines += [f"  order        {_describe(case.order)}",
+                  f"  journal      {case.journal_length} entries, {case.owed_entries} owed",
+                  f"  reservation  {_describe(case.reservation)}"]
+        lines += [f"  movement     {_describe(each)}" for each in case.movements]
     return "\n".join(lines)
 
 
@@ -57,7 +59,7 @@ def tally(counts: Mapping[str, int]) -> str:
 
 def call_rows(calls: Mapping[tuple[str, str], int]) -> Iterator[str]:
     yield row("calls", f"{sum(calls.values()):,}")
-    for method in ("Submit", "Pay", "Extend", "Cancel", "Ship", "Count", "Adjust"):
+    for method in (*FIELDS, "History", "List", "Count", "Adjust"):
         yield row(f"  {method}", tally(
             {outcome: count for (called, outcome), count in calls.items() if called == method})
             or "none")
@@ -72,19 +74,30 @@ def fault_rows(strikes: Sequence[Strike]) -> Iterator[str]:
 
 
 def _history(case: Case) -> Iterator[tuple[int, str]]:
+    events = {order for _, order in case.events}
     for each in case.attempts:
-        answer = f" {_describe(each.order)}" if each.order else ""
-        yield each.sent_ms, (f"{each.method}({each.argument}) -> {each.outcome}{answer}, "
-                             f"at {clock(each.ended_ms)}")
-    if case.row and case.row.order.closed_at_ms:
-        yield case.row.order.closed_at_ms, f"the order became {case.row.order.state}"
+        answer = f" v{each.order.version}" if each.order else ""
+        if each.order and each.order not in events:
+            answer = f" {_describe(each.order)}"
+        yield each.sent_ms, (f"{each.request.method}({_describe(each.request, 'method')}) -> "
+                             f"{each.outcome}{answer}, at {clock(each.ended_ms)}")
+    for entry in case.history:
+        yield entry.at_ms, f"History: {_describe(entry, 'at_ms')}"
     if case.reservation:
-        yield case.reservation.locked_at_ms, "its stock was locked"
+        yield case.reservation.locked_at_ms, "its stock was first locked"
         if case.reservation.settled_at_ms:
             yield case.reservation.settled_at_ms, f"its stock was {case.reservation.state}"
 
 
-def _describe(order: Snapshot) -> str:
-    details = (f"{name.removesuffix('_at_ms')}={clock(value) if name.endswith('_ms') else value}"
-               for name, value in list(order._asdict().items())[2:] if value)
-    return f"v{order.version} {order.state} {' '.join(details)}"
+def _describe(record: Any, but: str = "") -> str:
+    """Of a named tuple. It leaves out the fields that are empty."""
+    if record is None:
+        return "none"
+    return " ".join(f"{name}={_value(name, value)}"
+                    for name, value in record._asdict().items() if value and name != but)
+
+
+def _value(name: str, value: Any) -> str:
+    if isinstance(value, tuple):
+        return str([each if isinstance(each, str) else tuple(each) for each in value])
+    return clock(value) if name.endswith("at_ms") else str(value)

@@ -1,148 +1,134 @@
-"""A client that takes one order after another through a story of its own."""
+"""Takes one order through a story of its own."""
 
 import asyncio
 from collections.abc import Sequence
-from functools import cache
 from random import Random
 
 from support.waiting import now_ms
-from support.wire import Body
 
-from .caller import Caller
 from .catalog import FICKLE
-from .crowd import Crowd
-from .journal import Journal, snapshot
-from .records import UNKNOWN, Attempt, Content, Snapshot
-from .retries import choose_timeout_ms, tries_again
+from .checker.units import is_owing
+from .records import LIVE, VOID, Request
+from .visit import Visit
+from .wishes import Wishes
 
 # A shopper waits no longer than this for a window to close.
 LONGEST_WAIT_MS = 3000
 
 
-@cache
-def submit_fields(content: Content) -> Body:
-    lines = [{"sku": sku, "quantity": quantity, "unit_price": price}
-             for sku, quantity, price in content.lines]
-    return content._asdict() | {"lines": lines}
-
-
 class Shopper:
-    def __init__(
-        self, caller: Caller, journal: Journal, baskets: Sequence[Content], dice: Random,
-        crowd: Crowd,
-    ) -> None:
-        self._crowd = crowd
-        self._caller = caller
-        self._journal = journal
+    def __init__(self, visit: Visit, baskets: Sequence[Request], dice: Random) -> None:
+        self._visit = visit
         self._baskets = baskets
         self._dice = dice
-        self._order_id = ""
-        self._is_acknowledged = False
+        self._wishes = Wishes(dice)
 
-    async def shop(self, order_id: str) -> None:
-        self._order_id = order_id
-        self._is_acknowledged = False
-        content = self._dice.choice(self._baskets)
-        order = await self._open(content)
-        if order:
-            await self._go_on(order)
-        elif self._dice.random() < 0.3:
-            await self._cancel()
-        if self._dice.random() < 0.06:
-            await self._blunder(content)
+    async def shop(self) -> None:
+        dice, basket = self._dice, self._dice.choice(self._baskets)
+        story = dice.choices((self._buy_plainly, self._keep_changing, self._come_late),
+                             (55, 33, 12))[0]
+        if story == self._come_late:
+            basket = basket._replace(pay_window_ms=dice.randint(100, 1000))
+        if await self._open(basket):
+            await story()
+        elif dice.random() < 0.3:
+            await self._send(self._wishes.cancel())
+        if dice.random() < 0.03:
+            await self._send(dice.choice((basket, self._other_than(basket))))
+        if dice.random() < 0.04:
+            await self._send(self._wishes.fitting(self._visit.order))
+        if dice.random() < 0.05:
+            await self._visit.read_history()
 
-    async def _open(self, content: Content) -> Snapshot | None:
+    async def _open(self, basket: Request) -> bool:
         roll = self._dice.random()
-        if roll < 0.02 or content.note == FICKLE:
-            rival = self._submit(content)
-        elif roll < 0.035:
-            rival = self._submit(self._other_than(content))
-        elif roll < 0.05:
-            rival = self._cancel()
-        else:
-            return await self._submit(content)
-        first, second = await asyncio.gather(self._submit(content), rival)
-        return first or second
+        if roll < 0.02 or basket.text == FICKLE:
+            return await self._send(basket, basket)
+        if roll < 0.035:
+            return await self._send(basket, self._other_than(basket))
+        if roll < 0.05:
+            return await self._send(basket, self._wishes.cancel())
+        return await self._send(basket)
 
-    async def _go_on(self, order: Snapshot) -> None:
-        roll = self._dice.random()
+    async def _buy_plainly(self) -> None:
+        wishes, roll = self._wishes, self._dice.random()
         if roll < 0.20:
             return
         if roll < 0.45:
-            await self._cancel()
-        elif roll < 0.49:
-            await asyncio.gather(self._pay(), self._dice.choice((self._cancel, self._pay_again))())
-            await self._fulfil()
-        elif roll < 0.57 and order.expires_at_ms - now_ms() < LONGEST_WAIT_MS:
-            # Aims at the moment of expiry.
-            await asyncio.sleep((order.expires_at_ms - now_ms() - self._dice.randrange(200)) / 1000)
-            await self._dice.choice((self._pay, self._extend))()
-            await self._fulfil()
+            await self._send(wishes.cancel())
+            return
+        if roll < 0.50:
+            await self._send(wishes.pay(), self._dice.choice((wishes.cancel, wishes.pay))())
         else:
             if roll > 0.94:
-                await self._extend()
-            if await self._pay():
-                await self._fulfil()
+                await self._send(wishes.extend())
+            await self._send(wishes.pay())
+        await self._finish()
 
-    async def _fulfil(self) -> None:
-        """The few orders that this leaves paid must keep their stock to the end."""
-        roll = self._dice.random()
+    async def _keep_changing(self) -> None:
+        for _ in range(self._dice.randint(2, 9)):
+            await self._send(*self._next_requests())
+            if self._visit.order.state in VOID:
+                return
+        await self._finish()
+
+    async def _come_late(self) -> None:
+        """Aims at the moment of expiry, or just after it, when the old lock may still be held."""
+        dice, wishes = self._dice, self._wishes
+        wait_ms = self._visit.order.expires_at_ms - now_ms() + dice.randint(-200, 300)
+        await asyncio.sleep(min(wait_ms, LONGEST_WAIT_MS) / 1000)
+        roll, revival = dice.random(), wishes.revive()
+        if roll < 0.25:
+            await self._send(dice.choice(
+                (wishes.extend(), wishes.confirm(), wishes.cancel(),
+                 wishes.amend(self._visit.order), wishes.pay(), revival._replace(revive=False))))
+        rivals = (revival, wishes.revive(), wishes.pay(), wishes.cancel())
+        await self._send(revival, *dice.sample(rivals, roll > 0.7))
+        await dice.choice((self._finish, self._keep_changing))()
+
+    def _next_requests(self) -> tuple[Request, ...]:
+        """Two of them race."""
+        dice, wishes, order = self._dice, self._wishes, self._visit.order
+        roll, request = dice.random(), wishes.fitting(order)
+        earlier = [each for each in self._visit.outcomes if each.key]
+        refunded = [each for each in earlier
+                    if each.method == "Pay" and self._visit.outcomes[each] != "OK"]
+        changes = [each for each in earlier if each.method != "Pay"]
+        if refunded and is_owing(order) and dice.random() < 0.5:
+            return (dice.choice(refunded),)
+        if roll < 0.15:
+            return request, wishes.fitting(order)
+        if roll < 0.23:
+            return request, request
+        if roll < 0.27 and request.key and request.method != "Pay":
+            return request, wishes.impostor(request, order)
+        if 0.27 < roll < 0.31 and changes:
+            return (wishes.impostor(dice.choice(changes), order),)
+        if 0.31 < roll < 0.41 and earlier:
+            return (dice.choice(earlier),)
+        return (request,)
+
+    async def _finish(self) -> None:
+        """The few orders that this leaves paid or confirmed must keep their stock to the end."""
+        wishes, order, roll = self._wishes, self._visit.order, self._dice.random()
+        if order.state not in LIVE or roll > 0.99:
+            return
+        if is_owing(order) and not order.confirmed_at_ms:
+            await self._send(wishes.pay())
         if roll < 0.85:
-            await self._ship()
+            await self._send(wishes.ship_rest())
         elif roll < 0.93:
-            await self._cancel()
-        elif roll < 0.995:
-            await asyncio.gather(self._ship(), self._cancel())
-
-    async def _blunder(self, content: Content) -> None:
-        """Any call at all, whatever state the order is in."""
-        if self._dice.random() < 0.4:
-            await self._submit(self._dice.choice((content, self._other_than(content))))
+            await self._send(wishes.cancel())
         else:
-            await self._dice.choice(
-                (self._pay, self._pay_again, self._extend, self._cancel, self._ship))()
+            await self._send(wishes.ship_rest(), wishes.cancel())
 
-    def _other_than(self, content: Content) -> Content:
+    def _other_than(self, basket: Request) -> Request:
         """With the same lines, only the order service can tell the difference."""
-        same_lines = content._replace(customer_id="impostor")
+        same_lines = basket._replace(customer_id="impostor")
         return self._dice.choice((same_lines, self._dice.choice(self._baskets)))
 
-    async def _submit(self, content: Content) -> Snapshot | None:
-        order = await self._call("Submit", content.digest, submit_fields(content))
-        if order and not self._is_acknowledged:
-            self._is_acknowledged = True
-            self._journal.acknowledged_orders += 1
-        return order
-
-    async def _pay(self) -> Snapshot | None:
-        return await self._call("Pay", "first", {"payment_id": "first"})
-
-    async def _pay_again(self) -> Snapshot | None:
-        return await self._call("Pay", "second", {"payment_id": "second"})
-
-    async def _extend(self) -> Snapshot | None:
-        until_ms = now_ms() + self._dice.randint(1000, 8000)
-        return await self._call("Extend", until_ms, {"expires_at_ms": until_ms})
-
-    async def _cancel(self) -> Snapshot | None:
-        reason = f"r{self._dice.randrange(1000)}"
-        return await self._call("Cancel", reason, {"reason": reason})
-
-    async def _ship(self) -> Snapshot | None:
-        at_ms = now_ms() - self._dice.randint(5, 3000) if self._dice.random() < 0.3 else 0
-        return await self._call("Ship", at_ms, {"shipped_at_ms": at_ms})
-
-    async def _call(self, method: str, argument: int | str, fields: Body) -> Snapshot | None:
-        body = {"order_id": self._order_id, **fields}
-        tries = 0
-        while True:
-            sent_ms, ended_ms, outcome, reply = await self._caller.call(
-                method, body, choose_timeout_ms(self._dice))
-            order = snapshot(reply) if reply else None
-            self._journal.add_attempt(
-                self._order_id, Attempt(method, argument, sent_ms, ended_ms, outcome, order))
-            if method == "Submit" and outcome in ("OK", "ABORTED"):
-                self._crowd.note_submit(ended_ms - sent_ms)
-            tries += 1
-            if outcome not in UNKNOWN or not await tries_again(self._dice, tries):
-                return order
+    async def _send(self, *requests: Request) -> bool:
+        """Sends them at once, and tells whether any was acknowledged."""
+        if len(requests) == 1:
+            return await self._visit.send(requests[0])
+        return any(await asyncio.gather(*map(self._visit.send, requests)))

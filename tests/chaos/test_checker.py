@@ -1,215 +1,314 @@
 """Plants one violation at a time in a sound history, so that each check is known to bite."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from .checker.judge import Judge
+from .checker.lists import check_page
+from .checker.variety import KINDS, check_variety
 from .nemesis import Strike
 from .plan import Fault
 from .records import (
-    ALWAYS_REFUSED, Attempt, Case, Change, Content, Event, Level, Movement, Place, Reservation, Row,
-    Snapshot, Violation, digest,
+    ABSENT, Allocation, Attempt, Case, Change, Event, Filter, Goods, Level, Line, Reading, Request,
+    Reservation, Ruling,
 )
 from .report import explain
+from .sound_world import (
+    CANCEL, CARD, GROWTH, MUG_EAST, MUG_WEST, PARCEL, POSTAGE, REMOVAL, RETURN, REVIVAL, TEA,
+    TEAS_HELD, TWO_TEAS, World, cancelled, change, grown, paid, revived,
+)
 
-PLACE = ("tea", "main")
-CONTENT = Content((("tea", 2, 100),), "ann", "")
-HELD = (("tea", "main", 2),)
-
-
-def order(order_id: str, at_ms: int, *calls: str) -> Case:
-    """An order that is submitted at `at_ms`, with each later step 10 ms after the one before."""
-    now = Snapshot(1, "UNPAID", CONTENT.digest, digest(HELD), "", "", at_ms, at_ms + 15, 0, 0, 0)
-    case = Case(order_id, [Attempt("Submit", CONTENT.digest, at_ms - 2, at_ms + 1, "OK", now)],
-                [Event("order.created", now)], None, None, [])
-    reservation = Reservation("LOCKED", HELD, at_ms - 1, 0)
-    for method in calls:
-        at_ms += 10
-        steps: dict[str, tuple[str, int | str, dict[str, Any]]] = {
-            "Extend": ("extended", at_ms + 6, {"expires_at_ms": at_ms + 6}),
-            "Pay": ("paid", "card", {"state": "PAID", "payment_id": "card", "paid_at_ms": at_ms}),
-            "Ship": ("shipped", at_ms,
-                     {"state": "SHIPPED", "shipped_at_ms": at_ms, "closed_at_ms": at_ms}),
-            "Cancel": ("cancelled", "why",
-                       {"state": "CANCELLED", "close_reason": "why", "closed_at_ms": at_ms}),
-            "expire": ("expired", "", {"state": "EXPIRED", "closed_at_ms": at_ms}),
-        }
-        key, argument, changes = steps[method]
-        now = now._replace(version=now.version + 1, **changes)
-        case.events.append(Event(f"order.{key}", now))
-        if method != "expire":
-            case.attempts.append(Attempt(method, argument, at_ms - 1, at_ms + 1, "OK", now))
-    if now.closed_at_ms:
-        state = "DEDUCTED" if now.state == "SHIPPED" else "RELEASED"
-        reservation = reservation._replace(state=state, settled_at_ms=at_ms + 1)
-    if now.state == "SHIPPED":
-        case.deductions.append(Movement(*PLACE, -2, at_ms))
-    case.row, case.reservation = Row(now, CONTENT, HELD), reservation
-    return case
+SHIP, OTHER_CARD = Request("Ship"), Request("Pay", "other")
+OTHER_SUBMIT = TWO_TEAS._replace(customer_id="bob")
+NEW_REMOVAL = REMOVAL._replace(key="new")
+WEST_SHIPPED = Allocation(*MUG_WEST, 4, 4)
 
 
-def change(change_id: str, method: str, quantity: int, at_ms: int) -> Change:
-    return Change(change_id, method, [Movement(*PLACE, quantity, at_ms)],
-                  [Attempt(method, "", at_ms, at_ms + 1, "OK")])
-
-
-@dataclass
-class World:
-    """Two units are counted and two received. Four orders take turns, and use every one."""
-
-    cancelled: Case = field(default_factory=lambda: order("cancelled", 100, "Cancel"))
-    expired: Case = field(default_factory=lambda: order("expired", 200, "Extend", "expire"))
-    shipped: Case = field(default_factory=lambda: order("shipped", 300, "Pay", "Ship"))
-    paid: Case = field(default_factory=lambda: order("paid", 500, "Pay"))
-    orphan: Case = field(default_factory=lambda: Case(
-        "orphan", [Attempt("Submit", CONTENT.digest, 600, 700, "NO_REPLY")], [], None, None, []))
-    count: Change = field(default_factory=lambda: change("count", "Count", 2, 10))
-    receipt: Change = field(default_factory=lambda: change("receipt", "Adjust", 2, 400))
-    levels: dict[Place, Level] = field(default_factory=lambda: {PLACE: Level(2, 2)})
-    rising: tuple[str, ...] = ("tea",)
-    parked: int = 0
-
-    def __post_init__(self) -> None:
-        self.changes = [self.count, self.receipt]
-        self.recorded = {each.change_id: list(each.rows) for each in self.changes}
-
-    def record(self, extra: Change) -> None:
-        self.rising = ()
-        self.changes.append(extra)
-        self.recorded[extra.change_id] = extra.rows
-
-    def violations(self) -> list[Violation]:
-        judge = Judge(self.changes, self.recorded, self.rising)
-        cases = (self.cancelled, self.expired, self.shipped, self.paid, self.orphan)
-        return [*(each for case in cases for each in judge.hear(case)),
-                *judge.conclude(self.levels, self.parked)]
-
-
-def tell(case: Case, method: str, argument: int | str, outcome: str, version: int = 0) -> None:
-    """Adds a call after all the others."""
+def tell(case: Case, request: Request, outcome: str, version: int = 0, at_ms: int = 9000) -> None:
+    """Adds a call, by default after all the others."""
     answer = case.events[version - 1].order if version else None
-    case.attempts.append(Attempt(method, argument, 900, 901, outcome, answer))
+    case.attempts.append(Attempt(request, at_ms, at_ms + 1, outcome, answer))
 
 
 def retell(story: Case | Change, index: int, outcome: str) -> None:
     story.attempts[index] = story.attempts[index]._replace(outcome=outcome, order=None)
 
 
+def reask(case: Case, request: Request, **fields: Any) -> None:
+    """The client had asked for something else than the services did."""
+    case.attempts = [each._replace(request=request._replace(**fields))
+                     if each.request == request else each for each in case.attempts]
+
+
 def roll_back(case: Case) -> None:
     """Undoes the last change, and its event."""
-    case.events.pop()
-    set_row(case, order=case.events[-1].order)
+    del case.events[-1], case.history[-1]
+    case.order = case.events[-1].order
 
 
-def rewrite(case: Case, **fields: Any) -> None:
-    """Changes the last version in the row and in its event alike."""
-    key, last = case.events[-1]
-    case.events[-1] = Event(key, last._replace(**fields))
-    set_row(case, order=case.events[-1].order)
+def rewrite(case: Case, version: int = 0, **fields: Any) -> None:
+    """Changes one version, by default the last, in its event and in the order alike."""
+    key, order = case.events[version - 1]
+    case.events[version - 1] = Event(key, order._replace(**fields))
+    case.order = case.events[-1].order
 
 
-def set_row(case: Case, **fields: Any) -> None:
-    assert case.row
-    case.row = case.row._replace(**fields)
+def set_entry(case: Case, version: int, **fields: Any) -> None:
+    case.history[version - 1] = case.history[version - 1]._replace(**fields)
 
 
 def set_reservation(case: Case, **fields: Any) -> None:
-    case.reservation = (case.reservation or Reservation("", HELD, 0, 999))._replace(**fields)
+    reservation = case.reservation or Reservation("", TEAS_HELD, 0, 999, 0)
+    case.reservation = reservation._replace(**fields)
 
 
-def announce(case: Case, key: str, like: Case, **fields: Any) -> None:
-    case.events.append(Event(key, like.events[-1].order._replace(**fields)))
+def set_movement(case: Case, index: int, **fields: Any) -> None:
+    case.movements[index] = case.movements[index]._replace(**fields)
+
+
+def announce(case: Case, key: str, like: Case) -> None:
+    case.events.append(Event(key, like.order))
+
+
+def ship_a_new_unit_early(world: World) -> None:
+    """The fifth mug was locked after the parcel's date."""
+    reask(world.changed, PARCEL, goods=(Goods("mug", 5, "west"),))
+    set_movement(world.changed, 0, quantity=-5)
+
+
+def repeat_after_a_fence(world: World) -> None:
+    tell(world.changed, GROWTH._replace(key="slow"), "NO_REPLY", at_ms=1012)
+    tell(world.changed, GROWTH._replace(key="slow"), "ABORTED")
+
+
+def refuse_a_payment_again(world: World) -> None:
+    tell(world.grown, OTHER_CARD, "ALREADY_PAID", at_ms=765)
+    tell(world.grown, OTHER_CARD, "ALREADY_PAID")
 
 
 Plant = Callable[[World], object]
 
-PLANTS: list[tuple[str, str, Plant]] = [
-    ("lost-write", "the row is gone", lambda w: setattr(w.cancelled, "row", None)),
-    ("lost-write", "a payment is undone", lambda w: roll_back(w.paid)),
-    ("lost-write", "a payment is replaced", lambda w: rewrite(w.paid, payment_id="other")),
-    ("lost-write", "a second payment is OK", lambda w: tell(w.paid, "Pay", "other", "OK", 2)),
-    ("lost-write", "other content is OK", lambda w: tell(w.paid, "Submit", 1, "OK", 2)),
-    ("lost-write", "Cancel does nothing", lambda w: tell(w.paid, "Cancel", "", "OK", 2)),
-    ("lost-write", "Ship does nothing", lambda w: tell(w.paid, "Ship", 0, "OK", 2)),
-    ("lost-write", "Extend does nothing", lambda w: tell(w.expired, "Extend", 999, "OK", 2)),
-    ("lost-write", "a receipt is gone", lambda w: w.recorded.pop("receipt")),
-    ("stale-answer", "time runs back", lambda w: tell(w.shipped, "Pay", "card", "OK", 2)),
-    ("refused-write", "a Submit", lambda w: retell(w.paid, 0, "OUT_OF_STOCK")),
-    ("refused-write", "a Pay", lambda w: retell(w.paid, 1, "NOT_FOUND")),
-    ("refused-write", "an Extend", lambda w: retell(w.expired, 1, "ORDER_EXPIRED")),
-    ("refused-write", "a Cancel", lambda w: retell(w.cancelled, 1, "ALREADY_SHIPPED")),
-    ("refused-write", "a Ship", lambda w: retell(w.shipped, 2, "NOT_PAID")),
-    ("refused-write", "an Adjust", lambda w: retell(w.receipt, 0, "BELOW_ZERO")),
-    ("refused-write", "a change from nobody", lambda w: w.recorded.update(ghost=[])),
-    ("refused-write", "a change id used twice",
-     lambda w: w.receipt.impostors.append(w.receipt.attempts[0])),
-    ("refused-write", "the hook is ignored",
-     lambda w: set_row(w.paid, content=CONTENT._replace(note=ALWAYS_REFUSED))),
-    ("false-refusal", "a kept payment", lambda w: tell(w.paid, "Pay", "card", "ALREADY_PAID")),
-    ("false-refusal", "not expired", lambda w: tell(w.paid, "Pay", "other", "ORDER_EXPIRED")),
-    ("false-refusal", "not closed", lambda w: tell(w.paid, "Ship", 0, "ORDER_CLOSED")),
-    ("false-refusal", "not unpaid", lambda w: tell(w.paid, "Ship", 0, "NOT_PAID")),
-    ("false-refusal", "not missing", lambda w: tell(w.paid, "Ship", 0, "NOT_FOUND")),
-    ("false-refusal", "not shipped", lambda w: tell(w.paid, "Cancel", "", "ALREADY_SHIPPED")),
-    ("false-refusal", "not aborted", lambda w: tell(w.orphan, "Submit", 1, "HOOK_REFUSED")),
-    ("false-refusal", "a repeat is short", lambda w: tell(w.paid, "Submit", 1, "OUT_OF_STOCK")),
-    ("false-refusal", "a repeat conflicts",
-     lambda w: tell(w.paid, "Submit", CONTENT.digest, "ALREADY_EXISTS")),
-    ("false-refusal", "an error", lambda w: tell(w.paid, "Ship", 0, "INTERNAL")),
-    ("false-refusal", "a count fails", lambda w: retell(w.count, 0, "INTERNAL")),
-    ("missing-event", "the first", lambda w: w.shipped.events.pop(0)),
-    ("missing-event", "the last", lambda w: w.shipped.events.pop()),
-    ("phantom-event", "no row", lambda w: announce(w.orphan, "order.paid", w.paid)),
-    ("phantom-event", "a later version", lambda w: announce(w.paid, "order.shipped", w.shipped)),
-    ("phantom-event", "a rival version",
-     lambda w: announce(w.shipped, "order.cancelled", w.cancelled)),
-    ("misrouted-event", "a wrong key", lambda w: announce(w.paid, "order.created", w.paid)),
-    ("illegal-change", "unpaid goods ship", lambda w: rewrite(w.cancelled, state="SHIPPED")),
-    ("illegal-change", "the content changes", lambda w: rewrite(w.paid, content=1)),
-    ("illegal-change", "the window shrinks",
-     lambda w: rewrite(w.expired, state="UNPAID", closed_at_ms=0, expires_at_ms=1)),
-    ("pay-window", "a late payment", lambda w: rewrite(w.paid, paid_at_ms=515)),
-    ("pay-window", "an early expiry", lambda w: rewrite(w.expired, closed_at_ms=215)),
-    ("never-expired", "still unpaid", lambda w: roll_back(w.expired)),
-    ("leaked-lock", "no order", lambda w: set_reservation(w.orphan, state="LOCKED")),
-    ("leaked-lock", "a void order", lambda w: set_reservation(w.expired, state="LOCKED")),
-    ("leaked-lock", "a shipped order", lambda w: set_reservation(w.shipped, state="LOCKED")),
-    ("wrong-verdict", "a paid order is freed", lambda w: set_reservation(w.paid, state="RELEASED")),
-    ("wrong-verdict", "no fence", lambda w: set_reservation(w.orphan, state="RELEASED")),
-    ("wrong-verdict", "no reservation", lambda w: setattr(w.paid, "reservation", None)),
-    ("wrong-verdict", "an early release", lambda w: set_reservation(w.expired, settled_at_ms=201)),
-    ("wrong-allocation", "less is held",
-     lambda w: set_reservation(w.paid, allocations=(("tea", "main", 1),))),
-    ("wrong-allocation", "more is ordered",
-     lambda w: set_row(w.paid, content=CONTENT._replace(lines=CONTENT.lines * 2))),
-    ("wrong-allocation", "a barred warehouse",
-     lambda w: set_row(w.paid, content=CONTENT._replace(warehouses=("east",)))),
-    ("wrong-deduction", "twice", lambda w: w.shipped.deductions.append(w.shipped.deductions[0])),
-    ("wrong-deduction", "never", lambda w: w.shipped.deductions.clear()),
-    ("wrong-deduction", "not shipped", lambda w: w.paid.deductions.extend(w.shipped.deductions)),
-    ("wrong-movement", "twice", lambda w: w.recorded["receipt"].extend(w.receipt.rows)),
-    ("wrong-movement", "never", lambda w: w.recorded["receipt"].clear()),
-    ("wrong-movement", "another", lambda w: w.recorded.update(count=w.receipt.rows)),
-    ("wrong-on-hand", "deducted twice", lambda w: w.levels.update({PLACE: Level(0, 2)})),
-    ("wrong-on-hand", "a count is ignored", lambda w: w.record(change("new", "Count", 9, 350))),
-    ("wrong-locked", "released twice", lambda w: w.levels.update({PLACE: Level(2, 0)})),
-    ("wrong-locked", "locked twice", lambda w: w.levels.update({PLACE: Level(2, 4)})),
-    ("oversold", "before a receipt", lambda w: setattr(w, "paid", order("paid", 350, "Pay"))),
-    ("oversold", "for a moment only",
-     lambda w: setattr(w, "cancelled", order("cancelled", 205, "Cancel"))),
-    ("parked", "one message", lambda w: setattr(w, "parked", 1)),
-]
+# For each check, by name.
+PLANTS: dict[str, dict[str, Plant]] = {
+    "lost-write": {
+        "the order is gone": lambda w: setattr(w.cancelled, "order", ABSENT),
+        "a payment is undone": lambda w: roll_back(w.paid),
+        "a payment is replaced": lambda w: rewrite(w.paid, payment_id="other"),
+        "a second payment is OK": lambda w: tell(w.paid, OTHER_CARD, "OK", 2),
+        "other content is OK": lambda w: tell(w.paid, OTHER_SUBMIT, "OK", 2),
+        "Cancel does nothing": lambda w: tell(w.paid, CANCEL, "OK", 2),
+        "Ship does nothing": lambda w: tell(w.paid, SHIP, "OK", 2),
+        "Confirm does nothing": lambda w: tell(w.paid, Request("Confirm"), "OK", 2),
+        "Extend does nothing": lambda w: tell(w.expired, Request("Extend", at_ms=999), "OK", 2),
+        "Amend does nothing": lambda w: tell(w.paid, GROWTH, "OK", 2),
+        "a part shipment does nothing": lambda w: tell(w.shipped, PARCEL, "OK", 3),
+        "a return is undone": lambda w: roll_back(w.changed),
+        "a reused id is OK": lambda w: tell(w.changed, RETURN._replace(text="other"), "OK", 7),
+        "it revives after a Cancel": lambda w: tell(w.revived, CANCEL, "OK", 3, at_ms=672),
+        "a receipt is gone": lambda w: w.recorded.pop("receipt"),
+    },
+    "stale-answer": {"time runs back": lambda w: tell(w.shipped, CARD, "OK", 2)},
+    "applied-twice": {
+        "a change": lambda w: set_entry(w.changed, 5, change_id="grow"),
+        "a payment": lambda w: set_entry(w.grown, 3, change_id="", payment_id="card"),
+    },
+    "refused-write": {
+        "a Submit": lambda w: retell(w.paid, 0, "OUT_OF_STOCK"),
+        "a Pay": lambda w: retell(w.paid, 1, "NOT_FOUND"),
+        "an Extend": lambda w: retell(w.expired, 1, "ORDER_EXPIRED"),
+        "a Cancel": lambda w: retell(w.cancelled, 1, "ALREADY_SHIPPED"),
+        "a Ship": lambda w: retell(w.shipped, 2, "NOT_PAID"),
+        "a Confirm": lambda w: retell(w.changed, 1, "ORDER_EXPIRED"),
+        "an Amend": lambda w: retell(w.changed, 2, "OUT_OF_STOCK"),
+        "a Return": lambda w: retell(w.changed, 6, "MORE_THAN_SHIPPED"),
+        "a change before it was asked for": lambda w: set_entry(w.changed, 7, at_ms=1051),
+        "an aborted Amend is taken later": lambda w: tell(w.changed, GROWTH, "ABORTED", at_ms=1012),
+        "a refunded payment is taken later":
+            lambda w: tell(w.changed, CARD, "ALREADY_PAID", at_ms=1012),
+        "a refused revival revives": lambda w: tell(w.revived, REVIVAL, "ORDER_EXPIRED", at_ms=672),
+        "an Adjust": lambda w: retell(w.receipt, 0, "BELOW_ZERO"),
+        "a change from nobody": lambda w: w.recorded.update(ghost=[]),
+        "a change id used twice": lambda w: w.receipt.impostors.append(w.receipt.attempts[0]),
+    },
+    "false-refusal": {
+        "a kept payment": lambda w: tell(w.paid, CARD, "ALREADY_PAID"),
+        "it is owing": lambda w: tell(w.grown, OTHER_CARD, "ALREADY_PAID"),
+        "not expired": lambda w: tell(w.paid, OTHER_CARD, "ORDER_EXPIRED"),
+        "no longer expired": lambda w: tell(w.revived, Request("Confirm"), "ORDER_EXPIRED"),
+        "not expired yet": lambda w: tell(w.expired, CARD, "ORDER_EXPIRED", at_ms=205),
+        "not closed": lambda w: tell(w.paid, SHIP, "ORDER_CLOSED"),
+        "not unpaid": lambda w: tell(w.paid, SHIP, "NOT_PAID"),
+        "on account": lambda w: tell(w.changed, SHIP, "NOT_PAID", at_ms=1022),
+        "not missing": lambda w: tell(w.paid, SHIP, "NOT_FOUND"),
+        "not shipped": lambda w: tell(w.paid, CANCEL, "ALREADY_SHIPPED"),
+        "not aborted": lambda w: tell(w.orphan, TWO_TEAS, "HOOK_REFUSED"),
+        "the hook approved": lambda w: tell(w.paid, GROWTH, "HOOK_REFUSED"),
+        "it is open": lambda w: tell(w.changed, NEW_REMOVAL, "MORE_THAN_OPEN"),
+        "it has shipped": lambda w: tell(
+            w.changed, Request("Return", "new", goods=(Goods("mug", 1),)), "MORE_THAN_SHIPPED"),
+        "the version fits": lambda w: tell(w.paid, GROWTH, "ORDER_CHANGED"),
+        "a removal is short": lambda w: tell(w.changed, NEW_REMOVAL, "OUT_OF_STOCK"),
+        "a removal is fenced": lambda w: tell(w.changed, NEW_REMOVAL, "ABORTED"),
+        "a repeat is short": lambda w: tell(w.paid, TWO_TEAS, "OUT_OF_STOCK"),
+        "a repeat is too much": lambda w: tell(w.changed, PARCEL, "MORE_THAN_OPEN"),
+        "a repeat conflicts": lambda w: tell(w.paid, TWO_TEAS, "ALREADY_EXISTS"),
+        "a new id conflicts": lambda w: tell(w.paid, GROWTH, "ALREADY_EXISTS"),
+        "an error": lambda w: tell(w.paid, SHIP, "INTERNAL"),
+        "a count fails": lambda w: retell(w.count, 0, "INTERNAL"),
+    },
+    "unapproved": {
+        "a Submit": lambda w: w.paid.rulings.pop(0),
+        "a removal": lambda w: w.changed.rulings.pop(4),
+        "a revival": lambda w: w.revived.rulings.pop(),
+        "an approval of an older version": lambda w: setattr(
+            w.grown, "rulings", [w.grown.rulings[0], Ruling(2, w.grown.order.lines, True)]),
+    },
+    "missing-event": {
+        "the first": lambda w: w.shipped.events.pop(0),
+        "a part shipment's": lambda w: w.changed.events.pop(3),
+        "the last": lambda w: w.shipped.events.pop(),
+    },
+    "phantom-event": {
+        "no order": lambda w: announce(w.orphan, "order.paid", w.paid),
+        "a later version": lambda w: announce(w.paid, "order.shipped", w.shipped),
+        "a rival version": lambda w: announce(w.shipped, "order.cancelled", w.cancelled),
+    },
+    "misrouted-event": {"a wrong key": lambda w: announce(w.paid, "order.created", w.paid)},
+    "wrong-history": {
+        "an entry is missing": lambda w: w.changed.history.pop(2),
+        "another total": lambda w: set_entry(w.changed, 3, total=40),
+        "other lines": lambda w: set_entry(w.changed, 3, added=(POSTAGE,)),
+        "another price": lambda w: set_entry(w.changed, 5, removed=(Line("mug", 1, 10),)),
+        "another warehouse": lambda w: set_entry(w.changed, 4, lines=(Goods("mug", 4, "east"),)),
+        "nothing damaged": lambda w: set_entry(w.changed, 7, lines=(Goods("mug", 3, "west"),)),
+        "a plain payment revives": lambda w: reask(w.revived, REVIVAL, revive=False),
+        "a client read less": lambda w: w.paid.readings.append(Reading(900, (w.paid.history[0],))),
+    },
+    "illegal-change": {
+        "unpaid goods ship": lambda w: rewrite(w.changed, 3, confirmed_at_ms=0),
+        "another state": lambda w: rewrite(w.cancelled, state="SHIPPED"),
+        "shipped with units open": lambda w: rewrite(w.changed, 4, state="SHIPPED"),
+        "the customer changes": lambda w: rewrite(w.paid, customer_id="bob"),
+        "a shipment's date is ignored": lambda w: rewrite(w.changed, 4, shipped_at_ms=1030),
+        "the window shrinks": lambda w: rewrite(w.expired, 2, expires_at_ms=1),
+        "a paid order expires": lambda w: set_entry(w.shipped, 3, kind="order.expired"),
+        "an order is aborted": lambda w: set_entry(w.cancelled, 2, kind="order.aborted"),
+        "if_version is ignored": lambda w: reask(w.changed, GROWTH, if_version=1),
+        "shipped units are removed": lambda w: reask(w.changed, REMOVAL, goods=(Goods("mug", 3),)),
+        "too many come back": lambda w: reask(w.changed, RETURN, goods=(Goods("mug", 5),)),
+    },
+    "wrong-amount": {
+        "the total stays": lambda w: rewrite(w.grown, total=100),
+        "an Amend counts as paid": lambda w: rewrite(w.grown, paid_total=200),
+        "too few are added": lambda w: reask(w.changed, GROWTH, lines=(Line("mug", 3, 20),)),
+        "the first line shrinks": lambda w: rewrite(
+            w.changed, 5, lines=(Line("mug", 3, 10), Line("mug", 2, 20), POSTAGE)),
+    },
+    "pay-window": {
+        "a late payment": lambda w: set_entry(w.paid, 2, at_ms=515),
+        "a late Confirm": lambda w: set_entry(w.changed, 2, at_ms=1015),
+        "an early expiry": lambda w: rewrite(w.expired, closed_at_ms=215),
+    },
+    "never-expired": {"still unpaid": lambda w: roll_back(w.expired)},
+    "leaked-lock": {
+        "no order": lambda w: set_reservation(w.orphan, state="LOCKED"),
+        "a void order": lambda w: set_reservation(w.expired, state="LOCKED"),
+        "a shipped order": lambda w: set_reservation(w.shipped, state="LOCKED"),
+    },
+    "pending-hold": {"one": lambda w: set_reservation(w.paid, pending_holds=("amend:x",))},
+    "owed-entry": {
+        "stock is behind": lambda w: set_reservation(w.changed, applied=3),
+        "it is not confirmed": lambda w: setattr(w.changed, "owed_entries", 1),
+    },
+    "wrong-verdict": {
+        "a paid order is freed": lambda w: set_reservation(w.paid, state="RELEASED"),
+        "a revival holds nothing": lambda w: set_reservation(w.revived, state="RELEASED"),
+        "a part shipment ends it": lambda w: set_reservation(w.changed, state="DEDUCTED"),
+        "no fence": lambda w: set_reservation(w.orphan, state="RELEASED"),
+        "no reservation": lambda w: setattr(w.paid, "reservation", None),
+        "an early release": lambda w: set_reservation(w.expired, settled_at_ms=201),
+    },
+    "wrong-allocation": {
+        "less is held": lambda w: set_reservation(w.paid, allocations=(Allocation(*TEA, 1),)),
+        "growth is not allocated": lambda w: rewrite(w.grown, allocations=(Allocation(*TEA, 1),)),
+        "a barred warehouse": lambda w: reask(w.paid, TWO_TEAS, warehouses=("east",)),
+        "growth in a barred warehouse": lambda w: rewrite(
+            w.changed, 3, allocations=(Allocation(*MUG_EAST, 4), Allocation(*MUG_WEST, 2))),
+        "kept units move": lambda w: rewrite(w.grown, allocations=(Allocation("tea", "east", 2),)),
+        "a payment moves them": lambda w: rewrite(w.paid, allocations=(Allocation("tea", "x", 2),)),
+        "it left from elsewhere": lambda w: reask(w.changed, PARCEL, goods=(Goods("mug", 4),)),
+        "a return is not counted": lambda w: rewrite(
+            w.changed, allocations=(Allocation(*MUG_EAST, 1), WEST_SHIPPED)),
+    },
+    "wrong-deduction": {
+        "twice": lambda w: w.shipped.movements.append(w.shipped.movements[0]),
+        "never": lambda w: w.shipped.movements.clear(),
+        "not shipped": lambda w: w.paid.movements.extend(w.shipped.movements),
+        "all for a part": lambda w: set_movement(w.changed, 0, quantity=-6),
+        "where it was held": lambda w: set_movement(w.changed, 0, warehouse="east"),
+        "dated by its arrival": lambda w: set_movement(w.changed, 0, happened_at_ms=1031),
+        "dated before its hold": ship_a_new_unit_early,
+    },
+    "wrong-return": {
+        "twice": lambda w: w.changed.movements.append(w.changed.movements[1]),
+        "never": lambda w: w.changed.movements.pop(),
+        "with the damaged one": lambda w: set_movement(w.changed, 1, quantity=3),
+        "to the wrong shelf": lambda w: set_movement(w.changed, 1, warehouse="east"),
+        "before its shipment": lambda w: set_movement(w.changed, 1, happened_at_ms=1001),
+    },
+    "wrong-movement": {
+        "twice": lambda w: w.recorded["receipt"].extend(w.receipt.rows),
+        "never": lambda w: w.recorded["receipt"].clear(),
+        "another": lambda w: w.recorded.update(count=w.receipt.rows),
+    },
+    "wrong-on-hand": {
+        "deducted twice": lambda w: w.levels.update({TEA: Level(4, 6)}),
+        "a return is lost": lambda w: w.levels.update({MUG_WEST: Level(6, 0)}),
+        "a count is ignored": lambda w: w.record(change("new", "Count", 9, 350)),
+    },
+    "wrong-locked": {
+        "released twice": lambda w: w.levels.update({TEA: Level(6, 4)}),
+        "locked twice": lambda w: w.levels.update({TEA: Level(6, 8)}),
+        "a removal frees nothing": lambda w: w.levels.update({MUG_EAST: Level(10, 2)}),
+    },
+    "oversold": {
+        "before a receipt": lambda w: setattr(w, "paid", paid(350)),
+        "for a moment only": lambda w: setattr(w, "cancelled", cancelled(205)),
+        "by an Amend": lambda w: vars(w).update(
+            grown=grown(620), revived=revived(750),
+            changes=[*w.changes[:3], change("second", "Adjust", 1, 600),
+                     change("third", "Adjust", 3, 700)]),
+        "by a revival": lambda w: setattr(w, "revived", revived(75)),
+    },
+    "wrong-list": {
+        "an owing order is left out": lambda w: w.listings[Filter(owing=True)].clear(),
+        "one is given twice": lambda w: w.listings[Filter(owing=True)].update(["grown"]),
+        "nothing is open there": lambda w: w.listings[Filter(warehouse="west")].update(["changed"]),
+    },
+    "parked": {"one message": lambda w: setattr(w, "parked", 1)},
+}
 
 HARMLESS: dict[str, Plant] = {
     "nothing": lambda w: None,
-    "events repeat, out of order": lambda w: w.shipped.events.extend(w.shipped.events[::-1]),
+    "events repeat, out of order": lambda w: w.changed.events.extend(w.changed.events[::-1]),
     "an unknown Pay applied": lambda w: retell(w.paid, 1, "UNAVAILABLE"),
-    "an unknown Cancel did not": lambda w: tell(w.paid, "Cancel", "", "CONNECTION_LOST"),
+    "an unknown Amend applied": lambda w: retell(w.changed, 2, "NO_REPLY"),
+    "an unknown Cancel did not": lambda w: tell(w.paid, CANCEL, "CONNECTION_LOST"),
+    "an unknown Return did not": lambda w: tell(w.changed, RETURN._replace(key="new"), "NO_REPLY"),
+    "an unknown impostor did not": lambda w: tell(
+        w.changed, PARCEL._replace(goods=(Goods("mug", 1),)), "NO_REPLY", at_ms=1025),
+    "a repeat shows the order as it is": lambda w: tell(w.changed, PARCEL, "OK", 7),
+    "a shortage is tried again": lambda w: tell(w.changed, GROWTH, "OUT_OF_STOCK", at_ms=1012),
+    "a fence is repeated": repeat_after_a_fence,
+    "a refunded payment stays refused": refuse_a_payment_again,
+    "a late payment comes again to revive": lambda w: tell(
+        w.revived, REVIVAL._replace(revive=False), "ORDER_EXPIRED", at_ms=672),
+    "a read saw a version that was undone": lambda w: w.paid.readings.append(
+        Reading(900, (*w.paid.history, w.shipped.history[2]))),
     "an unknown receipt applied": lambda w: retell(w.receipt, 0, "NO_REPLY"),
     "a count is stale": lambda w: w.record(change("old", "Count", 50, 5)),
     "a count saw the shipment": lambda w: w.record(change("new", "Count", 0, 350)),
@@ -218,9 +317,9 @@ HARMLESS: dict[str, Plant] = {
 }
 
 
-@pytest.mark.parametrize(
-    "check, plant", [pytest.param(check, plant, id=f"{check}: {name}")
-                     for check, name, plant in PLANTS])
+@pytest.mark.parametrize("check, plant", [
+    pytest.param(check, plant, id=f"{check}: {name}")
+    for check, plants in PLANTS.items() for name, plant in plants.items()])
 def test_a_planted_violation_is_found(check: str, plant: Plant) -> None:
     plant(world := World())
     assert check in {violation.check for violation in world.violations()}
@@ -234,8 +333,23 @@ def test_a_sound_history_passes(plant: Plant) -> None:
 
 def test_every_check_has_a_plant() -> None:
     source = "".join(path.read_text() for path in Path(__file__).parent.glob("checker/*.py"))
-    checks = set(re.findall(r'(?:yield |Violation\()"([a-z-]+)"', source))
-    assert checks == {check for check, _, _ in PLANTS}
+    checks = set(re.findall(r'(?:yield |Violation\(|[\[(]\()"([a-z]+(?:-[a-z]+)*)", ', source))
+    assert checks == {*PLANTS, "untried"}
+
+
+def test_a_kind_of_change_that_never_succeeded_fails_the_run() -> None:
+    (world := World()).violations()
+    [violation] = check_variety(world.judge.applied_kinds)
+    assert violation.detail.endswith(
+        ": growth with removal, removal of the rest, return to elsewhere, further payment")
+    assert not list(check_variety(Counter(name for kinds in KINDS.values() for name in kinds)))
+
+
+def test_a_page_must_pass_its_filter_and_have_the_newest_first() -> None:
+    older, newer = paid(100).order, grown(200).order
+    assert not list(check_page(Filter(warehouse="main"), {"newer": newer, "older": older}))
+    assert list(check_page(Filter(warehouse="main"), {"older": older, "newer": newer}))
+    assert list(check_page(Filter(owing=True), {"newer": newer, "older": older}))
 
 
 def test_a_failure_shows_the_history_and_the_faults_near_it() -> None:
@@ -243,5 +357,5 @@ def test_a_failure_shows_the_history_and_the_faults_near_it() -> None:
     near, far = (Strike(Fault("kill", "order", target, 1, 0, 0), at_ms, at_ms + 5, True)
                  for target, at_ms in (("order-1", 505), ("order-2", 60_000)))
     text = explain(world.violations()[0], world.paid, [near, far])
-    assert text.index("Submit(") < text.index("FAULT kill order-1") < text.index("Pay(card) -> OK")
+    assert text.index("Submit(") < text.index("FAULT kill order-1") < text.index("Pay(key=card)")
     assert "order-2" not in text

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import time
+from collections import Counter
 from collections.abc import Coroutine, Iterator
 from contextlib import closing, contextmanager
 from random import Random
@@ -10,14 +11,17 @@ from typing import Any
 
 from support.broker import DELAY_QUEUE, PARKED_QUEUE, Broker
 from support.client import ORDER_SERVICE, STOCK_SERVICE
+from support.waiting import now_ms
 
-from . import catalog, crowd, plan, report
+from . import catalog, clerk, crowd, plan, report
 from .auditor import Auditor
 from .caller import Caller
+from .checker.variety import check_variety
 from .cluster import SERVERS, Cluster
 from .event_tap import EventTap
+from .final_state import FinalState
 from .hook import Hook
-from .journal import Journal
+from .logbook import Logbook
 from .keeper import Keeper
 from .nemesis import Nemesis
 from .options import Options
@@ -25,13 +29,13 @@ from .records import Violation, order_id
 from .shopper import Shopper
 from .tables import Tables
 from .verdict import Verdict
+from .visit import Visit
 
 KEEPERS = 16
 POLL_S = 0.25
 PROGRESS_S = 10
 # With no new order, or no fall in the backlog, for this long, the system is stuck.
 STUCK_S = 300
-SETTLE_ROUNDS = 3
 
 
 class Trial:
@@ -42,7 +46,7 @@ class Trial:
         self._began = time.monotonic()
         self._crowd = crowd.Crowd()
         self.is_cut_short = False
-        self.journal = Journal()
+        self.logbook = Logbook()
         self.verdict = Verdict()
         self.auditor = Auditor(cluster, options.limit_s)
         self.nemesis = Nemesis(cluster, plan.draw(self._dice("faults"), [*cluster.network.ports]))
@@ -50,38 +54,63 @@ class Trial:
 
     async def run(self) -> None:
         cluster, hook_dice = self._cluster, self._dice("hook")
+        asyncio.get_running_loop().set_exception_handler(self._note_mishap)
         hook = await asyncio.get_running_loop().create_server(
-            lambda: Hook(hook_dice), "127.0.0.1", cluster.hook_port)
-        tap = EventTap(cluster.stack.settings["AMQP_URL"], self.journal)
+            lambda: Hook(hook_dice, self.logbook), "127.0.0.1", cluster.hook_port)
+        tap = EventTap(cluster.stack.settings["AMQP_URL"], self.logbook)
         with closing(hook), closing(tap):
             async with cluster.network.running():
                 await _alongside(
                     self._live(tap), cluster.network.attend(), asyncio.to_thread(tap.listen))
 
+    def _note_mishap(self, loop: object, context: dict[str, Any]) -> None:
+        """Such as a message that cannot be decoded. asyncio would only print it, and hang up."""
+        self.verdict.add([Violation(
+            "mishap", str(context.get("protocol", "the run")),
+            f"{context['message']} {context.get('exception')!r}", (now_ms(),))])
+
     async def _live(self, tap: EventTap) -> None:
         await self._cluster.start_all()
-        token, calls = self._cluster.stack.settings["TOKEN"], self.journal.calls
-        orders = Caller(ORDER_SERVICE, self._cluster.client_ports("order"), token, calls)
-        stock = Caller(STOCK_SERVICE, self._cluster.client_ports("stock"), token, calls)
+        orders, stock = self._callers(self.logbook.calls)
         with self._phase("faults"):
             await _alongside(self._trade(orders, stock), orders.keep_connected(),
                              stock.keep_connected(), self.auditor.keep_auditing())
         for server in SERVERS:
             self._cluster.require_server(server)
+        orders, stock = self._callers(Counter())
+        await _alongside(self._conclude(FinalState(orders, stock, self._tables, self.logbook), tap),
+                         orders.keep_connected(), stock.keep_connected())
+
+    async def _conclude(self, final: FinalState, tap: EventTap) -> None:
         with self._phase("settling"):
-            await self._settle()
-        with self._phase("stopping"):
-            await self._stop_at_rest()
+            await self._settle(final)
+        with self._phase("restarting"):
+            # A call that its client gave up may land late. Only a restart rules that out.
+            await self._cluster.stop_all()
+            await self._cluster.start_all()
+            if "unsettled" not in self.verdict.counts:
+                await self._settle(final)
             await asyncio.to_thread(tap.drain)
         with self._phase("checking"):
-            await self._check()
+            await self._check(final)
+            await self._cluster.stop_all()
+
+    def _callers(self, tally: Counter[tuple[str, str]]) -> tuple[Caller, Caller]:
+        token, ports = self._cluster.stack.settings["TOKEN"], self._cluster.client_ports
+        return (Caller(ORDER_SERVICE, ports("order"), token, tally),
+                Caller(STOCK_SERVICE, ports("stock"), token, tally))
 
     async def _trade(self, orders: Caller, stock: Caller) -> None:
         async def shop(number: int) -> None:
             dice = self._dice(f"shopper {number}")
-            shopper = Shopper(orders, self.journal, baskets, dice, self._crowd)
             while await self._crowd.admits(number):
-                await shopper.shop(order_id(next(numbers)))
+                visit = Visit(order_id(next(numbers)), orders, self.logbook, dice, self._crowd)
+                await Shopper(visit, baskets, dice).shop()
+
+        async def browse() -> None:
+            dice = self._dice("clerk")
+            while not self._crowd.is_dismissed:
+                self.verdict.add(await clerk.browse(orders, dice))
 
         async def keep() -> None:
             while not self._crowd.is_dismissed:
@@ -89,7 +118,7 @@ class Trial:
 
         numbers = itertools.count()
         baskets = catalog.baskets(self._dice("baskets"))
-        keeper = Keeper(stock, self.journal, self._dice("keeper"))
+        keeper = Keeper(stock, self.logbook, self._dice("keeper"))
         await asyncio.wait_for(keeper.open_shop(), STUCK_S)
         self._began = time.monotonic()
         async with asyncio.timeout(None) as deadline, asyncio.TaskGroup() as tasks:
@@ -97,6 +126,7 @@ class Trial:
                 tasks.create_task(shop(number))
             for _ in range(KEEPERS):
                 tasks.create_task(keep())
+            tasks.create_task(browse())
             tasks.create_task(self._crowd.regulate())
             tasks.create_task(self.nemesis.rage(self._faults_due, lambda: self._crowd.is_dismissed))
             await self._watch()
@@ -108,8 +138,8 @@ class Trial:
         orders, advanced_s, printed_s = 0, 0.0, 0.0
         while (not self._options.is_met(elapsed_s := self._elapsed_s(), self.nemesis.hits, orders)
                or self._untried()):
-            if self.journal.acknowledged_orders > orders:
-                orders, advanced_s = self.journal.acknowledged_orders, elapsed_s
+            if self.logbook.acknowledged_orders > orders:
+                orders, advanced_s = self.logbook.acknowledged_orders, elapsed_s
             if elapsed_s > min(advanced_s + STUCK_S, self._options.limit_s):
                 self.verdict.add([Violation(
                     "stuck", "the run", f"{orders:,} orders and {self.nemesis.hits} faults after "
@@ -121,7 +151,7 @@ class Trial:
             if elapsed_s >= printed_s + PROGRESS_S:
                 printed_s = elapsed_s
                 print(f"{elapsed_s:5.0f} s {orders:>10,} orders {orders / elapsed_s:>7,.0f}/s "
-                      f"{self.journal.event_count:>10,} events {self.nemesis.hits:>6,} faults "
+                      f"{self.logbook.event_count:>10,} events {self.nemesis.hits:>6,} faults "
                       f"{self._crowd.size:>6,} shoppers")
             await self._cluster.revive_crashed()
             await asyncio.sleep(POLL_S)
@@ -133,10 +163,10 @@ class Trial:
         audit = [] if self.auditor.has_judged_faults else ["an audit"]
         return sorted(self.nemesis.untried_kinds) + audit
 
-    async def _settle(self) -> None:
+    async def _settle(self, final: FinalState) -> None:
         least: dict[str, int] = {}
         fell_s = printed_s = self._elapsed_s()
-        while backlog := await asyncio.to_thread(self._backlog):
+        while backlog := await self._backlog(final):
             now_s = self._elapsed_s()
             for name, count in backlog.items():
                 if count < least.get(name, count + 1):
@@ -151,36 +181,31 @@ class Trial:
             # The question costs in proportion to the backlog.
             await asyncio.sleep(POLL_S + min(sum(backlog.values()) / 20_000, 5))
 
-    async def _stop_at_rest(self) -> None:
-        """A call that its client gave up may land late. Only stopped services rule that out."""
-        await self._cluster.stop_all()
-        for _ in range(SETTLE_ROUNDS):
-            if "unsettled" in self.verdict.counts or not self._tables.backlog():
-                return
-            await self._cluster.start_all()
-            await self._settle()
-            await self._cluster.stop_all()
-
-    async def _check(self) -> None:
-        """Nothing is owed and no client is left, so the audit's services change nothing."""
-        await self._cluster.start_all()
+    async def _check(self, final: FinalState) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.auditor.audit_at_rest())
-            await self.verdict.reach(self.journal, self._tables, self._depth(PARKED_QUEUE))
+            await self.verdict.reach(
+                final, self.logbook.changes, self._tables, self._depth(PARKED_QUEUE))
+            if not self.is_cut_short:
+                self.verdict.add(check_variety(self.verdict.applied_kinds))
             print(f"Checked {self.verdict.states.total():,} ids: "
                   f"{self.verdict.counts.total():,} violations")
-        await self._cluster.stop_all()
 
-    def _backlog(self) -> dict[str, int]:
-        delayed = self._depth(DELAY_QUEUE)
-        return self._tables.backlog() | ({"delayed messages": delayed} if delayed else {})
+    async def _backlog(self, final: FinalState) -> dict[str, int]:
+        backlog = await asyncio.to_thread(self._tables.backlog)
+        if delayed := await asyncio.to_thread(self._depth, DELAY_QUEUE):
+            backlog["delayed messages"] = delayed
+        # This is the dearest question, so it waits for the others.
+        if not backlog and (pending := await final.pending_holds()):
+            backlog["pending holds"] = pending
+        return backlog
 
     def _depth(self, queue: str) -> int:
         with closing(Broker(self._cluster.stack.settings["AMQP_URL"])) as broker:
             return broker.depth(queue) or 0
 
     def _faults_due(self) -> float:
-        return self._options.faults_due(self._elapsed_s(), self.journal.acknowledged_orders)
+        return self._options.faults_due(self._elapsed_s(), self.logbook.acknowledged_orders)
 
     def _elapsed_s(self) -> float:
         return time.monotonic() - self._began
@@ -196,10 +221,11 @@ class Trial:
         self.phases_s[name] = time.monotonic() - began
 
     def summary(self) -> Iterator[str]:
-        yield report.row("orders", f"{self.journal.acknowledged_orders:,} acknowledged; ids at "
+        yield report.row("orders", f"{self.logbook.acknowledged_orders:,} acknowledged; ids at "
                                    f"the end: {report.tally(self.verdict.states) or 'not read'}")
-        yield report.row("events", f"{self.journal.event_count:,}, repeats included")
-        yield from report.call_rows(self.journal.calls)
+        yield report.row("changes", report.tally(self.verdict.applied_kinds) or "not read")
+        yield report.row("events", f"{self.logbook.event_count:,}, repeats included")
+        yield from report.call_rows(self.logbook.calls)
         yield from report.fault_rows(self.nemesis.strikes)
         audits = {f"{when} with exit {status}:": count
                   for (when, status), count in self.auditor.statuses.items()}

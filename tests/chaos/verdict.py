@@ -1,13 +1,12 @@
 """Feeds the final state to the checker, and keeps enough of what it finds to explain it."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Iterable
 
-from .catalog import SCARCE
+from .catalog import SCARCE, WAREHOUSES
 from .checker.judge import Judge
-from .journal import Journal
-from .records import Case, Violation
+from .final_state import FinalState
+from .records import ORDER_PREFIX, Case, Change, Filter, Violation
 from .tables import Tables
 
 EXAMPLES_PER_CHECK = 2
@@ -19,6 +18,7 @@ class Verdict:
         self.examples: list[Violation] = []
         self.cases: dict[str, Case] = {}
         self.states: Counter[str] = Counter()
+        self.applied_kinds: Counter[str] = Counter()
 
     def add(self, violations: Iterable[Violation], case: Case | None = None) -> None:
         for violation in violations:
@@ -28,16 +28,28 @@ class Verdict:
                 if case:
                     self.cases[case.order_id] = case
 
-    async def reach(self, journal: Journal, tables: Tables, parked: int) -> None:
-        judge = Judge(journal.changes, tables.changes(), SCARCE)
-        for number, case in enumerate(tables.cases(journal)):
+    async def reach(
+        self, final: FinalState, changes: list[Change], tables: Tables, parked: int
+    ) -> None:
+        listings = {each: await final.listed(each) for each in _filters(await final.load())}
+        judge = Judge(changes, tables.changes(), SCARCE, listings)
+        async for case in final.cases():
             self.add(judge.hear(case), case)
-            self.states[case.row.order.state if case.row else "no row"] += 1
-            if number % 1000 == 0:
-                await asyncio.sleep(0)  # Lets Ctrl-C in.
+            self.states[case.order.state or "no row"] += 1
         self.add(judge.conclude(tables.levels(), parked))
+        self.applied_kinds = judge.applied_kinds
         # Overselling shows only at the end, when its order has gone by.
-        unseen = {each.subject for each in self.examples if each.check == "oversold"}
-        if unseen:
-            self.cases |= {each.order_id: each for each in tables.cases(journal)
-                           if each.order_id in unseen}
+        for each in self.examples:
+            if each.subject.startswith(ORDER_PREFIX) and each.subject not in self.cases:
+                self.cases[each.subject] = await final.case(each.subject)
+
+
+def _filters(created_ms: list[int]) -> list[Filter]:
+    """The span's ends are times of real orders, which must fall on the right side of each."""
+    middle = created_ms[len(created_ms) // 2:][:1000] or [0]
+    span = Filter(created_from_ms=middle[-1], created_before_ms=middle[0])
+    return [
+        span, span._replace(state="SHIPPED", owing=True), Filter(owing=True),
+        Filter(owing=True, customer_id="customer-0"), Filter(state="CONFIRMED"),
+        *(Filter(warehouse=name) for name in WAREHOUSES),
+        Filter(warehouse=WAREHOUSES[0], owing=True, created_from_ms=middle[0])]

@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ..records import VOID, Case, Change, Level, Movement, Place, Violation
-from .holdings import deductions_due
+from ..records import VOID, Case, Change, Level, Movement, Place, Snapshot, Violation
+from .life import Step
+from .movements import IN, Unit
+from .units import open_units, rise, summed
 
 
 class Books:
@@ -31,23 +33,22 @@ class Books:
                 if row.sku in self._rising:
                     self._spare[row.sku, row.warehouse][sent_ms] += row.quantity
 
-    def enter(self, case: Case) -> None:
-        for deduction in deductions_due(case):
-            self._move(deduction)
-        if case.reservation and case.reservation.state == "LOCKED":
-            for sku, warehouse, quantity in case.reservation.allocations:
-                self._locked[sku, warehouse] += quantity
-        if not case.row or case.row.order.state == "ABORTED":
-            return
-        # An order is created after its lock and closed before its release, so it holds its goods
-        # for at least this span.
-        order = case.row.order
-        for sku, warehouse, quantity in case.row.allocations:
-            if sku in self._rising:
-                self._spare[sku, warehouse][order.created_at_ms] -= quantity
-                self._takers[(sku, warehouse), order.created_at_ms] = case.order_id
-                if order.state in VOID:
-                    self._spare[sku, warehouse][order.closed_at_ms] += quantity
+    def enter(
+        self, case: Case, steps: list[Step], units: list[Unit], movements: list[Movement]
+    ) -> None:
+        for movement in movements:
+            self._move(movement)
+        self._locked.update(open_units(case.order))
+        # A version is recorded after the lock that it needs, and before the release or the return
+        # that it causes. So the order has its goods for at least the span between two.
+        for before, _, after, entry in steps:
+            for place, taken in rise(self._claims(before), self._claims(after)).items():
+                self._spare[place][entry.at_ms] -= taken
+                if taken > 0:
+                    self._takers[place, entry.at_ms] = case.order_id
+        for unit in units:
+            if unit.sign == IN and unit.place[0] in self._rising:
+                self._spare[unit.place][unit.at_ms] += 1
 
     def check(self, levels: Mapping[Place, Level]) -> Iterator[Violation]:
         for place in sorted({*levels, *self._on_hand, *self._locked}):
@@ -58,16 +59,21 @@ class Books:
                                 f"since make {self._on_hand[place]}")
             if locked != self._locked[place]:
                 yield Violation("wrong-locked", "@".join(place),
-                                f"locked is {locked}, but reservations hold {self._locked[place]}")
+                                f"locked is {locked}, but {self._locked[place]} are open")
         for place, steps in self._spare.items():
             spare = 0
             for at_ms in sorted(steps):
                 spare += steps[at_ms]
                 if spare < 0:
-                    yield Violation("oversold", self._takers[place, at_ms],
+                    yield Violation("oversold", self._takers.get((place, at_ms), "@".join(place)),
                                     f"with it, orders had {-spare} more of {'@'.join(place)} than "
                                     "was ever supplied", (at_ms,))
                     break
+
+    def _claims(self, order: Snapshot) -> Counter[Place]:
+        """The units of rising SKUs that it holds or has shipped."""
+        return summed((each[:2], each.quantity) for each in order.allocations
+                      if each.sku in self._rising and order.state not in VOID)
 
     def _move(self, movement: Movement) -> None:
         place = movement.sku, movement.warehouse

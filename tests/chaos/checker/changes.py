@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..records import UNKNOWN, Change, Movement
-from .events import Finding
+from ..records import UNKNOWN, Change, Finding, Movement
 
 
 def check_change(change: Change, recorded: list[Movement] | None) -> Iterator[Finding]:

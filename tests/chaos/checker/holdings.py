@@ -1,55 +1,36 @@
-"""Once all has settled, an order's reservation and deductions must follow from its row."""
+"""Once all has settled, an order's reservation must hold just what is open, and owe nothing."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from ..records import Allocations, Case, Content, Movement
-from .events import Finding
-
-RESERVATION_FOR = {"UNPAID": "LOCKED", "PAID": "LOCKED", "SHIPPED": "DEDUCTED"}
+from ..records import Case, Finding
+from .life import Step
+from .units import open_units, shipped, unshipped
 
 
-def check_reservation(case: Case) -> Iterator[Finding]:
-    row, reservation = case.row, case.reservation
-    state = row.order.state if row else "absent"
-    held = reservation.state if reservation else "absent"
-    if state == "UNPAID":
+def check_reservation(case: Case, steps: list[Step]) -> Iterator[Finding]:
+    order, reservation = case.order, case.reservation
+    if order.state == "UNPAID":
         yield "never-expired", "it is still unpaid"
-    if held == "LOCKED" and state not in ("UNPAID", "PAID"):
-        yield "leaked-lock", f"the order is {state}, and its stock still locked"
-    elif held == "absent" and state in ("absent", "ABORTED"):
+    if case.owed_entries:
+        yield "owed-entry", f"{case.owed_entries} of its journal's entries are still owed"
+    if not reservation:
+        if any(step.after.allocations for step in steps):
+            yield "wrong-verdict", f"the order is {order.state}, and has no reservation"
         return
-    elif not row or not reservation or held != RESERVATION_FOR.get(state, "RELEASED"):
-        yield "wrong-verdict", f"the order is {state}, and its reservation {held}"
-    elif held != "LOCKED" and reservation.settled_at_ms < row.order.closed_at_ms:
-        yield "wrong-verdict", "its reservation ended while the order was live"
-    elif state != "ABORTED" and (
-            sorted(reservation.allocations) != sorted(row.allocations)
-            or not _covers(row.allocations, row.content)):
-        yield "wrong-allocation", "its lines, its allocations and its reservation differ"
-
-
-def deductions_due(case: Case) -> list[Movement]:
-    if not case.row or case.row.order.state != "SHIPPED":
-        return []
-    locked_at_ms = case.reservation.locked_at_ms if case.reservation else 0
-    return [Movement(sku, warehouse, -quantity, max(case.row.order.shipped_at_ms, locked_at_ms))
-            for sku, warehouse, quantity in case.row.allocations]
-
-
-def check_deductions(case: Case) -> Iterator[Finding]:
-    due = deductions_due(case)
-    if sorted(case.deductions) != sorted(due):
-        yield "wrong-deduction", f"it has {len(case.deductions)} deductions, not exactly {due}"
-
-
-@lru_cache(maxsize=1 << 16)
-def _covers(allocations: Allocations, content: Content) -> bool:
-    missing: dict[str, int] = {}
-    for sku, quantity, _ in content.lines:
-        missing[sku] = missing.get(sku, 0) + quantity
-    for sku, warehouse, quantity in allocations:
-        if content.warehouses and warehouse not in content.warehouses:
-            return False
-        missing[sku] = missing.get(sku, 0) - quantity
-    return not any(missing.values())
+    if reservation.pending_holds:
+        yield "pending-hold", f"{reservation.pending_holds} neither joined nor were freed"
+    if reservation.applied != case.journal_length:
+        yield "owed-entry", f"stock has applied {reservation.applied} of {case.journal_length}"
+    held, left = open_units(order), shipped(order.allocations)
+    due = "LOCKED" if held else "DEDUCTED" if left else "RELEASED"
+    emptied_ms = max((step.entry.at_ms for step in steps if open_units(step.before)), default=0)
+    if reservation.state == "LOCKED" and not held:
+        yield "leaked-lock", "the order has nothing open, and its stock is still locked"
+    elif reservation.state != due or not order.version:
+        yield "wrong-verdict", (f"the order is {order.state or 'absent'}, and its reservation "
+                                f"{reservation.state}")
+    elif not held and reservation.settled_at_ms < emptied_ms:
+        yield "wrong-verdict", "its reservation ended while the order had open units"
+    elif due != "RELEASED" and (
+            unshipped(reservation.allocations) != held or shipped(reservation.allocations) != left):
+        yield "wrong-allocation", "the order and its reservation differ"

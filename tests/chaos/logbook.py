@@ -1,0 +1,66 @@
+"""Keeps the records of millions of calls and events, packed, until they are judged."""
+
+from collections import Counter
+from typing import Generic, TypeVar
+
+import msgpack  # type: ignore[import]
+
+from support.wire import Body
+
+from .bodies import snapshot
+from .records import (
+    Allocation, Attempt, Case, Change, Entry, Event, Goods, Line, Reading, Request, Reservation,
+    Ruling, Snapshot,
+)
+
+Record = TypeVar("Record")
+
+# A record is packed as an array that begins with its place here.
+KINDS = (tuple, Allocation, Attempt, Entry, Event, Goods, Line, Reading, Request, Reservation,
+         Ruling, Snapshot)
+NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+
+
+class Shelf(Generic[Record]):
+    """Lists of records by order id. One thread may add to it."""
+
+    def __init__(self) -> None:
+        self._pack = msgpack.Packer(
+            strict_types=True, default=lambda record: [NUMBERS[type(record)], *record]).pack
+        self._unpacker = msgpack.Unpacker(
+            list_hook=lambda values: tuple.__new__(KINDS[values[0]], values[1:]))
+        self._packed: dict[str, bytes] = {}
+
+    def add(self, order_id: str, record: Record) -> None:
+        self._packed[order_id] = self._packed.get(order_id, b"") + self._pack(record)
+
+    def ids(self) -> set[str]:
+        return set(self._packed)
+
+    def read(self, order_id: str) -> list[Record]:
+        self._unpacker.feed(self._packed.get(order_id, b""))
+        return list(self._unpacker)
+
+
+class Logbook:
+    def __init__(self) -> None:
+        self.attempts: Shelf[Attempt] = Shelf()
+        self.rulings: Shelf[Ruling] = Shelf()
+        self.readings: Shelf[Reading] = Shelf()
+        self._events: Shelf[Event] = Shelf()
+        self.changes: list[Change] = []
+        # By method and outcome.
+        self.calls: Counter[tuple[str, str]] = Counter()
+        self.acknowledged_orders = 0
+        self.event_count = 0
+
+    def add_event(self, routing_key: str, order: Body) -> None:
+        self._events.add(order["order_id"], Event(routing_key, snapshot(order)))
+        self.event_count += 1
+
+    def order_ids(self) -> set[str]:
+        return self.attempts.ids() | self._events.ids()
+
+    def case(self, order_id: str) -> Case:
+        return Case(order_id, self.attempts.read(order_id), self._events.read(order_id),
+                    self.rulings.read(order_id), self.readings.read(order_id))
