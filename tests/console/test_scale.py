@@ -21,24 +21,26 @@ def add_old_orders(shop: Shop) -> None:
     order_id = "CONCAT('old-', LPAD(seq, 7, '0'))"
     at_ms = f"{now_ms() - 86_400_000} - 1000 * ({ORDERS} - seq)"
 
-    def copy(url: str, table: str, values: str) -> None:
-        Database(url).query(
+    def copy(url: str, table: str, **own: str) -> None:
+        """The columns that are not named keep the sale's values."""
+        database = Database(url)
+        own["order_id"] = order_id
+        values = ", ".join(own.get(column, column)
+                           for column, *_ in database.query(f"SHOW COLUMNS FROM {table}"))
+        database.query(
             f"INSERT INTO {table} SELECT {values} FROM seq_1_to_{ORDERS},"
             f" (SELECT * FROM {table} WHERE order_id = '{sale}' LIMIT 1) sale")
 
     def state(paid: int, cancelled: int, shipped: int) -> str:
         return f"IF(seq % 100 = 0, {paid}, IF(seq % 100 < 10, {cancelled}, {shipped}))"
 
-    copy(shop.order_db, "orders",
-         f"{order_id}, {state(2, 4, 3)}, version, CONCAT('old-customer-', seq DIV 200), payment_id,"
-         f" {at_ms}, {at_ms}, {at_ms}, 0, 0, '', content, allocations, close_change_id")
-    copy(shop.stock_db, "reservations",
-         f"{order_id}, {state(1, 3, 2)}, {at_ms}, 0, NULL, demand, allocations")
-    copy(shop.stock_db, "allocations",
-         f"sku, {state(1, 3, 2)}, {at_ms}, {order_id}, warehouse, quantity")
-    copy(shop.stock_db, "movements",
-         f"NULL, sku, warehouse, kind, quantity, delta, {ORDERS} - seq, {order_id}, '', '',"
-         f" {at_ms}, {at_ms}")
+    copy(shop.order_db, "orders", state=state(2, 4, 3),
+         customer_id="CONCAT('old-customer-', seq DIV 200)", created_at_ms=at_ms,
+         expires_at_ms=at_ms, paid_at_ms=at_ms, last_shipped_at_ms="0", closed_at_ms="0", life="''")
+    copy(shop.stock_db, "reservations", state=state(1, 3, 2), locked_at_ms=at_ms, ended_at_ms="0")
+    copy(shop.stock_db, "allocations", state=state(1, 3, 2), locked_at_ms=at_ms)
+    copy(shop.stock_db, "movements", id="NULL", on_hand=f"{ORDERS} - seq", happened_at_ms=at_ms,
+         recorded_at_ms=at_ms)
     Database(shop.stock_db).query(
         f"INSERT INTO levels SELECT {order_id}, 'main', 1, 0, 0 FROM seq_1_to_{ORDERS // 4}")
 
