@@ -48,7 +48,7 @@ static const char *apply(enum order_state state, struct command command, int64_t
 {
     struct decision decision = decide(state, command, now_ms);
     const struct status *refusal = &decision.refusal;
-    const char *text = *refusal->reason ? refusal->reason : code_name(refusal->code);
+    const char *text = text_of("%s", *refusal->reason ? refusal->reason : code_name(refusal->code));
     if (refusal->code == CODE_OK)
         text = decision.need == NEED_LOCK ? "lock" : "";
     for (size_t i = 0; i < decision.event_count; i++)
