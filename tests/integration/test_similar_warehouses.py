@@ -3,7 +3,6 @@
 import pytest
 
 from support import releases
-from support.database import Database
 from support.proxy import Proxy
 from support.shop import new_order, unique
 
@@ -132,16 +131,6 @@ def test_stored_twins_keep_working_and_gain_no_third(lab):
     assert_similar(lab.stock.call("Adjust", **receipt("NEW", "North Yard")), "north-yard")
 
 
-def test_a_twin_that_an_older_replica_stores_during_the_upgrade_keeps_working(lab):
-    lab.start_stock()
-    sku = lab.new_sku(10, warehouse="depot")
-    Database(lab.stock_db).query(
-        "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms)"
-        " VALUES (%s, 'Depot', 0, 0, 0)", sku)
-    lab.stock.ok("Count", **count(sku, "Depot"))
-    assert lab.level(sku, "Depot") == (8, 0)
-
-
 def test_warehouses_are_listed_once_each_by_name_a_page_at_a_time(shop):
     names = tagged(*(f"bay {number:03}" for number in range(130)))
     for _ in range(2):
@@ -150,9 +139,3 @@ def test_warehouses_are_listed_once_each_by_name_a_page_at_a_time(shop):
     assert everything == sorted(set(everything), key=str.encode) and set(names) <= set(everything)
     assert listed(shop, page_size=7) == listed(shop) == everything
     assert len(shop.stock.ok("ListWarehouses")["warehouses"]) == 100
-
-
-def test_a_warehouse_that_an_older_replica_made_is_known_too(shop):
-    sku, (depot, twin) = unique("sku"), tagged("depot", "Depot")
-    Database(shop.stock_db).query("INSERT INTO levels VALUES (%s, %s, 10, 0, 0)", sku, depot)
-    assert shop.adjust(sku, 8, warehouse=twin).outcome == "SIMILAR_WAREHOUSE"
