@@ -1,18 +1,18 @@
 #include "services/cli/goods.h"
 
-bool order_is_live(const json_t *order)
+bool record_is_live(const json_t *order)
 {
     return record_is_in(order, "UNPAID") || record_is_in(order, "CONFIRMED") ||
            record_is_in(order, "PAID");
 }
 
-bool order_is_void(const json_t *order)
+bool record_is_void(const json_t *order)
 {
     return record_is_in(order, "CANCELLED") || record_is_in(order, "EXPIRED") ||
            record_is_in(order, "ABORTED");
 }
 
-int64_t allocation_open(const json_t *allocation)
+int64_t unshipped_units(const json_t *allocation)
 {
     return member_number(allocation, "quantity") - member_number(allocation, "shipped");
 }
@@ -24,7 +24,7 @@ const char *allocation_key(struct arena *arena, const json_t *allocation)
                         member_text(allocation, "warehouse"));
 }
 
-int64_t allocations_sum(const json_t *record, const char *key)
+int64_t record_sum(const json_t *record, const char *key)
 {
     const json_t *allocations = json_object_get(record, "allocations");
     int64_t sum = 0;

@@ -9,14 +9,14 @@ static inline bool record_is_in(const json_t *record, const char *state)
     return text_equal(member_text(record, "state"), state);
 }
 
-/* Whether its open units are locked. */
-bool order_is_live(const json_t *order);
-bool order_is_void(const json_t *order);
+/* For an order. The open units of a live one are locked. */
+bool record_is_live(const json_t *order);
+bool record_is_void(const json_t *order);
 /* The units that have not shipped. */
-int64_t allocation_open(const json_t *allocation);
+int64_t unshipped_units(const json_t *allocation);
 /* Tells its level from every other. */
 const char *allocation_key(struct arena *arena, const json_t *allocation);
 /* One member, such as "shipped", over all the allocations of an order or a reservation. */
-int64_t allocations_sum(const json_t *record, const char *key);
+int64_t record_sum(const json_t *record, const char *key);
 /* An object with the units in a reservation's pending holds, by `allocation_key`. */
 json_t *pending_units(struct arena *arena, const json_t *reservation);

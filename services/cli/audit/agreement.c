@@ -53,7 +53,7 @@ static GPtrArray *compare_levels(struct arena *arena, const struct pair *pair)
     for (int is_stock = 0; is_stock <= 1; is_stock++) {
         const json_t *record = is_stock ? pair->reservation : pair->order;
         const json_t *allocations = json_object_get(record, "allocations");
-        bool is_holding = is_stock ? record_is_in(record, "LOCKED") : order_is_live(record);
+        bool is_holding = is_stock ? record_is_in(record, "LOCKED") : record_is_live(record);
         for (size_t i = 0; i < json_array_size(allocations); i++) {
             const json_t *allocation = json_array_get(allocations, i);
             const char *key = allocation_key(arena, allocation);
@@ -66,7 +66,7 @@ static GPtrArray *compare_levels(struct arena *arena, const struct pair *pair)
                 g_ptr_array_add(levels, level);
             }
             struct units *units = is_stock ? &level->stock : &level->order;
-            units->open += is_holding ? allocation_open(allocation) : 0;
+            units->open += is_holding ? unshipped_units(allocation) : 0;
             units->shipped += member_number(allocation, "shipped");
             units->returned += member_number(allocation, "returned");
         }
@@ -94,8 +94,8 @@ static const struct disagreement *judge_goods(const struct pair *pair)
         is_different |= differs(level);
     }
     arena_clear(&arena);
-    bool has_shipped = allocations_sum(pair->order, "shipped") > 0;
-    bool has_deducted = allocations_sum(pair->reservation, "shipped") > 0;
+    bool has_shipped = record_sum(pair->order, "shipped") > 0;
+    bool has_deducted = record_sum(pair->reservation, "shipped") > 0;
     if (has_open && !has_held)
         return &unbacked;
     if (has_shipped != has_deducted)
@@ -110,9 +110,9 @@ bool agreement_is_behind(const struct audit *audit, const struct pair *pair)
         return member_number(pair->reservation, "applied") < length;
     /* Stock has forgotten the lock. It is better made again than skipped, unless the order is void.
      * A journal of one entry is left to the goods, since Settle may keep no count of it. */
-    if (length <= 1 || order_is_live(pair->order) || allocations_sum(pair->order, "quantity") == 0)
+    if (length <= 1 || record_is_live(pair->order) || record_sum(pair->order, "quantity") == 0)
         return false;
-    return order_is_void(pair->order) || audit->may_skip_contradictions;
+    return record_is_void(pair->order) || audit->may_skip_contradictions;
 }
 
 bool agreement_is_overdue(const struct audit *audit, const struct pair *pair, const json_t *hold)
@@ -129,7 +129,7 @@ static bool is_late(const struct audit *audit, const struct pair *pair)
         due_ms = MAX(due_ms, member_number(pair->order, times[i]));
     /* A lock can arrive after its id was closed, or used for postage alone. Then only its own
      * delayed check frees it. */
-    if (allocations_sum(pair->order, "quantity") == 0 &&
+    if (record_sum(pair->order, "quantity") == 0 &&
         member_number(pair->reservation, "applied") == 0)
         due_ms = MAX(due_ms, member_number(pair->reservation, "locked_at_ms") + audit->delay_ms);
     return pair->read_at_ms - due_ms >= audit->max_age_ms;
@@ -152,7 +152,7 @@ const struct disagreement *agreement_judge(const struct audit *audit, const stru
     bool has_order = json_is_object(order);
     bool is_locked = record_is_in(pair->reservation, "LOCKED");
     /* A state that is newer than this program. */
-    if (has_order && !order_is_live(order) && !order_is_void(order) &&
+    if (has_order && !record_is_live(order) && !record_is_void(order) &&
         !record_is_in(order, "SHIPPED"))
         return NULL;
     if (is_ahead(pair))
@@ -164,7 +164,7 @@ const struct disagreement *agreement_judge(const struct audit *audit, const stru
 
     if (agreement_is_behind(audit, pair)) {
         if (is_late(audit, pair))
-            return is_locked && !order_is_live(order) ? &unsettled : &stock_behind;
+            return is_locked && !record_is_live(order) ? &unsettled : &stock_behind;
     } else {
         const struct disagreement *fault = judge_goods(pair);
         if (fault)

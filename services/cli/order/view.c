@@ -12,7 +12,7 @@ static const char *if_positive(struct arena *arena, int64_t number)
 
 static int64_t balance(const json_t *order)
 {
-    int64_t due = order_is_void(order) ? 0 : member_number(order, "total");
+    int64_t due = record_is_void(order) ? 0 : member_number(order, "total");
     return due - member_number(order, "paid_total");
 }
 
@@ -36,12 +36,12 @@ static const char *pay_by(struct arena *arena, const json_t *order)
 
 static const char *progress(struct arena *arena, const json_t *order)
 {
-    int64_t shipped = allocations_sum(order, "shipped");
+    int64_t shipped = record_sum(order, "shipped");
     if (shipped == 0)
         return "";
     return arena_printf(arena, "%" PRId64 " shipped, %" PRId64 " open, %" PRId64 " returned",
-                        shipped, allocations_sum(order, "quantity") - shipped,
-                        allocations_sum(order, "returned"));
+                        shipped, record_sum(order, "quantity") - shipped,
+                        record_sum(order, "returned"));
 }
 
 static const char *stocked(struct arena *arena, const json_t *line)
@@ -72,7 +72,7 @@ static void print_lines(const json_t *lines)
 
 static const char *open_units(struct arena *arena, const json_t *allocation)
 {
-    return arena_printf(arena, "%" PRId64, allocation_open(allocation));
+    return arena_printf(arena, "%" PRId64, unshipped_units(allocation));
 }
 
 static void print_allocations(const json_t *order)
@@ -87,7 +87,7 @@ static void print_allocations(const json_t *order)
         {0},
     };
     /* A void order's are only what it once held. */
-    if (order_is_void(order))
+    if (record_is_void(order))
         columns[3].title = NULL;
     (void)putchar('\n');
     table_print_rows(stdout, columns, json_object_get(order, "allocations"));

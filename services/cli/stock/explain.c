@@ -10,7 +10,7 @@ enum { MOVEMENTS = 10 };
 static const char *describe_allocation(struct arena *arena, const json_t *allocation)
 {
     static const char *const remarks[] = {"pending", "shipped", NULL};
-    return describe_units(arena, allocation, allocation_open(allocation), remarks);
+    return describe_units(arena, allocation, unshipped_units(allocation), remarks);
 }
 
 static const char *held(struct arena *arena, const json_t *holder)
@@ -46,11 +46,10 @@ static const char *end_of_hold(struct arena *arena, const json_t *holder)
 static const char *until(struct arena *arena, const json_t *holder)
 {
     const char *end = end_of_hold(arena, holder);
-    int64_t pending = allocations_sum(holder, "pending");
-    int64_t own =
-        allocations_sum(holder, "quantity") - allocations_sum(holder, "shipped") - pending;
+    int64_t pending = record_sum(holder, "pending");
+    int64_t own = record_sum(holder, "quantity") - record_sum(holder, "shipped") - pending;
     bool is_behind = member_number(holder, "applied") < member_number(holder, "journal_length");
-    if (order_is_live(holder) && is_behind)
+    if (record_is_live(holder) && is_behind)
         return arena_printf(arena, "%s; stock has yet to apply its latest change", end);
     return own == 0 ? "its pending change is taken or refused" : end;
 }
@@ -107,7 +106,7 @@ static void add_holder(struct arena *arena, json_t *holders, const json_t *lock,
         "locked_at_ms", (json_int_t)member_number(lock, "locked_at_ms"), "allocations",
         allocations_of(arena, lock, sku), "applied", (json_int_t)member_number(lock, "applied"),
         "state", "UNKNOWN", "customer_id", "", "expires_at_ms", 0, "journal_length", 0);
-    if (allocations_sum(holder, "quantity") > allocations_sum(holder, "shipped"))
+    if (record_sum(holder, "quantity") > record_sum(holder, "shipped"))
         json_array_append(holders, holder);
 }
 

@@ -139,7 +139,7 @@ static const char *describe_held(struct arena *arena, const json_t *allocation)
 {
     static const char *const remarks[] = {"pending", "shipped", "returned", NULL};
     return arena_printf(arena, "%s:%s", member_text(allocation, "sku"),
-                        describe_units(arena, allocation, allocation_open(allocation), remarks));
+                        describe_units(arena, allocation, unshipped_units(allocation), remarks));
 }
 
 static const char *describe_ended(struct arena *arena, const json_t *allocation)
