@@ -101,6 +101,8 @@ static void fill_change(struct request *request)
         request->id = pick_id(&clients.changes[request->order]);
     if (request->method != AMEND) {
         add_parts(&request->items, ships_rest ? 0 : dice_between(1, 2), request);
+        if (world.has_false_dates && dice_one_in(2))
+            request->time_ms = dice_between(1, (int)now_ms);
         return;
     }
     add_purchases(&request->items, dice_between(0, 2), DISCOUNT);
@@ -142,7 +144,7 @@ static int pick_order(void)
 /* Goods move now, and stock hears of it later. */
 static void work_at_a_shelf(void)
 {
-    struct report report = {dice_one_in(2), .at_ms = now_ms};
+    struct report report = {!world.has_false_dates && dice_one_in(2), .at_ms = now_ms};
     report.sku = dice_between(0, GOODS - 1);
     report.warehouse = dice_between(0, WAREHOUSES - 1);
     int64_t shelf = ledger_shelf(report.sku, report.warehouse);

@@ -55,7 +55,7 @@ struct request {
     struct items items, removals;
     /* Submit's; with none, any will do. */
     int warehouses[WAREHOUSES], warehouse_count;
-    /* Submit's pay window, or Extend's new expiry. */
+    /* Submit's pay window; Extend's new expiry; or when goods moved, with 0 for now. */
     int64_t time_ms;
     int64_t if_version;
     bool revives;
@@ -119,6 +119,13 @@ struct report {
     bool is_count;
     int sku, warehouse;
     int64_t change, counted, at_ms;
+};
+
+/* A lock, or an entry in stock's history. */
+struct dated_units {
+    enum stage { LOCKED, LEFT, CAME_BACK } stage;
+    int sku;
+    int64_t units, at_ms;
 };
 
 int sku_number(const char *name);

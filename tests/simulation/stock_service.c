@@ -111,6 +111,20 @@ struct lock_result stock_service_lock(struct attempt *attempt, const struct deci
     return result;
 }
 
+static void book(int order, const struct replay *replay)
+{
+    unsigned first = books.movements->len;
+    replay_book(open_books(), replay, "");
+    for (unsigned i = first; i < books.movements->len; i++) {
+        const struct movement *each = books.movements->pdata[i];
+        TRACE(order, "    %+" PRId64 " %s in %s, dated %" PRId64, each->quantity, each->sku,
+              each->warehouse, each->happened_at_ms);
+        ledger_hear_date(order, (struct dated_units){each->quantity < 0 ? LEFT : CAME_BACK,
+                                                     sku_number(each->sku), ABS(each->quantity),
+                                                     each->happened_at_ms});
+    }
+}
+
 struct replay stock_service_settle(int order, const struct resolution *resolution)
 {
     static const char *const verdicts[] = {"nothing", "HOLD", "DEDUCT", "RELEASE", "REPLAY"};
@@ -126,7 +140,7 @@ struct replay stock_service_settle(int order, const struct resolution *resolutio
             "the reservation contradicts the journal");
     if (replay.outcome == SETTLE_SETTLED) {
         tally("Settle", replay.freed_holds > 0 ? "freed" : "applied");
-        replay_book(open_books(), &replay, "");
+        book(order, &replay);
         write_reservation(order, replay.changed);
     } else if (resolution->entry_count > 0 && replay.progress.applied > 1) {
         tally("Settle", resolution->verdict == VERDICT_REPLAY ? "stale" : "stale verdict");

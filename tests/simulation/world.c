@@ -51,6 +51,7 @@ static void start(unsigned seed)
     world.repeated = DICE_PICK(percents) / 2;
     world.has_hook = dice_one_in(2);
     world.has_old_worker = dice_one_in(4);
+    world.has_false_dates = dice_one_in(4);
     world.has_backstops = world.lost > 0;
     TRACE(NONE, "seed %u: %d%% of messages lost, %d%% late and %d%% repeated", seed, world.lost,
           world.late, world.repeated);

@@ -22,6 +22,8 @@ extern struct world {
     bool has_hook, has_old_worker;
     /* Without the sweep and the owed reminders, the first reminders must be enough. */
     bool has_backstops;
+    /* Clients make up the dates of shipments and returns. No count is taken, as it would differ. */
+    bool has_false_dates;
 } world;
 
 extern const char *const order_ids[ORDERS];

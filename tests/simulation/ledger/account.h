@@ -6,6 +6,8 @@
 #include "tests/simulation/tally.h"
 #include "tests/simulation/trace.h"
 
+enum { MAX_DATES = 16 * IDS };
+
 /* What has become of one id of a change or a payment. */
 struct fate {
     const struct request *accepted;
@@ -24,6 +26,7 @@ struct fate {
 /* All that should be true of one order. */
 struct account {
     struct order_view order;
+    int64_t changed_at_ms;
     bool has_payment, is_confirmed, is_withdrawn;
     struct fate submission, changes[IDS], payments[IDS];
     /* The version of the latest shipment from each level. */
@@ -38,6 +41,8 @@ extern struct ledger {
     const struct stock_view *stock;
     /* What is physically there, and the reports of it that are still on their way. */
     struct units shelves, unreported_losses, unreported_gains;
+    struct dated_units dates[ORDERS][MAX_DATES];
+    int date_counts[ORDERS];
 } ledger;
 
 static inline bool is_live(const struct account *account)
@@ -55,6 +60,8 @@ static inline struct fate *fate_of(struct account *account, enum method method, 
 
 /* How many more units of a stocked SKU the request needs held. */
 int64_t demand_of(const struct request *request, int sku);
+
+void verify_dates(int order);
 
 /* changes.c. Each is given a copy of the account, and returns "OK" or the refusal. */
 const char *expect_amend(struct account *account, const struct attempt *attempt);

@@ -60,6 +60,8 @@ void ledger_hear_new_hold(const struct attempt *attempt)
                 LEVEL "the order does not allow this warehouse", OF_LEVEL);
         REQUIRE(units == 0 || units <= MIN(free, sellable(sku, place)), request->order,
                 LEVEL "oversold", OF_LEVEL);
+        if (units > 0)
+            ledger_hear_date(request->order, (struct dated_units){LOCKED, sku, units, now_ms});
     }
 }
 
@@ -179,6 +181,7 @@ void ledger_verify_at_rest(void)
         const struct order_view *own = &ledger.accounts[order].order;
         const struct reservation_view *reservation = &ledger.stock->reservations[order];
         struct units held = held_for(order);
+        verify_dates(order);
         for (int i = 0; i < reservation->hold_count; i++)
             REQUIRE(!reservation->holds[i].is_pending, order, "a hold is pending for ever");
         REQUIRE(memcmp(&held, &own->open, sizeof held) == 0, order, "it holds %s for ever",

@@ -23,6 +23,10 @@ void ledger_see_order(int order, const struct order_view *view);
 /* For the clients, so that most of their requests make sense. */
 const struct order_view *ledger_order(int order);
 
+/* dates.c */
+
+void ledger_hear_date(int order, struct dated_units dated);
+
 /* goods.c */
 
 /* Lock has answered, and `stock` does not show it yet. */

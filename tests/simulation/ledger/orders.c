@@ -191,6 +191,7 @@ static void note_change(const struct account *before, struct account *after,
                         const struct attempt *attempt)
 {
     const struct request *request = attempt->request;
+    after->changed_at_ms = now_ms;
     if (may_grow(before, request))
         require_consent(attempt, after);
     for (int i = 0; request->method == SHIP && i < request->items.count; i++) {
