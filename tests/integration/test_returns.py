@@ -134,3 +134,15 @@ def test_a_return_is_never_dated_before_its_shipment(shop):
             sale.take_back(units(sku, 3), returned_at_ms=ago(HOUR_MS)).ok()
             assert sale.level(sku) == (9, 0), (shipment, parts)
             assert movement_times(shop, sku, "RETURN") == movement_times(shop, sku, "DEDUCTION")
+
+
+def test_more_never_comes_back_than_had_left_by_its_date(shop):
+    sku = shop.new_sku(10)
+    sale = Sale.paid(shop, line(sku, 3))
+    sale.ship(units(sku, 1)).ok()
+    too_early_ms = moment()
+    shop.count(sku, 9, counted_at_ms=moment())
+    for _ in range(2):
+        sale.ship(units(sku, 1)).ok()
+    sale.take_back(units(sku, 2), returned_at_ms=too_early_ms).ok()
+    assert sale.level(sku) == (9, 0)
