@@ -46,9 +46,11 @@ struct arena *__wrap_db_arena(G_GNUC_UNUSED db *db)
 bool __wrap_db_execute(db *db, const char *sql, struct db_args args)
 {
     fake.log = text_of("%s%s%.*s", fake.log, *fake.log ? " " : "", (int)strcspn(sql, " "), sql);
-    for (const struct db_value *arg = args.values; arg < args.values + args.count; arg++)
+    for (size_t at = 0; at < args.count; at++) {
+        const struct db_value *arg = &args.values[at];
         for (size_t i = 0; arg->kind == DB_KIND_LIST && i < arg->list.count; i++)
             fake.log = text_of("%s:%" PRId64, fake.log, arg->list.values[i].number);
+    }
     if (fake.failures > 0 && g_str_has_prefix(sql, fake.failing)) {
         fake.failures--;
         return db_fail(db, fake.error, "");
