@@ -48,13 +48,18 @@ struct migrating {
     _Atomic int64_t step;
 };
 
+static void log_progress(const struct migrating *migrating)
+{
+    log_info("migrating", LOG_NUMBER("version", migrating->version),
+             LOG_NUMBER("step", migrating->step), LOG_NUMBER("steps", migrating->steps),
+             LOG_NUMBER("elapsed_ms", clock_now_ms() - migrating->started_ms));
+}
+
 static struct pause report_progress(void *context)
 {
     const struct migrating *migrating = context;
-    if (migrating->step > 0)
-        log_info("migrating", LOG_NUMBER("version", migrating->version),
-                 LOG_NUMBER("step", migrating->step), LOG_NUMBER("steps", migrating->steps),
-                 LOG_NUMBER("elapsed_ms", clock_now_ms() - migrating->started_ms));
+    if (clock_now_ms() - migrating->started_ms >= PROGRESS_MS)
+        log_progress(migrating);
     return pause_for(PROGRESS_MS);
 }
 
@@ -66,7 +71,7 @@ static bool run_steps(db *db, const struct migration *migration, int64_t version
     bool is_done = true;
     for (const char *const *step = migration->steps; is_done && *step; step++) {
         migrating.step++;
-        report_progress(&migrating);
+        log_progress(&migrating);
         is_done = db_command(db, *step);
     }
     is_done = is_done && (!migration->fill || migration->fill(db));

@@ -53,9 +53,13 @@ bool mq_receive(mq *mq, struct arena *arena, int64_t timeout_ms, struct mq_deliv
     delivery->tag = 0;
     if (!mq_next_method(mq, timeout_ms, &method, status))
         return false;
-    return method.id != AMQP_BASIC_DELIVER_METHOD ||
-           read_delivery(mq, arena, ((const amqp_basic_deliver_t *)method.decoded)->delivery_tag,
-                         NULL, delivery, status);
+    if (method.id != AMQP_BASIC_DELIVER_METHOD)
+        return true;
+    const amqp_basic_deliver_t *deliver = method.decoded;
+    const char *routing_key = arena_bytes(arena, from_amqp(deliver->routing_key)).data;
+    bool is_read = read_delivery(mq, arena, deliver->delivery_tag, NULL, delivery, status);
+    delivery->routing_key = routing_key;
+    return is_read;
 }
 
 bool mq_fetch(mq *mq, struct arena *arena, const char *queue, const char *header_name,

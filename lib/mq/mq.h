@@ -54,6 +54,8 @@ struct mq_delivery {
     struct bytes body;
     /* The header that `mq_fetch` was asked for, or empty. */
     const char *header_value;
+    /* Only from `mq_receive`. */
+    const char *routing_key;
 };
 
 /* For the one long-lived connection of a program to set. */

@@ -1,5 +1,8 @@
 #include "proto/contract/goods.h"
 
+/* The dates that one allocation keeps. */
+enum { MAX_SHIPMENTS = 32 };
+
 bool lines_equal(struct lines a, struct lines b)
 {
     for (size_t i = 0; i < a.count && i < b.count; i++)
@@ -77,15 +80,23 @@ struct allocation *allocations_find(struct allocations allocations, const char *
     return NULL;
 }
 
-static void add_shipments(struct shipments *sum, struct shipments more)
+/* Beyond the limit, a shipment joins the one before it under the earlier date. */
+static void add_shipments(struct arena *arena, struct shipments *sum, struct shipments more)
 {
-    int64_t first_at_ms =
-        sum->latest > 0 ? MIN(sum->first_at_ms, more.first_at_ms) : more.first_at_ms;
-    if (more.latest == sum->latest)
-        sum->latest_units += more.latest_units;
-    else if (more.latest > sum->latest)
-        *sum = more;
-    sum->first_at_ms = first_at_ms;
+    struct shipments old = *sum;
+    size_t room = MIN(old.count + more.count, MAX_SHIPMENTS);
+    *sum = (struct shipments){ARENA_ARRAY(arena, int64_t, room), ARENA_ARRAY(arena, int64_t, room),
+                              0, MAX(old.latest, more.latest)};
+    for (size_t i = 0; i < old.count + more.count; i++) {
+        int64_t at_ms = i < old.count ? old.at_ms[i] : more.at_ms[i - old.count];
+        int64_t units = i < old.count ? old.units[i] : more.units[i - old.count];
+        if (units == 0)
+            continue;
+        if (sum->count == 0 || (sum->count < room && sum->at_ms[sum->count - 1] != at_ms))
+            sum->at_ms[sum->count++] = at_ms;
+        sum->at_ms[sum->count - 1] = MIN(sum->at_ms[sum->count - 1], at_ms);
+        sum->units[sum->count - 1] += units;
+    }
 }
 
 static void add_allocation(struct allocation *sum, const struct allocation *more)
@@ -94,8 +105,6 @@ static void add_allocation(struct allocation *sum, const struct allocation *more
     sum->shipped += more->shipped;
     sum->returned += more->returned;
     sum->backordered += more->backordered;
-    if (more->shipped > 0)
-        add_shipments(&sum->shipments, more->shipments);
 }
 
 struct allocation allocations_sum(struct allocations allocations)
@@ -135,6 +144,8 @@ struct allocations allocations_merge(struct arena *arena, const struct allocatio
             struct allocation *sum = g_hash_table_lookup(levels, each);
             if (sum) {
                 add_allocation(sum, each);
+                if (each->shipped > 0)
+                    add_shipments(arena, &sum->shipments, each->shipments);
                 continue;
             }
             sum = g_memdup2(each, sizeof *each);
@@ -150,11 +161,13 @@ struct allocations allocations_merge(struct arena *arena, const struct allocatio
     return merged;
 }
 
-void allocation_ship(struct allocation *allocation, int64_t shipment, int64_t at_ms)
+void allocation_ship(struct arena *arena, struct allocation *allocation, int64_t shipment,
+                     int64_t at_ms)
 {
     int64_t units = allocation_open(allocation);
     if (units > 0)
-        add_shipments(&allocation->shipments, (struct shipments){at_ms, at_ms, shipment, units});
+        add_shipments(arena, &allocation->shipments,
+                      (struct shipments){&at_ms, &units, 1, shipment});
     allocation->shipped += units;
     allocation->backordered = 0;
 }
@@ -167,13 +180,4 @@ const struct allocation *allocations_latest_shipped(struct allocations of_sku)
             (!latest || of_sku.items[i].shipments.latest >= latest->shipments.latest))
             latest = &of_sku.items[i];
     return latest;
-}
-
-/* A return that may be of earlier shipments is not held to the latest one. Dated too late, it would
- * be added to a count that has seen it, and sold twice. */
-int64_t allocations_earliest_return_ms(struct allocations of_sku)
-{
-    struct allocation sum = allocations_sum(of_sku);
-    return sum.returned > sum.shipped - sum.shipments.latest_units ? sum.shipments.latest_at_ms
-                                                                   : sum.shipments.first_at_ms;
 }

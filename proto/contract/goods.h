@@ -20,11 +20,13 @@ struct lines {
     size_t count;
 };
 
-/* As much of an allocation's shipments as it takes to date a return. */
+/* When an allocation's units left, for those that have not come back. Copies of the allocation
+ * share the two arrays. */
 struct shipments {
-    int64_t first_at_ms, latest_at_ms;
-    /* A number that rises with each shipment of the order, and the units that it took from here. */
-    int64_t latest, latest_units;
+    int64_t *at_ms, *units;
+    size_t count;
+    /* A number that rises with each shipment of the order: that of the latest from here. */
+    int64_t latest;
 };
 
 /* Units of one SKU that an order takes from one warehouse. */
@@ -77,7 +79,7 @@ struct allocations allocations_of_sku(struct allocations allocations, const char
 /* NULL if there is none. */
 struct allocation *allocations_find(struct allocations allocations, const char *sku,
                                     const char *warehouse);
-/* Their quantities added up, with no SKU or warehouse. */
+/* Their quantities added up, with no SKU, warehouse or shipments. */
 struct allocation allocations_sum(struct allocations allocations);
 /* One list from several, which may be unsorted: what names the same level is added up, and what is
  * empty goes. */
@@ -86,8 +88,7 @@ struct allocations allocations_merge(struct arena *arena, const struct allocatio
 #define ALLOCATIONS_MERGE(arena, a, b) allocations_merge(arena, (struct allocations[]){a, b}, 2)
 
 /* Marks an allocation's open units as shipped. */
-void allocation_ship(struct allocation *allocation, int64_t shipment, int64_t at_ms);
+void allocation_ship(struct arena *arena, struct allocation *allocation, int64_t shipment,
+                     int64_t at_ms);
 /* The allocation of one SKU that its latest shipment left from. NULL if nothing has shipped. */
 const struct allocation *allocations_latest_shipped(struct allocations of_sku);
-/* The earliest moment at which all that has been returned of one SKU can have come back. */
-int64_t allocations_earliest_return_ms(struct allocations of_sku);

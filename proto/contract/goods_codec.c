@@ -88,20 +88,23 @@ Ls__StoredAllocation **allocations_to_stored(struct arena *arena, struct allocat
         messages[i]->shipped = each->shipped;
         messages[i]->returned = each->returned;
         messages[i]->backordered = each->backordered;
-        messages[i]->first_shipped_at_ms = each->shipments.first_at_ms;
-        messages[i]->latest_shipped_at_ms = each->shipments.latest_at_ms;
+        messages[i]->shipment_times_ms = each->shipments.at_ms;
+        messages[i]->shipment_units = each->shipments.units;
+        messages[i]->n_shipment_times_ms = messages[i]->n_shipment_units = each->shipments.count;
         messages[i]->latest_shipment = each->shipments.latest;
-        messages[i]->latest_units = each->shipments.latest_units;
     }
     return messages;
 }
 
 static bool is_sound(const Ls__StoredAllocation *item)
 {
+    for (size_t i = 0; i < item->n_shipment_units; i++)
+        if (item->shipment_units[i] < 0 || item->shipment_units[i] > item->shipped)
+            return false;
     return item->quantity >= 1 && item->quantity <= LIMIT_SKU_QUANTITY && item->returned >= 0 &&
            item->returned <= item->shipped && item->shipped <= item->quantity &&
            item->backordered >= 0 && item->backordered <= item->quantity - item->shipped &&
-           item->latest_units >= 0 && item->latest_units <= item->shipped;
+           item->n_shipment_units == item->n_shipment_times_ms;
 }
 
 bool allocations_from_stored(struct arena *arena, Ls__StoredAllocation *const *messages,
@@ -119,8 +122,8 @@ bool allocations_from_stored(struct arena *arena, Ls__StoredAllocation *const *m
                                 item->shipped,
                                 item->returned,
                                 item->backordered,
-                                {item->first_shipped_at_ms, item->latest_shipped_at_ms,
-                                 item->latest_shipment, item->latest_units}};
+                                {item->shipment_times_ms, item->shipment_units,
+                                 item->n_shipment_units, item->latest_shipment}};
     }
     return true;
 }

@@ -66,3 +66,9 @@ static inline struct journal_entry journal_rest(int64_t number, enum verdict res
     return (struct journal_entry){number, "", .rest = rest, .happened_at_ms = at_ms,
                                   .change_id = ""};
 }
+
+/* Strikes the units of the BACK moves off the allocations' shipments, and returns when they came
+ * back: at `at_ms`, or else at the first moment when that many had left. The list is the caller's
+ * own copy. */
+int64_t journal_date_return(struct arena *arena, struct allocations allocations, struct moves moves,
+                            int64_t at_ms);

@@ -13,9 +13,11 @@
 
 /* A new lock, on its way into the delay queue. */
 #define KEY_LOCKED "stock.locked"
-/* Reminders for the worker: after the delay, from an order, from the sweep, from a person. */
+/* Reminders for the worker: after the delay, from an order and again while it is owed, from the
+ * sweep, from a person. */
 #define KEY_RELEASE "stock.release"
 #define KEY_RELEASE_ORDER "stock.release.order"
+#define KEY_RELEASE_OWED "stock.release.owed"
 #define KEY_RELEASE_SWEEP "stock.release.sweep"
 #define KEY_RELEASE_MANUAL "stock.release.manual"
 

@@ -29,7 +29,7 @@ static bool remind_of_due(db *db, void *context)
         return false;
     struct outbox outbox = outbox_begin(db, now_ms);
     struct mq_message reminder =
-        topology_reminder(db_arena(db), KEY_RELEASE_ORDER, owed->ids.items, owed->ids.count);
+        topology_reminder(db_arena(db), KEY_RELEASE_OWED, owed->ids.items, owed->ids.count);
     if (owed->ids.count > 0)
         outbox_add(&outbox, &reminder);
     return outbox_write(&outbox);

@@ -54,8 +54,7 @@ void checks_announce_metrics(void)
 
 static void park(struct check *check, const char *reason)
 {
-    /* An order that is owed would be parked again at each reminder. It has an alert of its own. */
-    check->fate = check->is_owed ? FATE_DONE : FATE_PARK;
+    check->fate = FATE_PARK;
     check->reason = reason;
     log_error("an order cannot be settled", LOG_TEXT("order_id", check->order_id),
               LOG_TEXT("cause", reason));
@@ -149,7 +148,6 @@ static bool settle(struct turn *turn, const Ls__SettleRequest *request, struct c
 /* Returns whether stock must hear of it. */
 static bool take_resolution(struct check *check, const Ls__Resolution *resolution)
 {
-    check->is_owed |= !check->progress && resolution->n_entries > 0;
     if (resolution->verdict == LS__VERDICT__VERDICT_UNSPECIFIED)
         log_warning("an order has an unknown verdict; upgrade this worker",
                     LOG_TEXT("order_id", check->order_id));

@@ -76,6 +76,9 @@ GArray *round_parked(struct round *round)
             continue;
         if (reminder->fault)
             add_parked(messages, reminder->delivery.body, reminder->fault);
+        /* So would an order that is owed, whose first reminder has parked it. */
+        if (g_strcmp0(reminder->delivery.routing_key, KEY_RELEASE_OWED) == 0)
+            continue;
         for (size_t j = 0; j < reminder->check_count; j++) {
             const struct check *check = reminder->checks[j];
             if (check->fate == FATE_PARK && g_hash_table_add(listed, (void *)check->order_id))

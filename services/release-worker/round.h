@@ -22,8 +22,6 @@ struct check {
     const char *reason;
     /* As Resolve gave it. */
     Ls__OrderState state;
-    /* The order has entries that are owed, so its service will remind of it again. */
-    bool is_owed;
     /* As Settle gave it last, in the round's arena; or NULL. */
     Ls__Progress *progress;
 };

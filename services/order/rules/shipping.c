@@ -180,7 +180,7 @@ static void ship_rest(struct decision *decision, int64_t at_ms)
         if (order->has_journal && allocation_open(each) > 0)
             moves.items[moves.count++] =
                 (struct move){MOVE_SHIP, each->sku, each->warehouse, allocation_open(each), ""};
-        allocation_ship(each, order->version + 1, at_ms);
+        allocation_ship(decision->arena, each, order->version + 1, at_ms);
     }
     record_goods(decision, EVENT_SHIPPED, at_ms,
                  order->has_journal ? describe(decision, moves, "") : NULL);
@@ -198,7 +198,7 @@ static void ship_parts(struct decision *decision, int64_t at_ms)
     for (size_t i = 0; i < left.count; i++) {
         const struct move *move = &picking.moves.items[i];
         left.items[i] = (struct allocation){move->sku, move_place(move), move->quantity};
-        allocation_ship(&left.items[i], order->version + 1, at_ms);
+        allocation_ship(decision->arena, &left.items[i], order->version + 1, at_ms);
         has_moved |= *move->elsewhere != '\0';
     }
     /* A warehouse that lists all of an order's goods leaves it plain. */
@@ -244,9 +244,7 @@ void decide_return(struct decision *decision)
         !require_places(decision, MOVE_BACK))
         return;
     struct picking picking = pick(decision, MOVE_BACK);
-    for (size_t i = 0; i < command->parts.count; i++)
-        at_ms = MAX(at_ms, allocations_earliest_return_ms(allocations_of_sku(
-                               picking.allocations, command->parts.items[i].sku)));
+    at_ms = journal_date_return(decision->arena, picking.allocations, picking.moves, at_ms);
     record_journal_start(decision);
     record_entry(decision,
                  (struct journal_entry){

@@ -200,6 +200,7 @@ bool order_unpack(struct arena *arena, struct bytes content, struct bytes alloca
         recall_life(arena, order);
     if (!order->has_journal && order->state == ORDER_SHIPPED)
         for (size_t i = 0; i < order->allocations.count; i++)
-            allocation_ship(&order->allocations.items[i], order->version, order->shipped_at_ms);
+            allocation_ship(arena, &order->allocations.items[i], order->version,
+                            order->shipped_at_ms);
     return true;
 }

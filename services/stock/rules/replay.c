@@ -70,15 +70,14 @@ static int64_t take_held(struct replaying *replaying, const struct move *move,
     return taken;
 }
 
-static void take_back(struct replaying *replaying, const struct move *move, int64_t *not_before_ms)
+static void take_back(struct replaying *replaying, const struct move *move)
 {
-    struct allocations of_sku = allocations_of_sku(replaying->reservation.shipped, move->sku);
-    struct allocation *shipped = allocations_find(of_sku, move->sku, move->warehouse);
+    struct allocation *shipped =
+        allocations_find(replaying->reservation.shipped, move->sku, move->warehouse);
     int64_t units = shipped ? MIN(shipped->shipped - shipped->returned, move->quantity) : 0;
     if (shipped)
         shipped->returned += units;
     replaying->is_contradicted |= units < move->quantity;
-    *not_before_ms = MAX(*not_before_ms, allocations_earliest_return_ms(of_sku));
 }
 
 static void add_shipped(struct replaying *replaying, struct allocations left, int64_t number,
@@ -86,7 +85,7 @@ static void add_shipped(struct replaying *replaying, struct allocations left, in
 {
     struct allocations *shipped = &replaying->reservation.shipped;
     for (size_t i = 0; i < left.count; i++)
-        allocation_ship(&left.items[i], number, at_ms);
+        allocation_ship(replaying->arena, &left.items[i], number, at_ms);
     if (left.count > 0)
         *shipped = ALLOCATIONS_MERGE(replaying->arena, *shipped, left);
 }
@@ -102,11 +101,12 @@ static int64_t date_of(const struct replaying *replaying, const struct journal_e
 static void apply_moves(struct replaying *replaying, const struct journal_entry *entry)
 {
     struct moves moves = entry->moves;
-    int64_t at_ms = date_of(replaying, entry);
+    int64_t at_ms = journal_date_return(replaying->arena, replaying->reservation.shipped, moves,
+                                        date_of(replaying, entry));
     int64_t *taken = ARENA_ARRAY(replaying->arena, int64_t, moves.count);
     for (size_t i = 0; i < moves.count; i++) {
         if (moves.items[i].kind == MOVE_BACK)
-            take_back(replaying, &moves.items[i], &at_ms);
+            take_back(replaying, &moves.items[i]);
         else
             taken[i] = take_held(replaying, &moves.items[i], &at_ms);
     }
@@ -168,7 +168,7 @@ static void apply_rest(struct replaying *replaying, const struct journal_entry *
         book(replaying, each->sku, each->warehouse,
              (struct level_change){MOVEMENT_DEDUCTION, -each->quantity, at_ms, -each->quantity,
                                    .change_id = entry->change_id});
-        allocation_ship(each, entry->number, at_ms);
+        allocation_ship(replaying->arena, each, entry->number, at_ms);
     }
     reservation->shipped = reservation->shipped.count == 0
                                ? held

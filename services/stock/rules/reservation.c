@@ -22,7 +22,7 @@ struct reservation reservation_plain(struct arena *arena, const char *order_id,
     /* The order knows when they left, and dates a return no earlier. */
     reservation.shipped = allocations_copy(arena, allocations);
     for (size_t i = 0; i < allocations.count; i++)
-        allocation_ship(&reservation.shipped.items[i], 1, locked_at_ms);
+        allocation_ship(arena, &reservation.shipped.items[i], 1, locked_at_ms);
     return reservation;
 }
 

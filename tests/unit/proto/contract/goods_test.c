@@ -53,6 +53,9 @@ Test(goods, knows_where_a_sku_last_left_and_how_early_it_can_be_back)
         {"from the same warehouse", "1 ship a2@X at=200, 2 ship a1@X at=300", 3, 300, "X"},
         {"the second from two", "1 ship a1@X at=200, 2 ship a1@X a1@Y at=300", 2, 300, "Y"},
         {"back at the first warehouse", "1 ship a1@X a1@Y at=200, 2 ship a1@X at=300", 1, 200, "X"},
+        {"the second of three", "1 ship a1@X at=200, 2 ship a1@X at=300, 3 ship a1@X at=400", 2,
+         300, "X"},
+        {"the first is dated last", "1 ship a1@X at=300, 2 ship a1@X at=200", 2, 300, "X"},
         {"the second is dated first", "1 ship a1@X at=300, 2 ship a1@Y at=200", 1, 200, "Y"},
     };
     EACH (row, rows) {
@@ -62,16 +65,13 @@ Test(goods, knows_where_a_sku_last_left_and_how_early_it_can_be_back)
             for (size_t i = 0; i < entry.moves.count; i++) {
                 struct allocation left = {"a", entry.moves.items[i].warehouse,
                                           entry.moves.items[i].quantity};
-                allocation_ship(&left, entry.number, entry.happened_at_ms);
+                allocation_ship(&scratch, &left, entry.number, entry.happened_at_ms);
                 all = ALLOCATIONS_MERGE(&scratch, all, ((struct allocations){&left, 1}));
             }
         }
-        int64_t returned = row->returned;
-        for (size_t i = 0; i < all.count; i++) {
-            all.items[i].returned = MIN(returned, all.items[i].shipped);
-            returned -= all.items[i].returned;
-        }
-        expect_number(row->name, allocations_earliest_return_ms(all), row->earliest_ms);
+        struct move back = {MOVE_BACK, "a", "X", row->returned, ""};
+        expect_number(row->name, journal_date_return(&scratch, all, (struct moves){&back, 1}, 100),
+                      row->earliest_ms);
         expect_text(row->name, allocations_latest_shipped(all)->warehouse, row->warehouse);
     }
     cr_expect(!allocations_latest_shipped(allocations_from("a1@X")));

@@ -36,8 +36,9 @@ static const char *describe(const struct order *order)
     }
     for (size_t i = 0; i < order->allocations.count; i++) {
         struct shipments each = order->allocations.items[i].shipments;
-        text = text_of("%s; %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64, text, each.first_at_ms,
-                       each.latest_at_ms, each.latest, each.latest_units);
+        text = text_of("%s; %" PRId64, text, each.latest);
+        for (size_t j = 0; j < each.count; j++)
+            text = text_of("%s %" PRId64 " at %" PRId64, text, each.units[j], each.at_ms[j]);
     }
     return text;
 }
