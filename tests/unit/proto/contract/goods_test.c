@@ -76,3 +76,19 @@ Test(goods, knows_where_a_sku_last_left_and_how_early_it_can_be_back)
     }
     cr_expect(!allocations_latest_shipped(allocations_from("a1@X")));
 }
+
+Test(goods, keeps_the_dates_of_32_shipments_and_counts_more_as_part_of_the_last)
+{
+    for (int64_t count = 31; count <= 33; count++) {
+        struct allocation allocation = {"a", "X"};
+        while (allocation.quantity < count) {
+            allocation.quantity++;
+            allocation_ship(&scratch, &allocation, allocation.quantity, 100 + allocation.quantity);
+        }
+        struct move back = {MOVE_BACK, "a", "X", count, ""};
+        expect_number("all are back",
+                      journal_date_return(&scratch, (struct allocations){&allocation, 1},
+                                          (struct moves){&back, 1}, 100),
+                      100 + MIN(count, 32));
+    }
+}

@@ -64,8 +64,6 @@ Test(checks, goes_on_until_the_order_service_has_heard_that_stock_is_done)
          "'outcome':'SETTLED','applied':2", FATE_AGAIN},
         {"stock is ahead", "{'applied':3}", REPLAY, NULL, FATE_PARK},
         {"contradicted", NULL, REPLAY, "'outcome':'CONTRADICTED'", FATE_PARK},
-        {"but owed, and so reminded of", NULL, REPLAY ",'entries':[{'number':1}]",
-         "'outcome':'CONTRADICTED'", FATE_DONE},
         {"no reservation", NULL, REPLAY, "'outcome':'NO_RESERVATION'", FATE_PARK},
         {"busy", NULL, REPLAY, "'outcome':'BUSY'", FATE_OPEN},
         {"an unknown outcome", NULL, REPLAY, "'applied':2", FATE_OPEN},

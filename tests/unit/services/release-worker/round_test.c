@@ -84,3 +84,22 @@ Test(round, checks_an_id_once_and_acks_when_all_of_a_message_is_safe)
     }
     round_end(&round);
 }
+
+Test(round, parks_an_order_for_any_reminder_but_that_of_an_owed_entry)
+{
+    static const struct {
+        const char *routing_key;
+        unsigned parked;
+    } rows[] = {{"stock.release.order", 1}, {"stock.release.owed", 0}};
+    EACH (row, rows) {
+        struct round round;
+        round_begin(&round);
+        round_add(&round, &(struct mq_delivery){1, packed_from("{'order_ids':['o']}"),
+                                                .routing_key = row->routing_key});
+        const struct reminder *reminder = round.reminders->pdata[0];
+        *reminder->checks[0] = (struct check){"o", FATE_PARK, "contradicted"};
+        expect_number(row->routing_key, round_parked(&round)->len, row->parked);
+        expect_number(row->routing_key, reminder_is_finished(reminder, true), true);
+        round_end(&round);
+    }
+}
