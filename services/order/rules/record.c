@@ -110,6 +110,14 @@ bool require_not_void(struct decision *decision, const char *advice)
                          advice);
 }
 
+static bool has_line(const struct order *order, const char *sku)
+{
+    for (size_t i = 0; i < order->lines.count; i++)
+        if (text_equal(order->lines.items[i].sku, sku))
+            return true;
+    return false;
+}
+
 bool require_enough(struct decision *decision, struct lines wanted, const int64_t *left,
                     const char *reason, const char *what)
 {
@@ -121,6 +129,10 @@ bool require_enough(struct decision *decision, struct lines wanted, const int64_
     if (shortages.count == 0)
         return true;
     decision->shortages = shortages;
+    if (!has_line(&decision->order, shortages.items->sku))
+        return status_refuse(
+            &decision->refusal, reason, "order %s has no line of %s, so 0 %s, not %" PRId64,
+            decision->order.id, shortages.items->sku, what, shortages.items->requested);
     return status_refuse(
         &decision->refusal, reason, "order %s has %" PRId64 " of %s %s, not %" PRId64 "%s",
         decision->order.id, shortages.items->available, shortages.items->sku, what,
