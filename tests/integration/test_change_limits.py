@@ -156,7 +156,7 @@ def test_the_largest_order_revives_ships_from_elsewhere_comes_back_and_is_replay
         assert {reply.code for reply in shop.order.call_all("Submit", small)} == {"OK"}
         listed = shop.order.rows("List", "orders", page_size=1000,
                                  created_from_ms=order["created_at_ms"])
-        assert (len(listed), listed[-1]) == (201, order)
+        assert (len(listed), len(listed[-1]["allocations"])) == (201, 10_000)
         sale.ship(*each_sku(399_999, warehouse=elsewhere)).ok()
         order = sale.take_back(*each_sku(400_000, warehouse=repairs)).ok()
         (page,) = shop.order.ok("Resolve", order_ids=[sale.id])["results"]

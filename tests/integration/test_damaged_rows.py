@@ -138,7 +138,7 @@ def test_a_damaged_life_or_journal_is_reported_and_holds_up_no_other_order(lab):
     assert sound.level(sku) == (5, 0)
 
 
-def test_an_owed_order_that_cannot_be_settled_is_not_parked_at_each_reminder(lab):
+def test_an_owed_order_that_cannot_be_settled_is_parked_once_and_then_only_logged(lab):
     lab.start_stock()
     lab.start_order(remind=SOON)
     sku = lab.new_sku(10)
@@ -153,6 +153,5 @@ def test_an_owed_order_that_cannot_be_settled_is_not_parked_at_each_reminder(lab
     lab.run_check()
     assert {each["order_id"] for each in worker.records(UNSETTLED)} == {contradicted.id, damaged.id}
     parked = Inbox(lab.broker, PARKED_QUEUE)
-    assert parked.messages(contradicted.id) == []
-    assert parked.messages(damaged.id) == []
+    assert [len(parked.wait_for(sale.id)) for sale in (contradicted, damaged)] == [1, 1]
     assert lab.order.ok("Stats")["journal_lag_ms"] > 0
