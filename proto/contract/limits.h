@@ -11,7 +11,8 @@ enum {
     /* Of a line's `reference`, and of a shipment's `tracking`. */
     LIMIT_LABEL_SIZE = 256,
     LIMIT_LINES = 2000,
-    /* Of one order, as are the next two. */
+    /* Of one order, as are the next three. */
+    LIMIT_ADDED_SKUS = 10000,
     LIMIT_CHANGES = 500,
     LIMIT_REFUSALS = 500,
     LIMIT_HOLDS = LIMIT_CHANGES + LIMIT_REFUSALS,

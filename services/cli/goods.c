@@ -36,16 +36,10 @@ int64_t record_sum(const json_t *record, const char *key)
 json_t *pending_units(struct arena *arena, const json_t *reservation)
 {
     json_t *units = json_build(arena, "{}");
-    const json_t *holds = json_object_get(reservation, "pending_holds");
-    for (size_t i = 0; i < json_array_size(holds); i++) {
-        const json_t *parts = json_object_get(json_array_get(holds, i), "allocations");
-        for (size_t j = 0; j < json_array_size(parts); j++) {
-            const json_t *part = json_array_get(parts, j);
-            const char *key = allocation_key(arena, part);
-            json_object_set_new(
-                units, key,
-                json_integer(member_number(units, key) + member_number(part, "quantity")));
-        }
-    }
+    const json_t *allocations = json_object_get(reservation, "allocations");
+    const json_t *pending = json_object_get(reservation, "pending_units");
+    for (size_t i = 0; i < json_array_size(pending); i++)
+        json_object_set(units, allocation_key(arena, json_array_get(allocations, i)),
+                        json_array_get(pending, i));
     return units;
 }

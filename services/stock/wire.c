@@ -38,8 +38,6 @@ static Ls__PendingHold *hold_to_wire(struct arena *arena, const struct hold *hol
     Ls__PendingHold *message = message_new(arena, &ls__pending_hold__descriptor);
     message->name = hold->name;
     message->locked_at_ms = hold->locked_at_ms;
-    message->allocations = allocations_to_wire(arena, hold->allocations);
-    message->n_allocations = hold->allocations.count;
     return message;
 }
 
@@ -60,6 +58,14 @@ Ls__Reservation *reservation_to_wire(struct arena *arena, const struct reservati
         if (reservation->holds[i].state == HOLD_PENDING)
             message->pending_holds[message->n_pending_holds++] =
                 hold_to_wire(arena, &reservation->holds[i]);
+    struct allocations pending = reservation_held(arena, reservation, HOLD_PENDING);
+    message->n_pending_units = pending.count > 0 ? allocations.count : 0;
+    message->pending_units = ARENA_ARRAY(arena, int64_t, message->n_pending_units);
+    for (size_t i = 0; i < pending.count; i++) {
+        const struct allocation *each = &pending.items[i];
+        message->pending_units[allocations_find(allocations, each->sku, each->warehouse) -
+                               allocations.items] = each->quantity;
+    }
     return message;
 }
 

@@ -113,8 +113,7 @@ function holdings(owner, status) {
 
 /** @param {Reservation} reservation @param {Order} [order] */
 function reservationStatus(reservation, order) {
-  const pending =
-    sum(reservation.pending_holds.flatMap((hold) => hold.allocations), (part) => part.quantity);
+  const pending = sum(reservation.pending_units, (units) => units);
   return h("span", {}, stateBadge(reservation.state), " ", muted(MEANINGS[reservation.state],
     pending > 0 && ` They include ${plural(pending, "unit")} for a change that is not settled yet.`,
     order && isBehind(order, reservation) && " Stock has yet to apply the order’s latest change."));

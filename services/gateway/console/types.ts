@@ -18,7 +18,7 @@ type Level = {
 };
 type Reservation = {
   order_id: string, state: string, allocations: Allocation[], locked_at_ms: number,
-  settled_at_ms: number, applied: number, pending_holds: { allocations: Allocation[] }[],
+  settled_at_ms: number, applied: number, pending_holds: unknown[], pending_units: number[],
 };
 type Movement = {
   warehouse: string, kind: string, quantity: number, delta: number, on_hand: number,

@@ -144,9 +144,28 @@ static bool require_fit_lines(struct decision *decision, struct lines lines, int
         return status_invalid(&decision->refusal, "the order would have %zu lines; the limit is %d",
                               lines.count, LIMIT_LINES);
     return order_require_steady_skus(
-               (struct lines[]){order->content.lines, order->lines, decision->command->add}, 3,
+               (struct lines[]){order->content.lines, order->added_skus, decision->command->add}, 3,
                &decision->refusal) &&
            order_total(lines, total, &decision->refusal);
+}
+
+static struct lines with_added_skus(const struct decision *decision)
+{
+    struct lines old = decision->order.added_skus;
+    struct lines add = decision->command->add;
+    struct lines submitted = decision->order.content.lines;
+    if (add.count == 0)
+        return old;
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < submitted.count; i++)
+        g_hash_table_add(known, (void *)submitted.items[i].sku);
+    struct lines skus = {ARENA_ARRAY(decision->arena, struct line, old.count + add.count)};
+    for (size_t i = 0; i < old.count + add.count; i++) {
+        const struct line *line = i < old.count ? &old.items[i] : &add.items[i - old.count];
+        if (g_hash_table_add(known, (void *)line->sku))
+            skus.items[skus.count++] = (struct line){line->sku, .no_stock = line->no_stock, ""};
+    }
+    return skus;
 }
 
 /* Backordered units go first, and then those that were taken last. */
@@ -224,12 +243,20 @@ static void amend(struct decision *decision, const char *hold)
     if (!require_fit_lines(decision, lines, &total) || !require_room(decision, lines, total) ||
         !require_no_obstacle(decision))
         return;
+    struct lines added_skus = with_added_skus(decision);
+    if (added_skus.count > LIMIT_ADDED_SKUS) {
+        status_invalid(&decision->refusal,
+                       "the order's Amends would have brought more than %d other SKUs",
+                       LIMIT_ADDED_SKUS);
+        return;
+    }
     record_journal_start(decision);
     if (!require_lock(decision, hold, amending.growth, decision->order.content.warehouses))
         return;
 
     struct decision trial = *decision;
     trial.order.lines = lines;
+    trial.order.added_skus = added_skus;
     trial.order.total = total;
     apply(&amending, &trial, hold);
     if (trial.order.allocations.count > LIMIT_ALLOCATIONS)

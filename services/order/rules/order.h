@@ -89,6 +89,8 @@ struct order {
     /* As they are now. */
     struct lines lines;
     struct allocations allocations;
+    /* A line for each other SKU that an Amend has ever brought, to know whether it was stocked. */
+    struct lines added_skus;
     int64_t total, paid_total;
     const char *payment_id, *close_reason, *close_change_id;
     int64_t created_at_ms, expires_at_ms, confirmed_at_ms, paid_at_ms, shipped_at_ms, closed_at_ms;

@@ -129,13 +129,22 @@ static struct picking pick(struct decision *decision, enum move_kind kind)
 static const struct detail *describe(struct decision *decision, struct moves moves,
                                      const char *reason)
 {
-    struct detail detail = {
-        .goods = {ARENA_ARRAY(decision->arena, struct part, moves.count), moves.count},
-        .reason = reason};
+    /* One part for each place. Its damaged units add up as an allocation's returned ones. */
+    struct allocations places = {ARENA_ARRAY(decision->arena, struct allocation, moves.count),
+                                 moves.count};
     for (size_t i = 0; i < moves.count; i++) {
         const struct move *move = &moves.items[i];
+        places.items[i] = (struct allocation){move->sku, move_place(move), move->quantity,
+                                              .returned = move->damaged};
+    }
+    places = allocations_merge(decision->arena, &places, 1);
+    struct detail detail = {
+        .goods = {ARENA_ARRAY(decision->arena, struct part, places.count), places.count},
+        .reason = reason};
+    for (size_t i = 0; i < places.count; i++) {
+        const struct allocation *each = &places.items[i];
         detail.goods.items[i] =
-            (struct part){move->sku, move->quantity, move_place(move), move->damaged};
+            (struct part){each->sku, each->quantity, each->warehouse, each->returned};
     }
     return arena_copy(decision->arena, &detail, sizeof detail);
 }

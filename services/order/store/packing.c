@@ -75,6 +75,8 @@ struct bytes order_pack_life(struct arena *arena, const struct order *order)
     if (order->has_journal) {
         stored.lines = lines_to_stored(arena, order->lines);
         stored.n_lines = order->lines.count;
+        stored.added_skus = lines_to_stored(arena, order->added_skus);
+        stored.n_added_skus = order->added_skus.count;
         stored.allocations = allocations_to_stored(arena, order->allocations);
         stored.n_allocations = order->allocations.count;
     }
@@ -142,6 +144,7 @@ static bool unpack_life(struct arena *arena, struct bytes packed, struct order *
     if (!order->has_journal)
         return true;
     order->lines = lines_from_stored(arena, life->lines, life->n_lines);
+    order->added_skus = lines_from_stored(arena, life->added_skus, life->n_added_skus);
     return order->versions.items[order->versions.count - 1].state == order->state &&
            allocations_from_stored(arena, life->allocations, life->n_allocations,
                                    &order->allocations);

@@ -5,6 +5,8 @@
 enum {
     /* Room for the largest order, and two revivals of it that race. */
     MAX_RESERVATION_SIZE = 3 * LIMIT_ALLOCATIONS,
+    /* The levels that one reservation may name, so that it fits in a reply. */
+    MAX_RESERVATION_LEVELS = 12000,
     /* A hold is due this fraction of the delay early, since the broker times that by its own clock.
      */
     DUE_SLACK_DIVISOR = 16,
@@ -162,6 +164,12 @@ struct lock_result reservation_lock(struct books *books, const struct lock_reque
         plan_order(books, &request->demand, MIN(MAX_RESERVATION_SIZE - size, LIMIT_ALLOCATIONS));
     if (result.outcome != LOCK_HELD)
         return result;
+    if (existing && existing->state != RESERVATION_RELEASED &&
+        size + result.allocations.count > MAX_RESERVATION_LEVELS &&
+        ALLOCATIONS_MERGE(books->arena, reservation_allocations(books->arena, existing),
+                          result.allocations)
+                .count > MAX_RESERVATION_LEVELS)
+        return (struct lock_result){LOCK_TOO_MANY_ALLOCATIONS};
 
     int64_t locked_at_ms = lock_levels(books, result.allocations);
     struct reservation changed;
