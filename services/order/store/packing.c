@@ -58,8 +58,23 @@ static Ls__StoredRefusal *pack_refusal(struct arena *arena, const struct order_r
     return stored;
 }
 
+/* Whether `recall_life` would give the same. So it is for most orders, and a row that does not grow
+ * is updated in place. */
+static bool is_told_by_columns(const struct order *order)
+{
+    for (size_t i = 0; i < order->versions.count; i++) {
+        const struct order_version *version = &order->versions.items[i];
+        if (version->kind == EVENT_EXTENDED || version->kind == EVENT_CONFIRMED ||
+            version->fingerprint.size > 0 || *version->tracking)
+            return false;
+    }
+    return !order->has_journal && order->refusals.count == 0 && !order->is_withdrawn;
+}
+
 struct bytes order_pack_life(struct arena *arena, const struct order *order)
 {
+    if (is_told_by_columns(order))
+        return (struct bytes){0};
     Ls__StoredLife stored = LS__STORED_LIFE__INIT;
     stored.n_versions = order->versions.count;
     stored.versions = ARENA_ARRAY(arena, Ls__StoredVersion *, stored.n_versions);
@@ -158,8 +173,8 @@ static void recall(struct order *order, struct order_version version)
     order->versions.items[order->versions.count++] = version;
 }
 
-/* What the columns tell of an order that has no `life`. They do not say when it was extended, so
- * those versions bear the time of its creation. */
+/* What the columns tell of an order that has no `life`. A row of schema version 1 does not say when
+ * it was extended, so those versions bear the time of its creation. */
 static void recall_life(struct arena *arena, struct order *order)
 {
     static const enum event_kind ends[ORDER_STATE_COUNT] = {[ORDER_SHIPPED] = EVENT_SHIPPED,
