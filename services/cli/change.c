@@ -101,7 +101,7 @@ static bool is_used_up(const struct status *status)
     return status->code == CODE_ABORTED || text_equal(status->reason, "HOOK_REFUSED");
 }
 
-enum exit_status change_run(struct cli *cli)
+enum exit_status change_run(struct cli *cli, change_guard *guard)
 {
     struct arena *arena = &cli->arena;
     const char *given = arena_text(arena, member_text(cli->given, "change_id"));
@@ -120,6 +120,8 @@ enum exit_status change_run(struct cli *cli)
                        "change, add --change-id %s; to make a second one, run it again",
                        marker.id);
         failure_report(cli);
+    } else if (!*given && guard && !guard(cli, marker.id)) {
+        exit_status = failure_report(cli);
     } else {
         if (is_rerun && !*given)
             output_note("This finishes an earlier run of this command, whose outcome was unknown.");

@@ -9,6 +9,9 @@
     "the same id never counts twice (default a new one, or an unfinished run's)"}
 /* clang-format on */
 
+/* May refuse a change for which the user gave no id, and then leaves the reason in `cli`. */
+typedef bool change_guard(struct cli *cli, const char *change_id);
+
 /* Like `request_run`, with a change id if none was given. Until the outcome is known, that id is
- * kept in a file, where a rerun of the same command finds it. */
-enum exit_status change_run(struct cli *cli);
+ * kept in a file, where a rerun of the same command finds it. `guard` is optional. */
+enum exit_status change_run(struct cli *cli, change_guard *guard);

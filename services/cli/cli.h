@@ -30,6 +30,8 @@ struct cli {
     rpc_client *clients[PEER_COUNT];
     /* How often a request is sent again while its outcome is unknown. */
     int retries;
+    /* What `request_show` has shown, or NULL. */
+    const json_t *reply;
 
     /* What `failure_report` shows. All but `status` are optional. */
     struct status status;

@@ -37,6 +37,8 @@ static const struct {
     {"MORE_THAN_OPEN", "Nothing was changed. See what is open with: " SEE_ORDER},
     {"MORE_THAN_SHIPPED",
      "Nothing was changed. See what has left and come back with: lockstock order history ID"},
+    {"ALREADY_RECORDED",
+     "Nothing was changed. To make it count again, give it a --change-id of its own."},
     {"NOTHING_LEFT", "To void the order, run: lockstock order cancel ID"},
     {"ORDER_CHANGED",
      "Nothing was changed. See what has happened with: lockstock order history ID"},

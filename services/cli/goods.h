@@ -4,6 +4,11 @@
 
 #include "services/cli/view/cell.h"
 
+/* Takes a level's SKU, its warehouse, and the time of its count. */
+#define LATER_COUNT_NOTE                                                                           \
+    "%s in %s was counted later, at %s. That count has already taken this in, so on hand does "    \
+    "not change."
+
 static inline bool record_is_in(const json_t *record, const char *state)
 {
     return text_equal(member_text(record, "state"), state);

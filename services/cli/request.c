@@ -92,6 +92,7 @@ enum exit_status request_show(struct cli *cli, const json_t *reply)
 {
     if (!reply)
         return failure_report(cli);
+    cli->reply = reply;
     if (cli->options.is_json)
         output_json(reply);
     else

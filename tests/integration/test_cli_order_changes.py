@@ -50,7 +50,8 @@ def test_a_paid_order_shows_what_to_collect_or_refund(shop):
     cli, sku = Cli(shop), shop.new_sku(5)
     order_id = shop.submit(sku, lines=[line(sku, 2, 100)])
     shop.pay(order_id).ok()
-    assert ["To refund", "100"] in cli.run("order", "amend", order_id, f"{sku}:-1").rows
+    rows = cli.run("order", "amend", order_id, f"{sku}:-1").rows
+    assert ["To refund once shipped", "100"] in rows
     assert ["Owing", "50"] in cli.run("order", "amend", order_id, f"{sku}:+1@150").rows
     assert "order confirm" in cli.run("order", "ship", order_id, status=REFUSED).err
     assert ["To refund", "200"] in cli.run("order", "cancel", order_id).rows
@@ -115,11 +116,14 @@ def test_list_filters_by_warehouse_debt_and_day(shop):
 ])
 def test_a_rerun_after_a_lost_reply_counts_once(shop, verb, goods, level):
     def pass_on(request):
-        if not request["method"].endswith(verb.title()):
+        method = request["method"].split("/")[-1]
+        if method in ("Get", "History"):
+            return {"code": "OK", "body": shop.order.ok(method, **request["body"])}
+        if method != verb.title():
             return {"code": "OK", "body": {}}
         return {"body": shop.order.ok(verb.title(), **request["body"]), "code": codes.pop(0)}
 
-    sku, codes = shop.new_sku(7), ["UNAVAILABLE", "OK", "OK"]
+    sku, codes = shop.new_sku(7), ["UNAVAILABLE", "OK"]
     order_id = order_in_state(shop, "PAID", sku, 5)
     version = Cli(shop).json("order", "ship", order_id, f"{sku}:2")["version"]
     command = ("order", verb, order_id, f"{sku}:{goods}")
@@ -128,7 +132,7 @@ def test_a_rerun_after_a_lost_reply_counts_once(shop, verb, goods, level):
         assert "--change-id" in cli.run(*command, status=UNKNOWN).err
         assert cli.json(*command)["version"] == version + 1
         shop.wait_for_level(sku, *level)
-        assert cli.json(*command)["version"] == version + 2
+        assert cli.json(*command, status=REFUSED)["reason"] == "ALREADY_RECORDED"
 
 
 def test_an_amendment_that_was_refused_for_good_is_sent_anew(shop):

@@ -2,6 +2,7 @@
 
 #include "lockstock/v1/order.pb-c.h"
 #include "services/cli/listing.h"
+#include "services/cli/lookup.h"
 #include "services/cli/order/view.h"
 
 #include <inttypes.h>
@@ -23,12 +24,24 @@ static const char *count_lines(struct arena *arena, const json_t *order)
     return arena_printf(arena, "%zu", json_array_size(json_object_get(order, "lines")));
 }
 
+static enum exit_status run_list(struct cli *cli)
+{
+    enum exit_status exit_status = listing_run(cli);
+    json_t *warehouse = json_object_get(cli->given, "warehouse");
+    if (warehouse && exit_status == EXIT_DONE)
+        lookup_note_unknown_warehouses(cli, json_build(&cli->arena, "[O]", warehouse));
+    return exit_status;
+}
+
 const struct command order_list_command = {
     .name = "order list",
     .summary = "List orders, newest first",
+    .description =
+        "Both PAID and CONFIRMED orders are ready to pick, so a picking list takes both.",
     .examples = EXAMPLES("lockstock order list --limit 20",
                          "lockstock order list --state unpaid --customer ada",
                          "lockstock order list --state paid --warehouse leeds",
+                         "lockstock order list --state confirmed --warehouse leeds",
                          "lockstock order list --owing --state shipped --created-before 2030-01-01",
                          "lockstock order list --state shipped --csv > shipped.csv"),
     .fields = FIELDS(
@@ -46,6 +59,7 @@ const struct command order_list_command = {
         LIMIT_FIELD, {"--csv", "csv", FIELD_SWITCH, NULL, "print CSV, with a row for each order"}),
     .method = ORDER_METHOD("List"),
     .list = "orders",
+    .run = run_list,
     .columns = COLUMNS({"ORDER", "order_id"}, {"STATE", "state"}, {"CUSTOMER", "customer_id"},
                        {"LINES", NULL, CELL_NUMBER, count_lines}, {"TOTAL", "total", CELL_NUMBER},
                        {"OWING", NULL, CELL_NUMBER, order_owing}, {"CURRENCY", "currency"},

@@ -100,7 +100,9 @@ void view_order(struct cli *cli, const json_t *order)
         {"Order", "order_id"}, {"State", "state"}, {"Units", .derive = progress},
         {"Reason", "close_reason"}, {"Version", "version", CELL_NUMBER},
         {"Customer", "customer_id"}, {"Total", "total", CELL_NUMBER},
-        {"Owing", .derive = order_owing}, {"To refund", .derive = to_refund},
+        {"Owing", .derive = order_owing},
+        /* A live order may yet grow back to what was paid. */
+        {record_is_live(order) ? "To refund once shipped" : "To refund", .derive = to_refund},
         {"Currency", "currency"}, {"Payment", "payment_id"}, {"Tracking", "tracking"},
         {"Note", "note"}, {"Created", "created_at_ms", CELL_TIME}, {"Pay by", .derive = pay_by},
         {"Confirmed", "confirmed_at_ms", CELL_TIME}, {"Paid", "paid_at_ms", CELL_TIME},

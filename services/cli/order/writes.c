@@ -3,8 +3,20 @@
 #include "proto/contract/limits.h"
 #include "services/cli/change.h"
 #include "services/cli/goods.h"
+#include "services/cli/lookup.h"
+#include "services/cli/order/review.h"
 #include "services/cli/order/view.h"
 #include "services/cli/view/output.h"
+
+#define NOTHING_RECORDED "Nothing was recorded by this run: "
+
+static enum exit_status run_submit(struct cli *cli)
+{
+    enum exit_status exit_status = request_run(cli);
+    if (cli->status.code == CODE_FAILED_PRECONDITION)
+        lookup_note_unknown_warehouses(cli, json_object_get(cli->given, "warehouses"));
+    return exit_status;
+}
 
 const struct command order_submit_command = {
     .name = "order submit",
@@ -31,18 +43,27 @@ const struct command order_submit_command = {
          "take only from these, best first (default all, by name)"}),
     .method = ORDER_METHOD("Submit"),
     .view = view_order,
+    .run = run_submit,
     .retry_advice = "The order may or may not exist. Run the same command again to finish it, or "
                     "withdraw it with: lockstock order cancel ID",
 };
 
 static enum exit_status run_pay(struct cli *cli)
 {
+    const json_t *before = review_order(cli);
     const json_t *order = request_send(cli, &cli->arena, cli->command->method, cli->given);
     if (!order && text_equal(cli->status.reason, "ORDER_EXPIRED"))
         cli->advice = json_object_get(cli->given, "revive")
                           ? "The order cannot be revived. Refund this payment, which stays refused."
                           : "Refund this payment, or lock the goods again by adding --revive.";
-    return request_show(cli, order);
+    enum exit_status exit_status = request_show(cli, order);
+    if (review_is_unchanged(cli, before)) {
+        output_note(NOTHING_RECORDED "the order already has this payment.");
+        const char *owing = order_owing(&cli->arena, order);
+        if (*owing)
+            output_note("%s is still owing. A further payment needs an id of its own.", owing);
+    }
+    return exit_status;
 }
 
 const struct command order_pay_command = {
@@ -73,6 +94,15 @@ const struct command order_confirm_command = {
     .view = view_order,
 };
 
+static enum exit_status send_change(struct cli *cli, const json_t *before)
+{
+    /* If the order could not be read, its history is not worth a second wait. */
+    enum exit_status exit_status = change_run(cli, before ? review_is_new : NULL);
+    if (review_is_unchanged(cli, before))
+        output_note(NOTHING_RECORDED "the order already has this change.");
+    return exit_status;
+}
+
 static enum exit_status run_amend(struct cli *cli)
 {
     json_t *added = json_array();
@@ -87,7 +117,7 @@ static enum exit_status run_amend(struct cli *cli)
     json_object_del(cli->given, "changes");
     json_object_set_new(cli->given, "add", added);
     json_object_set_new(cli->given, "remove", removed);
-    return change_run(cli);
+    return send_change(cli, review_order(cli));
 }
 
 const struct command order_amend_command = {
@@ -97,10 +127,15 @@ const struct command order_amend_command = {
         "A CHANGE is SKU:-QTY to remove units, or SKU:+QTY@PRICE to add a line, which may end in\n"
         ",no-stock and ,ref=TEXT as for order submit. All apply or none, removals first, and what "
         "the\n"
-        "order keeps stays locked. To change a price, remove the units and add them again.",
-    .examples = EXAMPLES("lockstock order amend o-1 TEA:-2 --reason 'short at picking'",
-                         "lockstock order amend o-1 MUG:-1 CUP:+1@799 --if-version 2",
-                         "lockstock order amend o-1 GOODWILL:+1@-200,no-stock"),
+        "order keeps stays locked. To change a price, remove the units and add them again.\n"
+        "Removal takes from the SKU's last line backwards, and puts the units back on sale. If "
+        "they\n"
+        "are missing from the shelf, write them off first, so that they never sell:\n"
+        "lockstock stock adjust SKU -QTY --reason missing",
+    .examples =
+        EXAMPLES("lockstock order amend o-1 TEA:-2 --reason 'short at picking' --change-id pick-7",
+                 "lockstock order amend o-1 MUG:-1 CUP:+1@799 --if-version 2",
+                 "lockstock order amend o-1 GOODWILL:+1@-200,no-stock"),
     .fields =
         FIELDS({"ID", "order_id"}, {"CHANGE...", "changes", FIELD_AMENDMENT},
                {"--reason", "reason", FIELD_REMARK, "TEXT", "kept in the order's history"},
@@ -155,26 +190,43 @@ const struct command order_cancel_command = {
     .view = view_cancelled,
 };
 
-/* Gives each line the --warehouse, if there is one. */
-static enum exit_status run_with_lines(struct cli *cli)
+static enum exit_status ship_rest(struct cli *cli, const json_t *before)
+{
+    /* This is safe to repeat without an id. */
+    enum exit_status exit_status = request_run(cli);
+    if (review_is_unchanged(cli, before))
+        output_note(NOTHING_RECORDED
+                    "the order had already shipped, and keeps its tracking and date.");
+    return exit_status;
+}
+
+/* Ship or Return. `date` is NULL for now. */
+static enum exit_status move_goods(struct cli *cli, const json_t *date)
 {
     const json_t *lines = json_object_get(cli->given, "lines");
     json_t *warehouse = json_object_get(cli->given, "warehouse");
+    if (warehouse && !lines) {
+        status_invalid(&cli->status, "--warehouse needs the goods that left it, as SKU:QTY");
+        return failure_report(cli);
+    }
+    bool may_surprise = warehouse || date;
     for (size_t i = 0; warehouse && i < json_array_size(lines); i++)
         json_object_set(json_array_get(lines, i), "warehouse", warehouse);
     json_object_del(cli->given, "warehouse");
-    return change_run(cli);
+
+    const json_t *before = review_order(cli);
+    if (!review_date(cli, before, date))
+        return failure_report(cli);
+    const json_t *levels = before && may_surprise ? review_levels(cli, before) : NULL;
+    enum exit_status exit_status = lines ? send_change(cli, before) : ship_rest(cli, before);
+    if (before && may_surprise && cli->reply && !review_is_unchanged(cli, before))
+        review_movements(cli, before, levels, date);
+    return exit_status;
 }
 
 static enum exit_status run_ship(struct cli *cli)
 {
-    if (json_object_get(cli->given, "lines"))
-        return run_with_lines(cli);
-    /* Shipping all the rest is safe to repeat without an id. */
-    if (!json_object_get(cli->given, "warehouse"))
-        return request_run(cli);
-    status_invalid(&cli->status, "--warehouse needs the goods that left it, as SKU:QTY");
-    return failure_report(cli);
+    return move_goods(cli, json_object_get(cli->given, "shipped_at_ms"));
 }
 
 const struct command order_ship_command = {
@@ -183,10 +235,10 @@ const struct command order_ship_command = {
     .description = "The order must be paid or confirmed. Without SKU:QTY, all that is open has "
                    "left. The order\n"
                    "is SHIPPED once nothing is open.",
-    .examples = EXAMPLES("lockstock order ship o-1",
-                         "lockstock order ship o-1 --shipped-at 2030-01-31T14:05",
-                         "lockstock order ship o-2 TEA:6 --tracking JD0142 --change-id box-1",
-                         "lockstock order ship o-2 TEA:4 MUG:1 --warehouse leeds"),
+    .examples = EXAMPLES(
+        "lockstock order ship o-1", "lockstock order ship o-1 --shipped-at 2030-01-31T14:05",
+        "lockstock order ship o-2 TEA:6 --tracking JD0142 --change-id box-1",
+        "lockstock order ship o-2 TEA:4 MUG:1 --warehouse leeds --change-id box-2"),
     .fields =
         FIELDS({"ID", "order_id"}, {"[SKU:QTY]...", "lines", FIELD_SHIPPED},
                {"--warehouse", "warehouse", FIELD_TEXT, "NAME",
@@ -200,14 +252,20 @@ const struct command order_ship_command = {
     .run = run_ship,
 };
 
+static enum exit_status run_return(struct cli *cli)
+{
+    return move_goods(cli, json_object_get(cli->given, "returned_at_ms"));
+}
+
 const struct command order_return_command = {
     .name = "order return",
     .summary = "Record that shipped goods have come back",
     .description = "They go back on hand, except for the N of them that are damaged. The order "
                    "keeps its state\n"
                    "and its total, so any refund is yours to work out.",
-    .examples = EXAMPLES("lockstock order return o-1 TEA:2 --change-id rma-17",
-                         "lockstock order return o-2 MUG:3,damaged=1 --warehouse leeds"),
+    .examples =
+        EXAMPLES("lockstock order return o-1 TEA:2 --change-id rma-17",
+                 "lockstock order return o-2 MUG:3,damaged=1 --warehouse leeds --change-id rma-18"),
     .fields = FIELDS({"ID", "order_id"}, {"SKU:QTY[,damaged=N]...", "lines", FIELD_RETURNED},
                      {"--warehouse", "warehouse", FIELD_TEXT, "NAME",
                       "where they came back (default where the SKU's latest shipment left)"},
@@ -217,5 +275,5 @@ const struct command order_return_command = {
                      CHANGE_ID_FIELD),
     .method = ORDER_METHOD("Return"),
     .view = view_order,
-    .run = run_with_lines,
+    .run = run_return,
 };

@@ -61,6 +61,7 @@ static void print_verdict(struct arena *arena, const json_t *facts)
     uint64_t on_hand = 0;
     uint64_t locked = 0;
     uint64_t for_sale = 0;
+    const char *shortfalls = "";
     for (size_t i = 0; i < json_array_size(levels); i++) {
         const json_t *level = json_array_get(levels, i);
         on_hand += (uint64_t)member_number(level, "on_hand");
@@ -68,11 +69,15 @@ static void print_verdict(struct arena *arena, const json_t *facts)
         /* One warehouse's shortfall does not stop another from selling. */
         int64_t available = member_number(level, "available");
         for_sale += (uint64_t)MAX(available, 0);
+        if (available < 0)
+            shortfalls = arena_printf(arena, "%s%s %s is %" PRId64 " short", shortfalls,
+                                      *shortfalls ? "," : ", but", member_text(level, "warehouse"),
+                                      -available);
     }
-    printf("%s %s: %" PRId64 " on hand, and orders hold %" PRIu64 ".\n\n",
+    printf("%s %s: %" PRId64 " on hand, and orders hold %" PRIu64 "%s.\n\n",
            text_escape(arena, member_text(facts, "sku")),
            for_sale > 0 ? arena_printf(arena, "has %" PRIu64 " for sale", for_sale) : "is sold out",
-           (int64_t)on_hand, locked);
+           (int64_t)on_hand, locked, text_escape(arena, shortfalls));
 }
 
 static void view(struct cli *cli, const json_t *facts)

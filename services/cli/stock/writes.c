@@ -2,6 +2,8 @@
 
 #include "proto/contract/limits.h"
 #include "services/cli/change.h"
+#include "services/cli/goods.h"
+#include "services/cli/parse/moment.h"
 #include "services/cli/stock/stock.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
@@ -64,7 +66,7 @@ static enum exit_status run_count(struct cli *cli)
     }
     json_object_set_new(cli->given, "counts", json_pack("[o]", row));
     enum exit_status exit_status =
-        json_object_get(cli->given, "dry_run") ? request_run(cli) : change_run(cli);
+        json_object_get(cli->given, "dry_run") ? request_run(cli) : change_run(cli, NULL);
     note_other_warehouses(cli, row);
     return exit_status;
 }
@@ -100,7 +102,13 @@ static void view_adjusted(struct cli *cli, const json_t *level)
 
 static enum exit_status run_adjust(struct cli *cli)
 {
-    enum exit_status exit_status = change_run(cli);
+    enum exit_status exit_status = change_run(cli, NULL);
+    int64_t at_ms = member_number(cli->given, "happened_at_ms");
+    int64_t counted_at_ms = member_number(cli->reply, "counted_at_ms");
+    if (at_ms > 0 && at_ms < counted_at_ms)
+        output_note(LATER_COUNT_NOTE, member_text(cli->reply, "sku"),
+                    member_text(cli->reply, "warehouse"),
+                    moment_format_local(&cli->arena, counted_at_ms));
     note_other_warehouses(cli, cli->given);
     return exit_status;
 }
