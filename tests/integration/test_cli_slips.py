@@ -33,18 +33,21 @@ def test_shipping_more_than_a_warehouse_has_free_warns(shop, held, short):
 
 
 @pytest.mark.parametrize("verb, flag", [("ship", "--shipped-at"), ("return", "--returned-at")])
-def test_a_date_long_before_the_order_is_refused(shop, verb, flag):
+def test_a_date_long_before_the_order_is_refused_if_a_count_would_swallow_it(shop, verb, flag):
     cli, sku = Cli(shop), shop.new_sku(5)
     order_id = order_in_state(shop, "PAID", sku, 3)
     created_at_ms = cli.json("order", "ship", order_id, f"{sku}:2")["created_at_ms"]
-    command = ("order", verb, order_id, f"{sku}:1", flag)
-    error = cli.run(*command, str(created_at_ms - 25 * HOUR_MS), status=USAGE).err
-    assert shown(created_at_ms - 25 * HOUR_MS) in error and shown(created_at_ms) in error
-    error = cli.run(*command, str(created_at_ms - 23 * HOUR_MS)).err
+    too_early_ms = created_at_ms - 25 * HOUR_MS
+    command = ("order", verb, order_id, f"{sku}:1", flag, str(too_early_ms))
+    error = cli.run(*command).err
     assert ("dated at their shipment" in error) == (verb == "return")
     # The count came before the order, so it cannot have seen these goods move.
     assert "counted later" not in error
     shop.wait_for_level(sku, *{"ship": (2, 0), "return": (4, 1)}[verb])
+
+    shop.count(sku, 9)
+    error = cli.run(*command, "--change-id", "again", status=USAGE).err
+    assert shown(too_early_ms) in error and shown(created_at_ms) in error
 
 
 def test_a_movement_that_a_later_count_took_in_is_pointed_out(shop):

@@ -85,14 +85,22 @@ bool review_is_new(struct cli *cli, const char *change_id)
     return true;
 }
 
-bool review_date(struct cli *cli, const json_t *order, const json_t *date)
+bool review_date(struct cli *cli, const json_t *order, const json_t *levels, const json_t *date)
 {
     int64_t at_ms = json_integer_value(date);
     int64_t created_at_ms = member_number(order, "created_at_ms");
-    return at_ms == 0 || at_ms >= created_at_ms - DAY_MS ||
-           status_invalid(&cli->status, "%s is more than a day before the order was created, at %s",
-                          moment_format_local(&cli->arena, at_ms),
-                          moment_format_local(&cli->arena, created_at_ms));
+    for (size_t i = 0; at_ms > 0 && at_ms < created_at_ms - DAY_MS && i < json_array_size(levels);
+         i++) {
+        const json_t *level = json_array_get(levels, i);
+        if (member_number(level, "counted_at_ms") > created_at_ms)
+            return status_invalid(&cli->status,
+                                  "%s is more than a day before the order was created, at %s; and "
+                                  "%s was counted since, so its stock would not move",
+                                  moment_format_local(&cli->arena, at_ms),
+                                  moment_format_local(&cli->arena, created_at_ms),
+                                  member_text(level, "sku"));
+    }
+    return true;
 }
 
 bool review_is_unchanged(const struct cli *cli, const json_t *before)

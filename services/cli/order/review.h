@@ -8,8 +8,9 @@
 const json_t *review_order(struct cli *cli);
 /* A `change_guard`: refuses an Amend, Ship or Return that the history has under another id. */
 bool review_is_new(struct cli *cli, const char *change_id);
-/* Refuses a movement's `date`, which may be NULL, if it is long before the order. */
-bool review_date(struct cli *cli, const json_t *order, const json_t *date);
+/* Refuses a movement's `date`, which may be NULL, if it is long before the order and a count would
+ * swallow it. */
+bool review_date(struct cli *cli, const json_t *order, const json_t *levels, const json_t *date);
 /* Whether the command succeeded, and left the order as it was `before`. */
 bool review_is_unchanged(const struct cli *cli, const json_t *before);
 

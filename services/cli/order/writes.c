@@ -215,9 +215,9 @@ static enum exit_status move_goods(struct cli *cli, const json_t *date)
     json_object_del(cli->given, "warehouse");
 
     const json_t *before = review_order(cli);
-    if (!review_date(cli, before, date))
-        return failure_report(cli);
     const json_t *levels = before && may_surprise ? review_levels(cli, before) : NULL;
+    if (!review_date(cli, before, levels, date))
+        return failure_report(cli);
     enum exit_status exit_status = lines ? send_change(cli, before) : ship_rest(cli, before);
     if (before && may_surprise && cli->reply && !review_is_unchanged(cli, before))
         review_movements(cli, before, levels, date);
