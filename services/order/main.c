@@ -95,7 +95,7 @@ int main(int argc, char **argv)
          "time to pay, unless the order names its own", .fallback = "30m",
          .least = LIMIT_LEAST_PAY_WINDOW_MS, .most = LIMIT_PAY_WINDOW_MS},
         {"remind", SETTING_DURATION, &config.remind_ms, "TIME",
-         "between reminders of a change that stock has not applied", .fallback = "30s",
+         "from a change to its second reminder, if stock has not applied it", .fallback = "30s",
          .least = 100, .most = MINUTE_MS},
         setting_optional(setting_peer("hook-url", "a HookService to ask after the stock is locked",
                                       &config.hook_url)),

@@ -9,7 +9,14 @@
 #include "services/order/service.h"
 #include "services/order/store/journal.h"
 
-enum { MOST_POLL_MS = 1000, ROUND_GAP_MS = 50, PATIENCE_MS = 5000 };
+enum {
+    /* With the time to notice it, an entry is reminded of once a minute. */
+    LONGEST_WAIT_MS = 55000,
+    MOST_POLL_MS = 1000,
+    /* After a full round. That many are owed only under a backlog, to which more reminders add. */
+    ROUND_GAP_MS = 500,
+    PATIENCE_MS = 5000,
+};
 
 struct owed {
     relay *relay;
@@ -25,7 +32,8 @@ static bool remind_of_due(db *db, void *context)
     int64_t now_ms = 0;
     db_waive_durability(db);
     if (!db_now(db, &now_ms) ||
-        !journal_store_claim_due(db, now_ms, now_ms + owed->remind_ms, &owed->ids, &owed->has_more))
+        !journal_store_claim_due(db, now_ms, MIN(owed->remind_ms, LONGEST_WAIT_MS), LONGEST_WAIT_MS,
+                                 &owed->ids, &owed->has_more))
         return false;
     struct outbox outbox = outbox_begin(db, now_ms);
     struct mq_message reminder =

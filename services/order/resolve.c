@@ -9,8 +9,6 @@
 #include "services/order/store/journal.h"
 #include "services/order/store/orders.h"
 
-enum { MAX_BATCH_ENTRIES_SIZE = 256 * 1024 };
-
 /* One order of one call. */
 struct inquiry {
     const char *order_id;
@@ -19,11 +17,10 @@ struct inquiry {
     struct names refused_holds;
 };
 
-Ls__Resolution *resolve_order(db *db, const char *order_id, struct standing standing,
-                              const struct progress *progress, struct names refused_holds,
-                              size_t *size)
+Ls__Resolution *resolution_begin(struct arena *arena, const char *order_id,
+                                 struct standing standing, struct names refused_holds)
 {
-    Ls__Resolution *resolution = message_new(db_arena(db), &ls__resolution__descriptor);
+    Ls__Resolution *resolution = message_new(arena, &ls__resolution__descriptor);
     enum verdict verdict = standing_verdict(standing);
     resolution->order_id = order_id;
     resolution->verdict = (Ls__Verdict)verdict;
@@ -31,9 +28,7 @@ Ls__Resolution *resolve_order(db *db, const char *order_id, struct standing stan
     resolution->journal_length = standing_journal_length(standing);
     resolution->refused_holds = refused_holds.items;
     resolution->n_refused_holds = refused_holds.count;
-    return verdict != VERDICT_REPLAY || journal_store_read(db, progress, resolution, size)
-               ? resolution
-               : NULL;
+    return resolution;
 }
 
 static void add_inquiries(struct arena *arena, const Ls__ResolveRequest *request,
@@ -120,32 +115,35 @@ static bool confirm_progress(db *db, const GPtrArray *inquiries)
 
 static bool answer(struct batch *batch, const GPtrArray *inquiries)
 {
-    struct inquiry **next = (struct inquiry **)inquiries->pdata;
-    size_t size = 0;
+    struct journal_query *queries = ARENA_ARRAY(batch->arena, struct journal_query, inquiries->len);
+    Ls__Resolution **results = ARENA_ARRAY(batch->arena, Ls__Resolution *, inquiries->len);
+    Ls__OrderState *states = ARENA_ARRAY(batch->arena, Ls__OrderState, inquiries->len);
+    size_t query_count = 0;
     bool has_promise = false;
-    for (size_t i = 0; i < batch->count; i++) {
-        Ls__ResolveResponse reply = LS__RESOLVE_RESPONSE__INIT;
-        reply.n_results = reply.n_states =
-            ((const Ls__ResolveRequest *)batch_request(batch, i))->n_order_ids;
-        reply.results = ARENA_ARRAY(batch->arena, Ls__Resolution *, reply.n_results);
-        reply.states = ARENA_ARRAY(batch->arena, Ls__OrderState, reply.n_states);
-        for (size_t j = 0; j < reply.n_results; j++) {
-            const struct inquiry *each = *next++;
-            reply.results[j] = resolve_order(batch->db, each->order_id, each->standing,
-                                             each->progress, each->refused_holds, &size);
-            if (!reply.results[j])
-                return false;
-            if (size > MAX_BATCH_ENTRIES_SIZE && inquiries->len > 1)
-                return status_too_large(batch->status,
-                                        "the orders' journals are too long together");
-            reply.states[j] = (Ls__OrderState)each->standing.state;
-            has_promise |= reply.results[j]->verdict != LS__VERDICT__HOLD;
-        }
-        if (!batch_reply(batch, i, &reply.base))
-            return false;
+    for (unsigned i = 0; i < inquiries->len; i++) {
+        const struct inquiry *each = inquiries->pdata[i];
+        results[i] =
+            resolution_begin(batch->arena, each->order_id, each->standing, each->refused_holds);
+        states[i] = (Ls__OrderState)each->standing.state;
+        has_promise |= results[i]->verdict != LS__VERDICT__HOLD;
+        if (results[i]->verdict == LS__VERDICT__REPLAY)
+            queries[query_count++] = (struct journal_query){each->progress, results[i]};
     }
     if (!has_promise)
         db_waive_durability(batch->db);
+    if (!journal_store_read(batch->db, queries, query_count))
+        return false;
+
+    for (size_t i = 0, first = 0; i < batch->count; i++) {
+        Ls__ResolveResponse reply = LS__RESOLVE_RESPONSE__INIT;
+        reply.n_results = reply.n_states =
+            ((const Ls__ResolveRequest *)batch_request(batch, i))->n_order_ids;
+        reply.results = results + first;
+        reply.states = states + first;
+        first += reply.n_results;
+        if (!batch_reply(batch, i, &reply.base))
+            return false;
+    }
     return true;
 }
 

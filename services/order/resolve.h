@@ -1,11 +1,8 @@
 #pragma once
 
-#include "lib/db/db.h"
 #include "lockstock/v1/common.pb-c.h"
 #include "services/order/rules/order.h"
 
-/* What stock is to do next for an order that has a row, or NULL. `progress` may be NULL. It adds
- * the stored size of the entries to `size`. */
-Ls__Resolution *resolve_order(db *db, const char *order_id, struct standing standing,
-                              const struct progress *progress, struct names refused_holds,
-                              size_t *size);
+/* What stock is to do for an order that has a row. `journal_store_read` adds the entries. */
+Ls__Resolution *resolution_begin(struct arena *arena, const char *order_id,
+                                 struct standing standing, struct names refused_holds);

@@ -60,12 +60,16 @@ static void park(struct check *check, const char *reason)
               LOG_TEXT("cause", reason));
 }
 
-static void take_progress(struct arena *round_arena, struct check *check, Ls__Verdict verdict,
-                          const Ls__SettleResult *result)
+static void take_progress(struct arena *round_arena, struct check *check,
+                          const Ls__Resolution *resolution, const Ls__SettleResult *result)
 {
-    /* A verdict is a whole journal of one entry, unless the order has changed since it was given.
-     */
-    if (verdict != LS__VERDICT__REPLAY && result->applied <= 1 && result->n_holds == 0) {
+    /* A verdict is a whole journal of one entry, unless the order has changed since it was given. A
+     * replay that had no entries has none to confirm. */
+    bool has_caught_up =
+        resolution->verdict != LS__VERDICT__REPLAY
+            ? result->applied <= 1
+            : resolution->n_entries == 0 && result->applied == resolution->journal_length;
+    if (has_caught_up && result->n_holds == 0) {
         check->fate = FATE_DONE;
         return;
     }
@@ -79,9 +83,10 @@ static void take_progress(struct arena *round_arena, struct check *check, Ls__Ve
     check->progress->n_holds = progress.hold_count;
 }
 
-static void take_result(struct arena *round_arena, struct check *check, Ls__Verdict verdict,
-                        const Ls__SettleResult *result)
+static void take_result(struct arena *round_arena, struct check *check,
+                        const Ls__Resolution *resolution, const Ls__SettleResult *result)
 {
+    Ls__Verdict verdict = resolution->verdict;
     switch (result->outcome) {
     case LS__SETTLE_RESULT__OUTCOME__SETTLED:
         log_debug(verdict == LS__VERDICT__REPLAY   ? "replayed"
@@ -89,10 +94,10 @@ static void take_result(struct arena *round_arena, struct check *check, Ls__Verd
                                                    : "released",
                   LOG_TEXT("order_id", check->order_id));
         count_result(check->state, result);
-        take_progress(round_arena, check, verdict, result);
+        take_progress(round_arena, check, resolution, result);
         break;
     case LS__SETTLE_RESULT__OUTCOME__UNCHANGED:
-        take_progress(round_arena, check, verdict, result);
+        take_progress(round_arena, check, resolution, result);
         break;
     case LS__SETTLE_RESULT__OUTCOME__CONTRADICTED:
         park(check, verdict == LS__VERDICT__REPLAY
@@ -140,7 +145,7 @@ static bool settle(struct turn *turn, const Ls__SettleRequest *request, struct c
     for (size_t i = 0; i < reply->n_results; i++) {
         if (!text_equal(reply->results[i]->order_id, checks[i]->order_id))
             return fail("Settle", &call, status);
-        take_result(turn->round_arena, checks[i], request->orders[i]->verdict, reply->results[i]);
+        take_result(turn->round_arena, checks[i], request->orders[i], reply->results[i]);
     }
     return true;
 }

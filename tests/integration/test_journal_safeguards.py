@@ -8,6 +8,7 @@ from support.client import RETRYABLE
 from support.proxy import Fault
 from support.sale import Sale, units
 from support.shop import call_until_known, line
+from support.statement_proxy import StatementProxy
 from support.waiting import wait_for_value, wait_until
 
 
@@ -151,3 +152,24 @@ def test_a_return_and_a_part_shipment_reach_stock_although_every_queue_is_purged
     lab.wait_for_level(mug, on_hand=9, locked=0)
     lab.wait_for_level(jug, on_hand=6, locked=1)
     wait_for_value(lambda: lab.order.ok("Stats")["journal_lag_ms"], 0, "the journal's lag")
+
+
+def test_the_journals_of_many_orders_are_read_together(lab):
+    """With a trip for each, a backlog outlasts every Resolve on a slow link, and never shrinks."""
+    lab.start_stock()
+    database = lab.own(StatementProxy(lab.order_db))
+    lab.start_order(order_db=database.url)
+    sku = lab.new_sku(200)
+    sales = [Sale.paid(lab, line(sku, 3)) for _ in range(40)]
+    for sale in sales:
+        sale.ship(units(sku, 1)).ok()
+        sale.ship(units(sku, 1)).ok()
+    statements = []
+    database.trap_if(Fault.HOLD_REQUEST, lambda packet: bool(statements.append(packet)))
+
+    results = lab.order.ok(
+        "Resolve", order_ids=[sale.id for sale in sales],
+        progress=[{"order_id": sale.id, "applied": 1} for sale in sales[20:]])["results"]
+    assert [[entry["number"] for entry in each["entries"]] for each in results] == (
+        [[1, 2]] * 20 + [[2]] * 20)
+    assert sum(b"entry FROM journal" in statement for statement in statements) == 2

@@ -17,6 +17,7 @@
 #include "services/order/flow/states.h"
 #include "services/order/ledger.h"
 #include "services/order/resolve.h"
+#include "services/order/store/journal.h"
 #include "services/order/store/orders.h"
 #include "services/order/wire.h"
 
@@ -141,11 +142,12 @@ static bool prepare_answer(struct batch *batch, size_t index)
     struct flow *flow = flow_at(batch, index);
     const struct decision *decision = flow->decision;
     if (decision->need == NEED_SETTLE) {
-        size_t size = 0;
         flow->resolution =
-            resolve_order(batch->db, decision->order.id, order_standing(&decision->order),
-                          flow->command.findings.progress, decision->refused_holds, &size);
-        return flow->resolution != NULL;
+            resolution_begin(batch->arena, decision->order.id, order_standing(&decision->order),
+                             decision->refused_holds);
+        return journal_store_read(
+            batch->db, &(struct journal_query){flow->command.findings.progress, flow->resolution},
+            1);
     }
     if (decision->need != NEED_NOTHING)
         return true;

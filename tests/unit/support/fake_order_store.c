@@ -97,13 +97,15 @@ bool __wrap_journal_store_write(G_GNUC_UNUSED db *db, const GPtrArray *decisions
 }
 
 /* The fake has room for only one order's journal. */
-bool __wrap_journal_store_read(G_GNUC_UNUSED db *db, const struct progress *progress,
-                               Ls__Resolution *resolution, size_t *size)
+bool __wrap_journal_store_read(G_GNUC_UNUSED db *db, const struct journal_query *queries,
+                               size_t count)
 {
+    cr_assert_eq(count, 1);
+    const struct progress *progress = queries->progress;
+    Ls__Resolution *resolution = queries->resolution;
     resolution->entries = ARENA_ARRAY(&scratch, Ls__JournalEntry *, fake.journal->len);
     for (int64_t i = progress ? progress->applied : 0; i < resolution->journal_length; i++)
         resolution->entries[resolution->n_entries++] =
             journal_entry_to_wire(&scratch, fake.journal->pdata[i]);
-    *size += resolution->n_entries;
     return true;
 }
