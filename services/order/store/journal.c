@@ -15,8 +15,8 @@ bool journal_store_write(db *db, const GPtrArray *decisions, int64_t now_ms, int
 {
     struct arena *arena = db_arena(db);
     struct db_bulk entries =
-        db_bulk_begin(db, "INSERT INTO journal (order_id, number, written_at_ms, remind_at_ms, "
-                          "entry) VALUES (?, ?, ?, ?, ?)");
+        db_bulk_begin(db, "INSERT INTO journal (order_id, number, written_at_ms, remind_at_ms,"
+                          " entry) VALUES (?, ?, ?, ?, ?)");
     struct db_bulk details =
         db_bulk_begin(db, "INSERT INTO details (order_id, version, detail) VALUES (?, ?, ?)");
     for (unsigned i = 0; i < decisions->len; i++) {
@@ -154,9 +154,8 @@ bool journal_store_claim_due(db *db, int64_t now_ms, int64_t least_ms, int64_t m
 {
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   "SELECT order_id, number, written_at_ms FROM journal FORCE INDEX (owed) WHERE "
-                   "remind_at_ms <= ?"
-                   " ORDER BY remind_at_ms LIMIT ? FOR UPDATE SKIP LOCKED",
+                   "SELECT order_id, number, written_at_ms FROM journal FORCE INDEX (owed)"
+                   " WHERE remind_at_ms <= ? ORDER BY remind_at_ms LIMIT ? FOR UPDATE SKIP LOCKED",
                    DB_ARGS(DB_INT(now_ms), DB_INT(LIMIT_KEYS))))
         return false;
     struct db_bulk postponed =
@@ -189,8 +188,8 @@ bool journal_store_read_details(db *db, const char *order_id, int64_t first, int
 {
     struct db_rows rows;
     if (!db_select_some(db, &rows, PAGE_SIZE,
-                        "SELECT version, detail FROM details WHERE order_id = ? AND version "
-                        "BETWEEN ? AND ? ORDER BY version",
+                        "SELECT version, detail FROM details"
+                        " WHERE order_id = ? AND version BETWEEN ? AND ? ORDER BY version",
                         DB_ARGS(DB_TEXT(order_id), DB_INT(first), DB_INT(*last))))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
