@@ -51,7 +51,8 @@ def test_a_large_order_passes_both_ways(shop, gateway):
     shop.count(sku, 2000)
     order = largest_order(sku)
     saved = gateway.post("/v1/orders", json.dumps(order).encode().ljust(4 * MIB)).ok()
-    assert saved["lines"] == order["lines"]
+    assert saved["lines"] == [
+        {**each, "no_stock": False, "reference": ""} for each in order["lines"]]
 
 
 def test_one_connection_carries_many_requests(gateway):
