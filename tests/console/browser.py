@@ -108,6 +108,11 @@ class Console:
     def click(self, name: str) -> None:
         self.control(name).click()
 
+    def close_dialog(self) -> None:
+        """Close may have just moved under the pointer, where the console ignores a quick click."""
+        self.press(Keys.ESCAPE)
+        wait_until(lambda: not self.text("dialog"), "the dialog to close")
+
     def centre(self, name: str) -> dict[str, float]:
         return self.run("""
             const box = arguments[0].getBoundingClientRect();

@@ -30,7 +30,7 @@ def test_an_order_on_account_ships_in_parts_comes_back_and_is_paid(
                       lines=[{"sku": sku, "quantity": quantity}])
     console.click("Cancel the order")
     console.see(f"Part of order {order_id} has shipped.", "dialog")
-    console.click("Close")
+    console.close_dialog()
     console.see("6 shipped, 4 open, 2 returned", ".summary")
     console.see("Partly shipped", ".timeline")
     console.see_rows("Reservation", [[sku, "main", "4", "6", "2"]])
@@ -61,7 +61,7 @@ def test_an_order_that_grew_after_its_payment_owes_the_rest(console: Console, sh
     console.go(order_address(order_id))
     console.click("Pay")
     console.see("a payment of £2.50", "dialog")
-    console.click("Close")
+    console.close_dialog()
     console.click("Cancel")
     assert buttons(console) == ["Pay", "Cancel"]
     console.click("Cancel the order")

@@ -51,7 +51,7 @@ def test_an_order_is_extended_paid_and_shipped(
     console.see("card-1", ".summary")
     console.click("Cancel")
     console.see("if the £7.65 is yours to refund", "dialog")
-    console.click("Close")
+    console.close_dialog()
     console.click("Ship")
     console.see("cannot be undone", "dialog")
     assert shop.order_state(order_id) == "PAID"
