@@ -10,21 +10,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from support.secure_servers import mariadb_options
-from support.stack import CHECKOUT, SERVICES, temporary_stack
+from support.stack import CHECKOUT, SERVICES
 
 from . import record
 from .campaign import Campaign
 from .findings import Findings, markdown, target_table
 from .pace import FULL, QUICK
 from .parts import PARTS
-from .rig import Rig
+from .rig import Rig, sized_stack
 from .watch import BrokenRun
 
 PROGRAMS = ("lockstock", "lockstock-order", "lockstock-stock", "lockstock-release-worker",
             "lockstock-gateway", "lockstock-baseline")
-# For every design alike. The pool holds 2,000,000 orders, as the sizing guide asks.
-SERVER_SIZES = ("innodb-buffer-pool-size=4G", "innodb-log-file-size=1G")
 
 EPILOGUE = """
 LOCKSTOCK_BIN_DIR names a folder of ready programs, so that nothing is built.
@@ -100,8 +97,7 @@ def main() -> int:
         pace = replace(pace, audited_orders=())
     start = time.monotonic()
     try:
-        with (temporary_stack(arguments.bin_dir, arguments.base_port) as stack,
-              mariadb_options(stack, *SERVER_SIZES)):
+        with sized_stack(arguments.bin_dir, arguments.base_port) as stack:
             broken = run_parts(Rig(stack, pace, arguments.against), names, arguments.out)
     except KeyboardInterrupt:
         return 130

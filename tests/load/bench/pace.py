@@ -36,7 +36,8 @@ class Pace:
     stored_orders: tuple[int, int]
     audited_orders: tuple[int, ...]
     idle_s: float
-    # Enough that submitting them outlasts the delay, so that checks run meanwhile.
+    compared_rounds: int
+    # In each round.
     compared_orders: int
 
 
@@ -50,7 +51,7 @@ FULL = Pace(
     our_clients=(512, 1024), baseline_clients=(4, 16, 32, 64, 128, 224),
     bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10), sustained=Span(2, 30),
     stored_orders=(200_000, 2_000_000), audited_orders=(100_000, 1_000_000), idle_s=5,
-    compared_orders=30_000,
+    compared_rounds=20, compared_orders=6_000,
 )
 
 QUICK = Pace(
@@ -59,5 +60,5 @@ QUICK = Pace(
     our_clients=(1024,), baseline_clients=(64,), bulk_clients=(2,),
     short=Span(0.6, 1), long=Span(2, 3), sustained=Span(1, 5),
     stored_orders=(4_000, 40_000), audited_orders=(2_000, 20_000), idle_s=2,
-    compared_orders=4_000,
+    compared_rounds=2, compared_orders=2_000,
 )

@@ -9,8 +9,9 @@ from pathlib import Path
 from support.broker import QUEUES, Broker
 from support.database import Database, database_name
 from support.gateway import Gateway
+from support.secure_servers import mariadb_options
 from support.shop import Shop, unique
-from support.stack import Stack
+from support.stack import Stack, temporary_stack
 from support.waiting import wait_until
 
 from .audit import Audit, time_audit
@@ -28,6 +29,14 @@ QUIET_CORES = 0.15
 QUIET_PATIENCE_S = 30
 DRAIN_PATIENCE_S = 300
 MOST_COUNTS = 1000
+# For every design alike. The pool holds 2,000,000 orders, as the sizing guide asks.
+SERVER_SIZES = ("innodb-buffer-pool-size=4G", "innodb-log-file-size=1G")
+
+
+@contextmanager
+def sized_stack(bin_dir: Path, base_port: int | None = None) -> Iterator[Stack]:
+    with temporary_stack(bin_dir, base_port) as stack, mariadb_options(stack, *SERVER_SIZES):
+        yield stack
 
 
 class Rig:

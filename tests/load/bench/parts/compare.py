@@ -1,6 +1,5 @@
 """A plain order's three calls, beside those of another build."""
 
-import sys
 from dataclasses import dataclass
 
 from support.shop import line
@@ -9,8 +8,9 @@ from support.wire import Body
 from ..campaign import IN_FLIGHT, Campaign
 from ..findings import Findings, at_least
 from ..measurement import Spread, ratio
+from ..pace import Pace
 from ..pump import pump
-from ..rig import Rig, Site
+from ..rig import Rig, Site, sized_stack
 from ..watch import BrokenRun
 
 SKUS = [f"plain-{number:04}" for number in range(10_000)]
@@ -27,48 +27,55 @@ class Phase:
     cpu_us: float
 
 
-def _phase(rig: Rig, site: Site, method: str, bodies: list[Body]) -> Phase:
-    rig.await_quiet()
+def _phase(site: Site, method: str, bodies: list[Body]) -> Phase:
     cpu_before_s = site.cpu_s()
     moments_s = pump(site.order, method, bodies, IN_FLIGHT)
     site.drain()
-    # The first third warms up, and lets the checks begin.
-    measured = moments_s[len(moments_s) // 3:]
-    return Phase(ratio(len(measured) - 1, measured[-1] - measured[0]),
+    return Phase(ratio(len(moments_s), moments_s[-1]),
                  (site.cpu_s() - cpu_before_s) * 1e6 / len(bodies))
 
 
-def _sell(rig: Rig) -> dict[str, Phase]:
-    ids = [f"plain-{number:07}" for number in range(rig.pace.compared_orders)]
-    bodies: dict[str, list[Body]] = {
-        "Submit": [{"order_id": each, "customer_id": f"customer-{number % 1000}",
-                    "lines": [line(SKUS[number * STRIDE % len(SKUS)], 1, 250)]}
-                   for number, each in enumerate(ids)],
-        "Pay": [{"order_id": each, "payment_id": f"pay-{each}"} for each in ids],
-        "Ship": [{"order_id": each} for each in ids]}
-    with rig.site() as site:
+def _bodies(method: str, numbers: range) -> list[Body]:
+    bodies: list[Body] = []
+    for number in numbers:
+        order_id = f"plain-{number:07}"
+        bodies.append({"order_id": order_id} | {
+            "Submit": {"customer_id": f"customer-{number % 1000}",
+                       "lines": [line(SKUS[number * STRIDE % len(SKUS)], 1, 250)]},
+            "Pay": {"payment_id": f"pay-{order_id}"},
+            "Ship": {}}[method])
+    return bodies
+
+
+def _sell(sites: list[Site], pace: Pace) -> list[list[dict[str, Phase]]]:
+    """Each site's rounds. They take short turns, since the machine's speed drifts in seconds."""
+    results: list[list[dict[str, Phase]]] = [[] for _ in sites]
+    for site in sites:
         site.stock_up(SKUS, UNITS)
-        phases = {method: _phase(rig, site, method, bodies[method]) for method in CALLS}
+    for number in range(1 + pace.compared_rounds):
+        orders = range(number * pace.compared_orders, (number + 1) * pace.compared_orders)
+        turns = list(zip(sites, results))[::1 if number % 2 else -1]
+        for _, rounds in turns:
+            rounds.append({})
+        for method in CALLS:
+            for site, rounds in turns:
+                rounds[-1][method] = _phase(site, method, _bodies(method, orders))
+    for site in sites:
         if site.stock.ok("ListReservations", state="LOCKED", page_size=1)["reservations"]:
             raise BrokenRun("a shipped order was not deducted")
-    print(f"  {rig.stack.bin_dir}: "
-          + ", ".join(f"{method} {phase.rate:,.0f}/s" for method, phase in phases.items()),
-          file=sys.stderr)
-    return phases
+    # The first round warms up.
+    return [rounds[1:] for rounds in results]
 
 
 def beside_other_build(campaign: Campaign) -> Findings:
     """the rate and the CPU of Submit, Pay and Ship beside those of the build in --against"""
     rig = campaign.rig
     assert rig.other_bin_dir
-    ours: list[dict[str, Phase]] = []
-    theirs: list[dict[str, Phase]] = []
-    turns = [(rig.stack.bin_dir, ours), (rig.other_bin_dir, theirs)]
-    for _ in range(rig.pace.rounds):
-        for bin_dir, results in turns:
-            with rig.stack.using(bin_dir):
-                results.append(_sell(rig))
-        turns.reverse()
+    # Both get new servers, so that neither pays for what earlier parts have left.
+    with (sized_stack(rig.stack.bin_dir) as our_stack, sized_stack(rig.other_bin_dir) as other,
+          Rig(our_stack, rig.pace, None).site() as our_site,
+          Rig(other, rig.pace, None).site() as their_site):
+        ours, theirs = _sell([our_site, their_site], rig.pace)
 
     table = [["figure", "this build", "the other", "ratio within a round"]]
 
