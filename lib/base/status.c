@@ -90,6 +90,18 @@ bool status_prefix(struct status *status, const char *format, ...)
                              status->message);
 }
 
+const char *status_list(struct arena *arena, const char *const *items, size_t count)
+{
+    enum { ROOM = 300 };
+    g_autoptr(GString) list = g_string_new("");
+    size_t shown = 0;
+    for (; shown < count && (shown == 0 || list->len + strlen(items[shown]) < ROOM); shown++)
+        g_string_append_printf(list, "%s%s", shown > 0 ? ", " : "", items[shown]);
+    if (shown < count)
+        g_string_append_printf(list, " and %zu more", count - shown);
+    return arena_text(arena, list->str);
+}
+
 bool status_is_too_large(const struct status *status)
 {
     return status->code == CODE_INVALID_ARGUMENT && text_equal(status->reason, REASON_TOO_LARGE);

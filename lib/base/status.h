@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/base/bytes.h"
+#include "lib/base/arena.h"
 
 #include <glib.h>
 
@@ -57,6 +57,8 @@ bool status_set_reason(struct status *status, enum code code, const char *reason
     status_set_reason(status, CODE_INVALID_ARGUMENT, REASON_TOO_LARGE, __VA_ARGS__)
 /* Puts context in front of the message, with nothing between them. */
 bool status_prefix(struct status *status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* As many of the items as leave room for the rest of a message: "A, B and 7 more". */
+const char *status_list(struct arena *arena, const char *const *items, size_t count);
 
 bool status_is_too_large(const struct status *status);
 /* Whether one item of several, or their size together, may be the cause. */

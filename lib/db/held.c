@@ -153,8 +153,8 @@ static bool probe_row(db *db, void *context)
     const char *sql =
         arena_printf(&db->arena, "SELECT 1 FROM %s WHERE (%s) IN ?", table->name, table->key);
     const char *subkey = probe->row->subkey;
-    struct db_value parts[] = {DB_TEXT(probe->row->key), DB_TEXT(subkey ? subkey : "")};
-    struct db_args key = DB_ARGS(subkey ? DB_LIST(parts, 2) : parts[0]);
+    struct db_args key =
+        DB_ARGS(subkey ? db_pair_key(db, probe->row->key, subkey) : DB_TEXT(probe->row->key));
     struct db_rows rows;
     bool is_free = probe->may_wait
                        ? lock_within_a_moment(db, &rows, USUAL_WAIT, sql, key)

@@ -34,10 +34,15 @@ static int newest_first(const void *left, const void *right)
     return strcmp(b[KEY].data, a[KEY].data);
 }
 
+static int oldest_first(const void *left, const void *right)
+{
+    return -newest_first(left, right);
+}
+
 bool db_newest_fetch(struct db_newest *newest, struct db_rows *rows, size_t max_size,
                      const char *sql)
 {
-    g_ptr_array_sort(newest->candidates, newest_first);
+    g_ptr_array_sort(newest->candidates, newest->is_oldest_first ? oldest_first : newest_first);
     const struct bytes **candidates = (const struct bytes **)newest->candidates->pdata;
     struct db_value *keys =
         ARENA_ARRAY(db_arena(newest->db), struct db_value, newest->candidates->len);

@@ -13,6 +13,8 @@ struct db_newest {
     GPtrArray *candidates;
     /* Set by the fetch: the last row's time and key, or NULL if no page follows. */
     const struct bytes *last;
+    /* Turns it round. The ranges then end with DB_OLDEST_PAGE, and the fetch sorts upwards. */
+    bool is_oldest_first;
 };
 
 /* The page begins after the row with this time and key. */
@@ -21,6 +23,8 @@ struct db_newest db_newest_begin(db *db, size_t page_size, int64_t after_ms, con
 #define DB_NEWEST_PAGE(time, key)                                                                  \
     " AND (" time " < ? OR (" time " = ? AND " key " < ?)) ORDER BY " time " DESC, " key           \
     " DESC LIMIT ?"
+#define DB_OLDEST_PAGE(time, key)                                                                  \
+    " AND (" time " > ? OR (" time " = ? AND " key " > ?)) ORDER BY " time ", " key " LIMIT ?"
 /* `sql` selects the time and the key, and ends with DB_NEWEST_PAGE; `args` are for what comes
  * before. Add states in the order that rows pass through them, so that a row which moves is not
  * missed. */

@@ -227,6 +227,12 @@ struct db_args db_text_keys(db *db, const char *const *texts, size_t count)
     return (struct db_args){values, distinct};
 }
 
+struct db_value db_pair_key(db *db, const char *key, const char *subkey)
+{
+    struct db_value parts[] = {DB_TEXT(key), DB_TEXT(subkey)};
+    return DB_LIST(arena_copy(&db->arena, parts, sizeof parts), 2);
+}
+
 int64_t db_int(struct bytes cell)
 {
     return strtoll(cell.data, NULL, 10);

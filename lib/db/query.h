@@ -40,6 +40,8 @@ bool db_rough_now(db *db, int64_t *now_ms);
 
 /* Keys for `db_select_keys`: these texts, sorted and each once. */
 struct db_args db_text_keys(db *db, const char *const *texts, size_t count);
+/* One key of two columns. */
+struct db_value db_pair_key(db *db, const char *key, const char *subkey);
 int64_t db_int(struct bytes cell);
 /* Fails the work with DATA_LOSS, naming the row so that an operator can find it. */
 bool db_damaged(db *db, const char *table, const char *key);

@@ -3,4 +3,4 @@
 #include <stddef.h>
 
 const char *const order_shop_methods[] = {"Submit", "Get", "Pay", "Extend", "Cancel", NULL};
-const char *const stock_shop_methods[] = {"Get", NULL};
+const char *const stock_shop_methods[] = {"Get", "Availability", NULL};

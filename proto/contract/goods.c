@@ -1,5 +1,9 @@
 #include "proto/contract/goods.h"
 
+#include "lib/base/status.h"
+
+#include <inttypes.h>
+
 /* The dates that one allocation keeps. */
 enum { MAX_SHIPMENTS = 32 };
 
@@ -40,6 +44,17 @@ struct lines lines_summed(struct arena *arena, struct lines lines)
             sums[count++] = (struct line){line->sku, line->quantity, .reference = ""};
     }
     return (struct lines){sums, count};
+}
+
+const char *shortages_describe(struct arena *arena, struct shortages shortages, const char *left)
+{
+    const char **items = ARENA_ARRAY(arena, const char *, shortages.count);
+    for (size_t i = 0; i < shortages.count; i++) {
+        const struct shortage *each = &shortages.items[i];
+        items[i] = arena_printf(arena, "%s (%" PRId64 " wanted, %" PRId64 " %s)", each->sku,
+                                each->requested, each->available, left);
+    }
+    return status_list(arena, items, shortages.count);
 }
 
 struct allocations allocations_copy(struct arena *arena, struct allocations allocations)
@@ -105,6 +120,11 @@ static void add_allocation(struct allocation *sum, const struct allocation *more
     sum->shipped += more->shipped;
     sum->returned += more->returned;
     sum->backordered += more->backordered;
+    /* What counted against an earlier limit counts no more. */
+    if (more->counted.since_ms > sum->counted.since_ms)
+        sum->counted = more->counted;
+    else if (more->counted.since_ms == sum->counted.since_ms)
+        sum->counted.units += more->counted.units;
 }
 
 struct allocation allocations_sum(struct allocations allocations)
@@ -170,6 +190,7 @@ void allocation_ship(struct arena *arena, struct allocation *allocation, int64_t
                       (struct shipments){&at_ms, &units, 1, shipment});
     allocation->shipped += units;
     allocation->backordered = 0;
+    allocation->counted = (struct counted){0};
 }
 
 const struct allocation *allocations_latest_shipped(struct allocations of_sku)

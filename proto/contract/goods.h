@@ -29,11 +29,20 @@ struct shipments {
     int64_t latest;
 };
 
+/* Those of a hold's units that count against a customer's limit. Only stock knows of them. */
+struct counted {
+    int64_t units;
+    /* With any units: whose, and when that limit began. */
+    const char *customer_id;
+    int64_t since_ms;
+};
+
 /* Units of one SKU that an order takes from one warehouse. */
 struct allocation {
     const char *sku, *warehouse;
     int64_t quantity, shipped, returned, backordered;
     struct shipments shipments;
+    struct counted counted;
 };
 
 /* Sorted by SKU. A SKU's come in the order in which they were taken, each warehouse once. */
@@ -72,6 +81,9 @@ bool lines_equal(struct lines a, struct lines b);
 bool names_equal(struct names a, struct names b);
 /* A line for each SKU, sorted and with only its quantity. */
 struct lines lines_summed(struct arena *arena, struct lines lines);
+
+/* For a message, as `status_list` gives it: "TEA (3 wanted, 1 `left`), ...". */
+const char *shortages_describe(struct arena *arena, struct shortages shortages, const char *left);
 
 struct allocations allocations_copy(struct arena *arena, struct allocations allocations);
 /* The part of the list that is one SKU's, which may be empty. */

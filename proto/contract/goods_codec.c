@@ -92,6 +92,11 @@ Ls__StoredAllocation **allocations_to_stored(struct arena *arena, struct allocat
         messages[i]->shipment_units = each->shipments.units;
         messages[i]->n_shipment_times_ms = messages[i]->n_shipment_units = each->shipments.count;
         messages[i]->latest_shipment = each->shipments.latest;
+        if (each->counted.units > 0) {
+            messages[i]->counted_units = each->counted.units;
+            messages[i]->counted_customer_id = each->counted.customer_id;
+            messages[i]->counted_since_ms = each->counted.since_ms;
+        }
     }
     return messages;
 }
@@ -104,6 +109,7 @@ static bool is_sound(const Ls__StoredAllocation *item)
     return item->quantity >= 1 && item->quantity <= LIMIT_SKU_QUANTITY && item->returned >= 0 &&
            item->returned <= item->shipped && item->shipped <= item->quantity &&
            item->backordered >= 0 && item->backordered <= item->quantity - item->shipped &&
+           item->counted_units >= 0 && item->counted_units <= item->quantity &&
            item->n_shipment_units == item->n_shipment_times_ms;
 }
 
@@ -115,15 +121,16 @@ bool allocations_from_stored(struct arena *arena, Ls__StoredAllocation *const *m
         const Ls__StoredAllocation *item = messages[i];
         if (!is_sound(item) || (i > 0 && strcmp(messages[i - 1]->sku, item->sku) > 0))
             return false;
-        allocations->items[i] =
-            (struct allocation){item->sku,
-                                item->warehouse,
-                                item->quantity,
-                                item->shipped,
-                                item->returned,
-                                item->backordered,
-                                {item->shipment_times_ms, item->shipment_units,
-                                 item->n_shipment_units, item->latest_shipment}};
+        allocations->items[i] = (struct allocation){
+            item->sku,
+            item->warehouse,
+            item->quantity,
+            item->shipped,
+            item->returned,
+            item->backordered,
+            {item->shipment_times_ms, item->shipment_units, item->n_shipment_units,
+             item->latest_shipment},
+            {item->counted_units, item->counted_customer_id, item->counted_since_ms}};
     }
     return true;
 }

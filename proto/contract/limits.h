@@ -16,7 +16,10 @@ enum {
     LIMIT_CHANGES = 500,
     LIMIT_REFUSALS = 500,
     LIMIT_HOLDS = LIMIT_CHANGES + LIMIT_REFUSALS,
-    LIMIT_COUNT_ROWS = 10000,
+    /* The levels of one write to stock. A transfer has two for each line. */
+    LIMIT_CHANGED_LEVELS = 10000,
+    /* Of that write's `reason`, which each level's history repeats. */
+    LIMIT_REASONS_SIZE = 4 * 1024 * 1024,
     LIMIT_WAREHOUSES = 32,
     LIMIT_ALLOCATIONS = 10000,
     /* Of `skus`, of `order_ids`, and of the orders in a Lock or a Settle. */

@@ -51,6 +51,55 @@ static void on_adjust(Ls__StockService_Service *service, const Ls__AdjustRequest
                  &adjust_step, call, 1);
 }
 
+static void on_receive(Ls__StockService_Service *service, const Ls__ReceiveRequest *request,
+                       G_GNUC_UNUSED Ls__ChangedLevels_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_receive(request, &fault), &fault, service_of(service)->change,
+                 &receive_step, call, 1);
+}
+
+static void on_transfer(Ls__StockService_Service *service, const Ls__TransferRequest *request,
+                        G_GNUC_UNUSED Ls__ChangedLevels_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_transfer(request, &fault), &fault, service_of(service)->change,
+                 &transfer_step, call, 1);
+}
+
+static void on_remove(Ls__StockService_Service *service, const Ls__RemoveRequest *request,
+                      G_GNUC_UNUSED Ls__ChangedLevels_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_remove(request, &fault), &fault, service_of(service)->change,
+                 &remove_step, call, 1);
+}
+
+static void on_set_rules(Ls__StockService_Service *service, const Ls__SetRulesRequest *request,
+                         G_GNUC_UNUSED Ls__ChangedLevels_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_set_rules(request, &fault), &fault, service_of(service)->change,
+                 &set_rules_step, call, 1);
+}
+
+static void on_set_limit(Ls__StockService_Service *service, const Ls__SetLimitRequest *request,
+                         G_GNUC_UNUSED Ls__Limit_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_set_limit(request, &fault), &fault, service_of(service)->change,
+                 &set_limit_step, call, 1);
+}
+
+static void on_set_warehouse(Ls__StockService_Service *service,
+                             const Ls__SetWarehouseRequest *request,
+                             G_GNUC_UNUSED Ls__Warehouse_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_set_warehouse(request, &fault), &fault, service_of(service)->change,
+                 &set_warehouse_step, call, 1);
+}
+
 static void on_repair(Ls__StockService_Service *service, const Ls__RepairRequest *request,
                       G_GNUC_UNUSED Ls__RepairResponse_Closure done, void *call)
 {
@@ -66,6 +115,15 @@ static void on_get(Ls__StockService_Service *service, const Ls__GetStockRequest 
     struct status fault;
     desk_take_if(validate_get(request, &fault), &fault, service_of(service)->read, &get_levels_step,
                  call, request->n_skus);
+}
+
+static void on_availability(Ls__StockService_Service *service,
+                            const Ls__AvailabilityRequest *request,
+                            G_GNUC_UNUSED Ls__AvailabilityResponse_Closure done, void *call)
+{
+    struct status fault;
+    desk_take_if(validate_availability(request, &fault), &fault, service_of(service)->read,
+                 &availability_step, call, request->n_skus);
 }
 
 static void on_get_reservation(Ls__StockService_Service *service,

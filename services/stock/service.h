@@ -19,10 +19,12 @@ extern const Ls__StockService_Service stock_handlers;
 
 /* The transactions. */
 extern const struct step lock_step, settle_step, worker_ping_step, count_step, adjust_step,
+    receive_step, transfer_step, set_rules_step, set_limit_step, set_warehouse_step, remove_step,
     repair_step;
 /* The reads. */
-extern const struct step get_levels_step, get_reservation_step, locate_step, list_levels_step,
-    list_warehouses_step, list_reservations_step, history_step, verify_step, stats_step, ping_step;
+extern const struct step get_levels_step, availability_step, get_reservation_step, locate_step,
+    list_levels_step, list_warehouses_step, list_reservations_step, history_step, verify_step,
+    stats_step, ping_step;
 
 void sweep_start(struct storage *storage, const struct stock_service *service);
 /* For the monitor: sets the gauge of how far the sweep is behind. */

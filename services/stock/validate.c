@@ -2,15 +2,28 @@
 
 #include "proto/contract/fields.h"
 #include "proto/contract/journal_codec.h"
+#include "proto/contract/warehouse.h"
+
+static bool validate_skus(const char *const *skus, size_t count, struct status *status)
+{
+    if (!field_validate_count("skus", count, 0, LIMIT_KEYS, status))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!field_validate_sku("", skus[i], status))
+            return status_prefix(status, "skus[%zu]", i);
+    return true;
+}
 
 bool validate_get(const Ls__GetStockRequest *request, struct status *status)
 {
-    if (!field_validate_count("skus", request->n_skus, 0, LIMIT_KEYS, status))
-        return false;
-    for (size_t i = 0; i < request->n_skus; i++)
-        if (!field_validate_sku("", request->skus[i], status))
-            return status_prefix(status, "skus[%zu]", i);
-    return true;
+    return validate_skus(request->skus, request->n_skus, status);
+}
+
+bool validate_availability(const Ls__AvailabilityRequest *request, struct status *status)
+{
+    return validate_skus(request->skus, request->n_skus, status) &&
+           field_validate_warehouses(request->warehouses, request->n_warehouses, status) &&
+           field_validate_optional_id("customer_id", request->customer_id, status);
 }
 
 bool validate_prefix(const char *prefix, struct status *status)
@@ -19,16 +32,25 @@ bool validate_prefix(const char *prefix, struct status *status)
            status_invalid(status, "prefix must have at most %d bytes, like a SKU", LIMIT_SKU_SIZE);
 }
 
+static bool validate_change_id(const char *id, bool is_dry_run, struct status *status)
+{
+    return (is_dry_run && !*id) || field_validate_id("change_id", id, status);
+}
+
+static bool validate_level(const char *sku, const char *warehouse, struct status *status)
+{
+    return field_validate_sku("sku", sku, status) &&
+           field_validate_optional_id("warehouse", warehouse, status);
+}
+
 bool validate_count(const Ls__CountRequest *request, struct status *status)
 {
-    if (!(request->dry_run ? field_validate_optional_id
-                           : field_validate_id)("change_id", request->change_id, status) ||
-        !field_validate_count("counts", request->n_counts, 1, LIMIT_COUNT_ROWS, status))
+    if (!validate_change_id(request->change_id, request->dry_run, status) ||
+        !field_validate_count("counts", request->n_counts, 1, LIMIT_CHANGED_LEVELS, status))
         return false;
     for (size_t i = 0; i < request->n_counts; i++) {
         const Ls__CountRow *row = request->counts[i];
-        if (!field_validate_sku("sku", row->sku, status) ||
-            !field_validate_optional_id("warehouse", row->warehouse, status) ||
+        if (!validate_level(row->sku, row->warehouse, status) ||
             !(row->given_case || status_invalid(status, "on_hand is required, even if it is 0")) ||
             !field_validate_range("on_hand", row->on_hand, 0, LIMIT_AMOUNT, status))
             return status_prefix(status, "counts[%zu].", i);
@@ -39,11 +61,91 @@ bool validate_count(const Ls__CountRequest *request, struct status *status)
 bool validate_adjust(const Ls__AdjustRequest *request, struct status *status)
 {
     return field_validate_id("change_id", request->change_id, status) &&
-           field_validate_sku("sku", request->sku, status) &&
-           field_validate_optional_id("warehouse", request->warehouse, status) &&
+           validate_level(request->sku, request->warehouse, status) &&
            field_validate_range("delta", request->delta, -LIMIT_QUANTITY, LIMIT_QUANTITY, status) &&
            (request->delta != 0 || status_invalid(status, "delta must not be 0")) &&
            field_validate_note("reason", request->reason, status);
+}
+
+static bool validate_moved(Ls__Line *const *lines, size_t count, size_t levels_per_line,
+                           const char *reason, struct status *status)
+{
+    if (!field_validate_count("lines", count, 1, LIMIT_CHANGED_LEVELS / levels_per_line, status) ||
+        !field_validate_note("reason", reason, status))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!field_validate_sku("sku", lines[i]->sku, status) ||
+            !field_validate_range("quantity", lines[i]->quantity, 1, LIMIT_QUANTITY, status) ||
+            (lines[i]->no_stock && !status_invalid(status, "no_stock is for an order's lines")))
+            return status_prefix(status, "lines[%zu].", i);
+    size_t most = LIMIT_REASONS_SIZE / (count * levels_per_line);
+    return strlen(reason) <= most ||
+           status_invalid(status, "reason has %zu bytes; with so many lines, the limit is %zu",
+                          strlen(reason), most);
+}
+
+bool validate_receive(const Ls__ReceiveRequest *request, struct status *status)
+{
+    return validate_change_id(request->change_id, request->dry_run, status) &&
+           field_validate_optional_id("warehouse", request->warehouse, status) &&
+           validate_moved(request->lines, request->n_lines, 1, request->reason, status);
+}
+
+bool validate_transfer(const Ls__TransferRequest *request, struct status *status)
+{
+    const char *source = warehouse_or_default(request->source);
+    return validate_change_id(request->change_id, request->dry_run, status) &&
+           field_validate_id("source", source, status) &&
+           field_validate_optional_id("destination", request->destination, status) &&
+           (!text_equal(source, warehouse_or_default(request->destination)) ||
+            status_invalid(status, "source and destination are both %s", source)) &&
+           validate_moved(request->lines, request->n_lines, 2, request->reason, status);
+}
+
+bool validate_remove(const Ls__RemoveRequest *request, struct status *status)
+{
+    if (!field_validate_id("change_id", request->change_id, status) ||
+        !field_validate_count("levels", request->n_levels, 1, LIMIT_CHANGED_LEVELS, status))
+        return false;
+    for (size_t i = 0; i < request->n_levels; i++)
+        if (!validate_level(request->levels[i]->sku, request->levels[i]->warehouse, status))
+            return status_prefix(status, "levels[%zu].", i);
+    return true;
+}
+
+bool validate_set_rules(const Ls__SetRulesRequest *request, struct status *status)
+{
+    if (!validate_change_id(request->change_id, request->dry_run, status) ||
+        !field_validate_count("rules", request->n_rules, 1, LIMIT_CHANGED_LEVELS, status))
+        return false;
+    for (size_t i = 0; i < request->n_rules; i++) {
+        const Ls__Rule *rule = request->rules[i];
+        if (!validate_level(rule->sku, rule->warehouse, status) ||
+            !field_validate_range("keep_back", rule->keep_back, 0, LIMIT_QUANTITY, status) ||
+            !field_validate_range("backorder_limit", rule->backorder_limit, 0, LIMIT_QUANTITY,
+                                  status) ||
+            !field_validate_range("incoming", rule->incoming, 0, LIMIT_QUANTITY, status) ||
+            !field_validate_range("low_at", rule->low_at, 0, LIMIT_QUANTITY, status))
+            return status_prefix(status, "rules[%zu].", i);
+    }
+    return true;
+}
+
+bool validate_set_limit(const Ls__SetLimitRequest *request, struct status *status)
+{
+    return field_validate_id("change_id", request->change_id, status) &&
+           field_validate_sku("sku", request->sku, status) &&
+           (request->per_customer_given_case ||
+            status_invalid(status, "per_customer is required; 0 lifts the limit")) &&
+           field_validate_range("per_customer", request->per_customer, 0, LIMIT_QUANTITY, status);
+}
+
+bool validate_set_warehouse(const Ls__SetWarehouseRequest *request, struct status *status)
+{
+    return field_validate_id("change_id", request->change_id, status) &&
+           field_validate_optional_id("warehouse", request->warehouse, status) &&
+           field_validate_range("priority", request->priority, -LIMIT_QUANTITY, LIMIT_QUANTITY,
+                                status);
 }
 
 static bool validate_goods(const Ls__LockOrder *order, struct status *status)
@@ -63,6 +165,7 @@ bool validate_lock(const Ls__LockRequest *request, struct status *status)
         const Ls__LockOrder *order = request->orders[i];
         if (!field_validate_id("order_id", order->order_id, status) ||
             !validate_goods(order, status) ||
+            !field_validate_optional_id("customer_id", order->customer_id, status) ||
             (*order->hold && !field_validate_hold("hold", order->hold, status)) ||
             !field_validate_warehouses(order->warehouses, order->n_warehouses, status))
             return status_prefix(status, "orders[%zu].", i);

@@ -3,6 +3,18 @@
 #include "lib/codec/decode.h"
 #include "proto/contract/goods_codec.h"
 #include "proto/contract/journal_codec.h"
+#include "proto/contract/warehouse.h"
+
+struct rule_change rule_change_from_wire(const Ls__Rule *rule)
+{
+    return (struct rule_change){
+        rule->sku,
+        warehouse_or_default(rule->warehouse),
+        {rule->keep_back_given_case ? rule->keep_back : RULE_LEFT_OUT,
+         rule->backorder_limit_given_case ? rule->backorder_limit : RULE_LEFT_OUT,
+         rule->incoming_given_case ? rule->incoming : RULE_LEFT_OUT,
+         rule->low_at_given_case ? rule->low_at : RULE_LEFT_OUT}};
+}
 
 Ls__Level *level_to_wire(struct arena *arena, const struct level *level)
 {
@@ -13,7 +25,59 @@ Ls__Level *level_to_wire(struct arena *arena, const struct level *level)
     message->locked = level->locked;
     message->available = level->on_hand - level->locked;
     message->counted_at_ms = level->counted_at_ms;
+    message->keep_back = level->rules[RULE_KEEP_BACK];
+    message->backorder_limit = level->rules[RULE_BACKORDER_LIMIT];
+    message->incoming = level->rules[RULE_INCOMING];
+    message->low_at = level->rules[RULE_LOW_AT];
+    message->sellable = level_sellable(level);
     return message;
+}
+
+Ls__Warehouse *warehouse_to_wire(struct arena *arena, const struct warehouse *warehouse)
+{
+    Ls__Warehouse *message = message_new(arena, &ls__warehouse__descriptor);
+    message->warehouse = warehouse->name;
+    message->not_for_sale = warehouse->not_for_sale;
+    message->priority = warehouse->priority;
+    return message;
+}
+
+Ls__Limit *limit_to_wire(struct arena *arena, const char *sku, const struct limit *limit)
+{
+    Ls__Limit *message = message_new(arena, &ls__limit__descriptor);
+    message->sku = sku;
+    message->per_customer = limit ? limit->per_customer : 0;
+    message->since_ms = limit ? limit->since_ms : 0;
+    return message;
+}
+
+Ls__SkuAvailability *availability_to_wire(struct arena *arena, const char *sku,
+                                          struct availability availability)
+{
+    Ls__SkuAvailability *message = message_new(arena, &ls__sku_availability__descriptor);
+    message->sku = sku;
+    message->sellable = availability.sellable;
+    message->on_shelf = availability.on_shelf;
+    message->per_customer = availability.per_customer;
+    return message;
+}
+
+const ProtobufCMessage *refusal_to_wire(struct arena *arena, const struct refusal *refusal)
+{
+    if (refusal->shortages.count > 0) {
+        Ls__StockRefusal *message = message_new(arena, &ls__stock_refusal__descriptor);
+        message->shortages = shortages_to_wire(arena, refusal->shortages);
+        message->n_shortages = refusal->shortages.count;
+        return &message->base;
+    }
+    if (!refusal->levels)
+        return NULL;
+    Ls__LevelRefusal *message = message_new(arena, &ls__level_refusal__descriptor);
+    message->n_levels = refusal->levels->len;
+    message->levels = ARENA_ARRAY(arena, Ls__Level *, message->n_levels);
+    for (size_t i = 0; i < message->n_levels; i++)
+        message->levels[i] = level_to_wire(arena, refusal->levels->pdata[i]);
+    return &message->base;
 }
 
 Ls__Movement *movement_to_wire(struct arena *arena, const struct movement *movement)
@@ -30,6 +94,7 @@ Ls__Movement *movement_to_wire(struct arena *arena, const struct movement *movem
     message->reason = movement->reason;
     message->happened_at_ms = movement->happened_at_ms;
     message->recorded_at_ms = movement->recorded_at_ms;
+    message->counterpart = movement->counterpart;
     return message;
 }
 

@@ -25,6 +25,7 @@ void prepare_lock(struct flow *flow, const struct decision *decision)
     Ls__LockOrder *demand = flow->demand = message_new(arena, &ls__lock_order__descriptor);
     demand->order_id = flow->command.order_id;
     demand->hold = arena_text(arena, decision->wanted.hold);
+    demand->customer_id = arena_text(arena, decision->wanted.customer_id);
     demand->n_lines = decision->wanted.lines.count;
     demand->lines = ARENA_ARRAY(arena, Ls__Line *, demand->n_lines);
     for (size_t i = 0; i < demand->n_lines; i++) {
@@ -38,12 +39,20 @@ void prepare_lock(struct flow *flow, const struct decision *decision)
         demand->warehouses[i] = arena_text(arena, decision->wanted.warehouses.items[i]);
 }
 
+static const char *describe_shortages(const struct flow *flow, const Ls__LockResult *lock,
+                                      const char *left)
+{
+    struct arena *arena = flow_arena(flow);
+    return shortages_describe(arena, shortages_from_wire(arena, lock->shortages, lock->n_shortages),
+                              left);
+}
+
 static void explain_refusal(const struct flow *flow, const Ls__LockResult *lock,
                             struct status *status)
 {
     switch (lock->outcome) {
     case LS__LOCK_RESULT__OUTCOME__UNKNOWN_SKU:
-        status_refuse(status, "UNKNOWN_SKU", "no warehouse has ever had %s%s",
+        status_refuse(status, "UNKNOWN_SKU", "no warehouse has %s%s",
                       lock->n_unknown_skus > 0 ? lock->unknown_skus[0] : "a SKU",
                       lock->n_unknown_skus > 1 ? ", among others" : "");
         break;
@@ -55,6 +64,15 @@ static void explain_refusal(const struct flow *flow, const Ls__LockResult *lock,
                           "there is not enough of %s%s: %" PRId64 " wanted, %" PRId64 " left",
                           lock->shortages[0]->sku, lock->n_shortages > 1 ? ", among others" : "",
                           lock->shortages[0]->requested, lock->shortages[0]->available);
+        break;
+    case LS__LOCK_RESULT__OUTCOME__LIMIT_REACHED:
+        status_refuse(status, "LIMIT_REACHED", "this customer would pass the limit on %s",
+                      describe_shortages(flow, lock, "allowed"));
+        break;
+    case LS__LOCK_RESULT__OUTCOME__CUSTOMER_REQUIRED:
+        status_refuse(status, "CUSTOMER_REQUIRED",
+                      "the order has no customer_id, which it needs because of the limit on %s",
+                      describe_shortages(flow, lock, "allowed"));
         break;
     case LS__LOCK_RESULT__OUTCOME__CONFLICT:
         status_set(status, CODE_ALREADY_EXISTS, "the id %s holds stock for other content",

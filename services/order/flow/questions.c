@@ -110,7 +110,7 @@ static void on_locate_answer(const Ls__LocateResponse *reply, void *outcall)
     const Ls__Place *place = reply->unknown[0];
     const char *more = reply->n_unknown > 1 ? ", among others" : "";
     if (*place->sku)
-        status_refuse(&status, "UNKNOWN_LEVEL", "the warehouse \"%s\" has never had %s%s",
+        status_refuse(&status, "UNKNOWN_LEVEL", "the warehouse \"%s\" has no level of %s%s",
                       place->warehouse, place->sku, more);
     else
         status_refuse(&status, "UNKNOWN_WAREHOUSE", "there is no warehouse \"%s\"%s",

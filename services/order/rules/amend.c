@@ -251,7 +251,7 @@ static void amend(struct decision *decision, const char *hold)
         return;
     }
     record_journal_start(decision);
-    if (!require_lock(decision, hold, amending.growth, decision->order.content.warehouses))
+    if (!require_lock(decision, hold, amending.growth, &decision->order.content))
         return;
 
     struct decision trial = *decision;

@@ -16,7 +16,7 @@ static void create(struct decision *decision)
 {
     const struct command *command = decision->command;
     const struct content *content = command->content;
-    if (!require_lock(decision, "", content->lines, content->warehouses))
+    if (!require_lock(decision, "", content->lines, content))
         return;
     struct decision trial = *decision;
     struct order *order = &trial.order;

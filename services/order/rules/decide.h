@@ -133,7 +133,7 @@ struct decision {
     enum need need;
     /* The name is empty for a Submit's hold. */
     struct {
-        const char *hold;
+        const char *hold, *customer_id;
         struct lines lines;
         struct names warehouses;
     } wanted;

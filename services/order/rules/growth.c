@@ -5,7 +5,7 @@
 #include "services/order/rules/steps.h"
 
 bool require_lock(struct decision *decision, const char *hold, struct lines lines,
-                  struct names warehouses)
+                  const struct content *submitted)
 {
     if (decision->command->findings.growth == GROWTH_LOCKED)
         return true;
@@ -19,7 +19,8 @@ bool require_lock(struct decision *decision, const char *hold, struct lines line
     decision->need = NEED_LOCK;
     decision->wanted.hold = hold;
     decision->wanted.lines = goods;
-    decision->wanted.warehouses = warehouses;
+    decision->wanted.warehouses = submitted->warehouses;
+    decision->wanted.customer_id = submitted->customer_id;
     return false;
 }
 

@@ -56,7 +56,7 @@ static void revive(struct decision *decision, const char *hold)
     }
     record_journal_start(decision);
     if (!require_old_holds_freed(decision) ||
-        !require_lock(decision, hold, order->lines, order->content.warehouses))
+        !require_lock(decision, hold, order->lines, &order->content))
         return;
     struct decision trial = *decision;
     bool has_goods = findings->growth == GROWTH_LOCKED;

@@ -42,7 +42,7 @@ bool require_enough(struct decision *decision, struct lines wanted, const int64_
 
 /* Asks for a lock on the stocked ones of `lines`, unless there are none or it is there. */
 bool require_lock(struct decision *decision, const char *hold, struct lines lines,
-                  struct names warehouses);
+                  const struct content *submitted);
 /* Makes `trial`, which has the change, the decision; unless the hook must see it first. */
 void adopt_if_approved(struct decision *decision, const struct decision *trial);
 /* NULL if there is none by that name. */

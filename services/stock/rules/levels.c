@@ -1,5 +1,24 @@
 #include "services/stock/rules/levels.h"
 
+#include "proto/contract/limits.h"
+
+static int64_t spare_units(const struct level *level)
+{
+    return level->on_hand - level->locked - level->rules[RULE_KEEP_BACK];
+}
+
+int64_t level_sellable(const struct level *level)
+{
+    int64_t units =
+        spare_units(level) + level->rules[RULE_BACKORDER_LIMIT] + level->rules[RULE_INCOMING];
+    return level->not_for_sale ? 0 : CLAMP(units, 0, LIMIT_AMOUNT);
+}
+
+int64_t level_on_shelf(const struct level *level)
+{
+    return level->not_for_sale ? 0 : CLAMP(spare_units(level), 0, LIMIT_AMOUNT);
+}
+
 static int compare_keys(const void *left, const void *right)
 {
     const struct level *a = left;
@@ -10,6 +29,8 @@ static int compare_keys(const void *left, const void *right)
 
 void levels_sort(struct levels *levels)
 {
+    if (levels->count == 0)
+        return;
     qsort(levels->items, levels->count, sizeof *levels->items, compare_keys);
     size_t distinct = 0;
     for (size_t i = 0; i < levels->count; i++)
@@ -50,7 +71,8 @@ size_t levels_count_stored(struct levels levels)
 
 struct books books_open(struct arena *arena)
 {
-    return (struct books){arena, arena_list(arena)};
+    return (struct books){arena, arena_list(arena), .limits = arena_map(arena),
+                          .purchases = arena_map(arena)};
 }
 
 int64_t level_effect(const struct level *level, int64_t quantity, int64_t happened_at_ms)
@@ -63,6 +85,32 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+void level_note(struct books *books, const struct level *level, struct level_change change,
+                int64_t delta)
+{
+    struct movement entry = {level->sku,
+                             level->warehouse,
+                             change.kind,
+                             change.quantity,
+                             delta,
+                             level->on_hand,
+                             or_empty(change.order_id),
+                             or_empty(change.change_id),
+                             or_empty(change.reason),
+                             change.happened_at_ms,
+                             books->now_ms,
+                             or_empty(change.counterpart)};
+    g_ptr_array_add(books->movements, arena_copy(books->arena, &entry, sizeof entry));
+}
+
+/* Pre-ordered goods must not be sold a second time when they reach the shelf. */
+static void note_arrival(struct level *level, int64_t units)
+{
+    int64_t expected = CLAMP(units, 0, level->rules[RULE_INCOMING]);
+    level->rules[RULE_INCOMING] -= expected;
+    level->has_had_arrival |= expected > 0;
+}
+
 bool level_apply(struct books *books, struct level *level, struct level_change change)
 {
     int64_t delta = 0;
@@ -72,8 +120,14 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
             return false;
         level->counted_at_ms = change.happened_at_ms;
         delta = change.quantity + change.extra - level->on_hand;
+        note_arrival(level, delta);
         break;
     case MOVEMENT_ADJUSTMENT:
+    case MOVEMENT_RECEIPT:
+    case MOVEMENT_TRANSFER:
+        /* Even if a count has seen them: it may not have risen, since other goods had left. */
+        note_arrival(level, change.quantity);
+        G_GNUC_FALLTHROUGH;
     case MOVEMENT_DEDUCTION:
     case MOVEMENT_RETURN:
         delta = level_effect(level, change.quantity, change.happened_at_ms);
@@ -82,27 +136,24 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
         /* No goods have moved, so its entry shows only the new balance. */
         level->on_hand += change.extra;
         break;
-    case MOVEMENT_NONE:
-        g_assert(change.quantity == 0 && change.extra == 0);
+    case MOVEMENT_REMOVAL:
+        g_assert(level->on_hand == 0 && level->locked == 0);
+        memset(level->rules, 0, sizeof level->rules);
+        level->has_had_arrival = false;
+        break;
+    case MOVEMENT_RULES:
+        memcpy(level->rules, change.rules, sizeof level->rules);
+        break;
+    default:
+        g_assert(change.kind == MOVEMENT_NONE && change.quantity == 0 && change.extra == 0);
         /* Never oversell. */
-        g_assert(change.locked <= MAX(level->on_hand - level->locked, 0));
+        g_assert(change.locked <= level_sellable(level));
     }
     level->on_hand += delta;
     level->locked += change.locked;
     level->is_changed = true;
-    if (change.kind != MOVEMENT_NONE) {
-        struct movement entry = {level->sku,
-                                 level->warehouse,
-                                 change.kind,
-                                 change.quantity,
-                                 delta,
-                                 level->on_hand,
-                                 or_empty(change.order_id),
-                                 or_empty(change.change_id),
-                                 or_empty(change.reason),
-                                 change.happened_at_ms,
-                                 books->now_ms};
-        g_ptr_array_add(books->movements, arena_copy(books->arena, &entry, sizeof entry));
-    }
+    level->is_removed = change.kind == MOVEMENT_REMOVAL;
+    if (change.kind != MOVEMENT_NONE)
+        level_note(books, level, change, delta);
     return true;
 }

@@ -6,11 +6,37 @@
 #include "lib/base/arena.h"
 #include "proto/contract/goods.h"
 
+/* The wire's Level describes them. */
+enum rule { RULE_KEEP_BACK, RULE_BACKORDER_LIMIT, RULE_INCOMING, RULE_LOW_AT, RULE_COUNT };
+
+struct warehouse {
+    const char *name;
+    bool not_for_sale;
+    int64_t priority;
+};
+
 struct level {
     const char *sku, *warehouse;
     int64_t on_hand, locked, counted_at_ms;
     bool is_stored, is_changed;
+    /* It stays stored for the date of its count, by which late movements are still judged. */
+    bool is_removed;
+    /* Goods have at some time lowered its `incoming`. */
+    bool has_had_arrival;
+    /* These two are its warehouse's. */
+    bool not_for_sale;
+    int64_t priority;
+    int64_t rules[RULE_COUNT];
 };
+
+static inline bool level_exists(const struct level *level)
+{
+    return (level->is_stored || level->is_changed) && !level->is_removed;
+}
+
+/* What a Submit can take, and how much of that is on the shelf. */
+int64_t level_sellable(const struct level *level);
+int64_t level_on_shelf(const struct level *level);
 
 /* Sorted by SKU and then warehouse, each once. */
 struct levels {
@@ -35,6 +61,12 @@ enum movement_kind {
     MOVEMENT_DEDUCTION,
     MOVEMENT_REPAIR,
     MOVEMENT_RETURN,
+    MOVEMENT_RECEIPT,
+    MOVEMENT_TRANSFER,
+    /* These three have no quantity. The last is no level's, but its SKU's. */
+    MOVEMENT_REMOVAL,
+    MOVEMENT_RULES,
+    MOVEMENT_LIMIT,
 };
 
 /* What is to happen to a level. */
@@ -49,7 +81,9 @@ struct level_change {
      * from its time on; for a repair, the correction. */
     int64_t extra;
     /* Its cause. Each may be NULL. */
-    const char *order_id, *change_id, *reason;
+    const char *order_id, *change_id, *reason, *counterpart;
+    /* With MOVEMENT_RULES: all of them. */
+    const int64_t *rules;
 };
 
 /* An entry in a level's history. */
@@ -60,6 +94,7 @@ struct movement {
     int64_t quantity, delta, on_hand;
     const char *order_id, *change_id, *reason;
     int64_t happened_at_ms, recorded_at_ms;
+    const char *counterpart;
 };
 
 /* The levels that a transaction has loaded, and the history that it will add. */
@@ -69,12 +104,17 @@ struct books {
     GPtrArray *movements;
     struct levels levels;
     int64_t now_ms;
+    /* For customers.h: a `struct limit` by SKU, and the `struct purchase`s. */
+    GHashTable *limits, *purchases;
 };
 
 struct books books_open(struct arena *arena);
 /* Every change of a level goes through here. It keeps `on_hand` at the latest count plus the
  * movements dated from then on, in whatever order they arrive. Returns false, with nothing done,
- * for a count that is older than the level's. */
+ * for a count that is older than the level's. A level that was removed comes back. */
 bool level_apply(struct books *books, struct level *level, struct level_change change);
+/* Only adds the change to the level's history. */
+void level_note(struct books *books, const struct level *level, struct level_change change,
+                int64_t delta);
 /* What a movement would add to `on_hand`: nothing if a later count has already seen it. */
 int64_t level_effect(const struct level *level, int64_t quantity, int64_t happened_at_ms);

@@ -1,6 +1,8 @@
 #include "services/stock/rules/locking.h"
 
 #include "proto/contract/limits.h"
+#include "services/stock/rules/customers.h"
+#include "services/stock/rules/sources.h"
 
 enum {
     /* Room for the largest order, and two revivals of it that race. */
@@ -14,86 +16,50 @@ enum {
 
 struct demand demand_from(struct arena *arena, struct lines lines, struct names warehouses)
 {
-    struct names distinct = {ARENA_ARRAY(arena, const char *, warehouses.count + 1)};
-    for (size_t i = 0; i < warehouses.count; i++)
-        if (!g_strv_contains(distinct.items, warehouses.items[i]))
-            distinct.items[distinct.count++] = warehouses.items[i];
-    return (struct demand){lines_summed(arena, lines), distinct};
+    return (struct demand){lines_summed(arena, lines), warehouses_distinct(arena, warehouses)};
 }
 
-/* The levels of one SKU that an order may take from, best first. */
-struct sources {
-    struct names warehouses;
-    struct levels levels;
-};
-
-static size_t source_count(const struct sources *sources)
+/* The lines that would take the customer past a limit. */
+static struct shortages find_excess(struct books *books, const struct lock_request *request)
 {
-    return sources->warehouses.count > 0 ? sources->warehouses.count : sources->levels.count;
-}
-
-/* NULL if that warehouse does not have the SKU. */
-static struct level *source_at(const struct sources *sources, size_t index)
-{
-    if (sources->warehouses.count == 0)
-        return &sources->levels.items[index];
-    return levels_find(sources->levels, sources->levels.items->sku,
-                       sources->warehouses.items[index]);
-}
-
-static int64_t available(const struct level *level)
-{
-    return level ? MAX(level->on_hand - level->locked, 0) : 0;
-}
-
-static void plan_part(GArray *plan, const struct level *level, int64_t quantity)
-{
-    struct allocation allocation = {level->sku, level->warehouse, quantity};
-    /* A plan that is already too long only needs to stay so. */
-    if (quantity > 0 && plan->len <= LIMIT_ALLOCATIONS)
-        g_array_append_val(plan, allocation);
-}
-
-/* Takes the whole quantity from the first source that has it, or else what each has in turn.
- * Returns how much it found. */
-static int64_t plan_line(const struct sources *sources, int64_t wanted, GArray *plan)
-{
-    for (size_t i = 0; i < source_count(sources); i++) {
-        if (available(source_at(sources, i)) >= wanted) {
-            plan_part(plan, source_at(sources, i), wanted);
-            return wanted;
-        }
+    struct lines lines = request->demand.lines;
+    struct shortages excess = {0};
+    for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
+        int64_t room = purchase_room(books, line->sku, request->customer_id);
+        if (line->quantity <= room)
+            continue;
+        if (!excess.items)
+            excess.items = ARENA_ARRAY(books->arena, struct shortage, lines.count);
+        excess.items[excess.count++] = (struct shortage){line->sku, line->quantity, room};
     }
-    int64_t found = 0;
-    for (size_t i = 0; i < source_count(sources) && found < wanted; i++) {
-        const struct level *level = source_at(sources, i);
-        int64_t part = MIN(available(level), wanted - found);
-        if (level)
-            plan_part(plan, level, part);
-        found += part;
-    }
-    return found;
+    return excess;
 }
 
-static struct lock_result plan_order(const struct books *books, const struct demand *demand,
+static struct lock_result plan_order(struct books *books, const struct lock_request *request,
                                      size_t room)
 {
     struct arena *arena = books->arena;
-    struct lines lines = demand->lines;
+    struct lines lines = request->demand.lines;
     struct lock_result result = {.shortages = {ARENA_ARRAY(arena, struct shortage, lines.count)},
                                  .unknown_skus = {ARENA_ARRAY(arena, const char *, lines.count)}};
     g_autoptr(GArray) plan = g_array_new(false, false, sizeof(struct allocation));
     for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
-        struct sources sources = {demand->warehouses, levels_of(books->levels, line->sku)};
-        if (sources.levels.count == 0) {
+        struct levels levels = levels_of(books->levels, line->sku);
+        if (levels.count == 0) {
             result.unknown_skus.items[result.unknown_skus.count++] = line->sku;
             continue;
         }
-        int64_t found = plan_line(&sources, line->quantity, plan);
+        int64_t found = sources_plan(levels, request->demand.warehouses, line->quantity, plan);
         if (found < line->quantity)
             result.shortages.items[result.shortages.count++] =
                 (struct shortage){line->sku, line->quantity, found};
     }
+    /* A limit comes before a shortage, since waiting for more goods would not help. */
+    struct shortages excess = find_excess(books, request);
+    if (result.unknown_skus.count == 0 && excess.count > 0)
+        return (struct lock_result){*request->customer_id ? LOCK_LIMIT_REACHED
+                                                          : LOCK_CUSTOMER_REQUIRED,
+                                    .shortages = excess};
     result.outcome = result.unknown_skus.count > 0 ? LOCK_UNKNOWN_SKU
                      : result.shortages.count > 0  ? LOCK_OUT_OF_STOCK
                      : plan->len > room            ? LOCK_TOO_MANY_ALLOCATIONS
@@ -104,6 +70,17 @@ static struct lock_result plan_order(const struct books *books, const struct dem
     return result;
 }
 
+/* Otherwise a Submit that died after its Lock would let another customer buy on the first's count.
+ */
+static bool counts_for_another(struct allocations allocations, const char *customer_id)
+{
+    for (size_t i = 0; i < allocations.count; i++)
+        if (allocations.items[i].counted.units > 0 &&
+            !text_equal(allocations.items[i].counted.customer_id, customer_id))
+            return true;
+    return false;
+}
+
 static struct lock_result answer_repeat(const struct lock_request *request,
                                         const struct reservation *existing, const struct hold *hold)
 {
@@ -112,19 +89,23 @@ static struct lock_result answer_repeat(const struct lock_request *request,
         return (struct lock_result){LOCK_ENDED};
     const struct demand *locked = is_submit ? &existing->demand : &hold->demand;
     if (!lines_equal(locked->lines, request->demand.lines) ||
-        !names_equal(locked->warehouses, request->demand.warehouses))
+        !names_equal(locked->warehouses, request->demand.warehouses) ||
+        counts_for_another(hold->allocations, request->customer_id))
         return (struct lock_result){LOCK_CONFLICT};
     return (struct lock_result){LOCK_HELD, hold->allocations};
 }
 
 /* Returns the time of the lock. */
-static int64_t lock_levels(struct books *books, struct allocations allocations)
+static int64_t lock_levels(struct books *books, struct allocations allocations,
+                           const char *customer_id)
 {
     int64_t locked_at_ms = books->now_ms;
     for (size_t i = 0; i < allocations.count; i++) {
-        const struct allocation *allocation = &allocations.items[i];
+        struct allocation *allocation = &allocations.items[i];
         struct level *level = levels_find(books->levels, allocation->sku, allocation->warehouse);
         level_apply(books, level, (struct level_change){.locked = allocation->quantity});
+        allocation->counted =
+            purchase_count(books, allocation->sku, customer_id, allocation->quantity);
         /* The clock may be rough, but a lock always follows the count that it relied on. */
         locked_at_ms = MAX(locked_at_ms, level->counted_at_ms);
     }
@@ -161,7 +142,7 @@ struct lock_result reservation_lock(struct books *books, const struct lock_reque
         return (struct lock_result){LOCK_TOO_MANY_HOLDS};
     size_t size = existing ? MIN(reservation_size(existing), MAX_RESERVATION_SIZE) : 0;
     struct lock_result result =
-        plan_order(books, &request->demand, MIN(MAX_RESERVATION_SIZE - size, LIMIT_ALLOCATIONS));
+        plan_order(books, request, MIN(MAX_RESERVATION_SIZE - size, LIMIT_ALLOCATIONS));
     if (result.outcome != LOCK_HELD)
         return result;
     if (existing && existing->state != RESERVATION_RELEASED &&
@@ -171,7 +152,7 @@ struct lock_result reservation_lock(struct books *books, const struct lock_reque
                 .count > MAX_RESERVATION_LEVELS)
         return (struct lock_result){LOCK_TOO_MANY_ALLOCATIONS};
 
-    int64_t locked_at_ms = lock_levels(books, result.allocations);
+    int64_t locked_at_ms = lock_levels(books, result.allocations, request->customer_id);
     struct reservation changed;
     if (*request->hold) {
         changed =

@@ -1,6 +1,6 @@
 #pragma once
 
-/* Lock's rules: which levels an order takes from, and what a repeat is told. */
+/* Lock's rules: whether an order gets its goods, and what a repeat is told. */
 
 #include "services/stock/rules/levels.h"
 #include "services/stock/rules/reservation.h"
@@ -15,6 +15,8 @@ enum lock_outcome {
     LOCK_TOO_MANY_ALLOCATIONS,
     LOCK_BUSY,
     LOCK_TOO_MANY_HOLDS,
+    LOCK_LIMIT_REACHED,
+    LOCK_CUSTOMER_REQUIRED,
 };
 
 struct lock_request {
@@ -24,6 +26,8 @@ struct lock_request {
     struct demand demand;
     /* From a lock to its check, and from there to its first sweep. */
     int64_t delay_ms, recheck_ms;
+    /* Empty for none. */
+    const char *customer_id;
 };
 
 struct lock_result {
@@ -37,6 +41,7 @@ struct lock_result {
 
 struct demand demand_from(struct arena *arena, struct lines lines, struct names warehouses);
 
-/* `existing` is the id's reservation, or NULL. The books must hold every level of the SKUs. */
+/* `existing` is the id's reservation, or NULL. The books must hold every level of the SKUs, their
+ * limits, and the customer's purchases under those. */
 struct lock_result reservation_lock(struct books *books, const struct lock_request *request,
                                     const struct reservation *existing);

@@ -1,6 +1,7 @@
 #include "services/stock/rules/replay.h"
 
 #include "proto/contract/limits.h"
+#include "services/stock/rules/customers.h"
 
 struct replaying {
     struct arena *arena;
@@ -11,20 +12,24 @@ struct replaying {
     bool is_contradicted;
 };
 
-static void book(struct replaying *replaying, const char *sku, const char *warehouse,
-                 struct level_change change)
+static struct booking *book(struct replaying *replaying, const char *sku, const char *warehouse,
+                            struct level_change change)
 {
     change.order_id = replaying->reservation.order_id;
-    g_ptr_array_add(replaying->result.bookings,
-                    arena_copy(replaying->arena, &(struct booking){sku, warehouse, change},
-                               sizeof(struct booking)));
+    struct booking *booking =
+        arena_copy(replaying->arena, &(struct booking){sku, warehouse, change}, sizeof *booking);
+    g_ptr_array_add(replaying->result.bookings, booking);
+    return booking;
 }
 
 static void unlock_all(struct replaying *replaying, struct allocations allocations)
 {
-    for (size_t i = 0; i < allocations.count; i++)
-        book(replaying, allocations.items[i].sku, allocations.items[i].warehouse,
-             (struct level_change){.locked = -allocations.items[i].quantity});
+    for (size_t i = 0; i < allocations.count; i++) {
+        const struct allocation *each = &allocations.items[i];
+        book(replaying, each->sku, each->warehouse,
+             (struct level_change){.locked = -each->quantity})
+            ->uncounted = each->counted;
+    }
 }
 
 static void join(struct replaying *replaying, const char *name)
@@ -42,11 +47,26 @@ static void join(struct replaying *replaying, const char *name)
             reservation->holds[i].allocations.count = 0;
 }
 
-/* Takes a move's units off the order's holds, and returns how many they had. A shipment uses the
- * oldest first, and `not_before_ms` rises to the newest that it needs; the newest are freed first.
- */
-static int64_t take_held(struct replaying *replaying, const struct move *move,
-                         int64_t *not_before_ms)
+/* Backordered and counted units are the first to be freed, and the last to ship. */
+static void unlock_part(struct replaying *replaying, struct allocation *held, int64_t units,
+                        enum move_kind kind)
+{
+    struct booking *booking =
+        book(replaying, held->sku, held->warehouse, (struct level_change){.locked = -units});
+    held->quantity -= units;
+    if (kind == MOVE_FREE) {
+        booking->uncounted = held->counted;
+        booking->uncounted.units = MIN(held->counted.units, units);
+        held->counted.units -= booking->uncounted.units;
+        held->backordered -= MIN(held->backordered, units);
+    }
+    held->counted.units = MIN(held->counted.units, held->quantity);
+    held->backordered = MIN(held->backordered, held->quantity);
+}
+
+/* Takes a move's units off the order's holds. A shipment uses the oldest first, and
+ * `not_before_ms` rises to the newest that it needs; the newest are freed first. */
+static void take_held(struct replaying *replaying, const struct move *move, int64_t *not_before_ms)
 {
     const struct reservation *reservation = &replaying->reservation;
     int64_t taken = 0;
@@ -60,14 +80,12 @@ static int64_t take_held(struct replaying *replaying, const struct move *move,
         if (!held || held->quantity == 0)
             continue;
         int64_t units = MIN(held->quantity, move->quantity - taken);
-        held->quantity -= units;
-        held->backordered = MIN(held->backordered, held->quantity);
+        unlock_part(replaying, held, units, move->kind);
         taken += units;
         if (move->kind == MOVE_SHIP)
             *not_before_ms = MAX(*not_before_ms, hold->locked_at_ms);
     }
     replaying->is_contradicted |= taken < move->quantity;
-    return taken;
 }
 
 static void take_back(struct replaying *replaying, const struct move *move)
@@ -87,7 +105,7 @@ static void add_shipped(struct replaying *replaying, struct allocations left, in
     for (size_t i = 0; i < left.count; i++)
         allocation_ship(replaying->arena, &left.items[i], number, at_ms);
     if (left.count > 0)
-        *shipped = ALLOCATIONS_MERGE(replaying->arena, *shipped, left);
+        *shipped = shipped->count == 0 ? left : ALLOCATIONS_MERGE(replaying->arena, *shipped, left);
 }
 
 static int64_t date_of(const struct replaying *replaying, const struct journal_entry *entry)
@@ -103,12 +121,11 @@ static void apply_moves(struct replaying *replaying, const struct journal_entry 
     struct moves moves = entry->moves;
     int64_t at_ms = journal_date_return(replaying->arena, replaying->reservation.shipped, moves,
                                         date_of(replaying, entry));
-    int64_t *taken = ARENA_ARRAY(replaying->arena, int64_t, moves.count);
     for (size_t i = 0; i < moves.count; i++) {
         if (moves.items[i].kind == MOVE_BACK)
             take_back(replaying, &moves.items[i]);
         else
-            taken[i] = take_held(replaying, &moves.items[i], &at_ms);
+            take_held(replaying, &moves.items[i], &at_ms);
     }
 
     struct allocations left = {ARENA_ARRAY(replaying->arena, struct allocation, moves.count)};
@@ -116,8 +133,6 @@ static void apply_moves(struct replaying *replaying, const struct journal_entry 
         const struct move *move = &moves.items[i];
         struct level_change change = {MOVEMENT_RETURN, move->quantity - move->damaged, at_ms,
                                       .change_id = entry->change_id};
-        if (taken[i] > 0)
-            book(replaying, move->sku, move->warehouse, (struct level_change){.locked = -taken[i]});
         if (move->kind == MOVE_SHIP) {
             change = (struct level_change){MOVEMENT_DEDUCTION, -move->quantity, at_ms,
                                            .change_id = entry->change_id};
@@ -127,7 +142,7 @@ static void apply_moves(struct replaying *replaying, const struct journal_entry 
         if (move->kind != MOVE_FREE && change.quantity != 0)
             book(replaying, move->sku, move_place(move), change);
     }
-    add_shipped(replaying, left, entry->number, at_ms);
+    add_shipped(replaying, allocations_merge(replaying->arena, &left, 1), entry->number, at_ms);
 }
 
 static void end_empty_holds(struct reservation *reservation)
@@ -164,15 +179,12 @@ static void apply_rest(struct replaying *replaying, const struct journal_entry *
     }
     replaying->is_contradicted |= held.count == 0;
     for (size_t i = 0; i < held.count; i++) {
-        struct allocation *each = &held.items[i];
+        const struct allocation *each = &held.items[i];
         book(replaying, each->sku, each->warehouse,
              (struct level_change){MOVEMENT_DEDUCTION, -each->quantity, at_ms, -each->quantity,
                                    .change_id = entry->change_id});
-        allocation_ship(replaying->arena, each, entry->number, at_ms);
     }
-    reservation->shipped = reservation->shipped.count == 0
-                               ? held
-                               : ALLOCATIONS_MERGE(replaying->arena, reservation->shipped, held);
+    add_shipped(replaying, held, entry->number, at_ms);
 }
 
 /* An order that grows again and again would fill its row. Its holds then become the newest one,
@@ -317,6 +329,7 @@ void replay_book(struct books *books, const struct replay *replay, const char *r
         const struct booking *booking = replay->bookings->pdata[i];
         level_apply(books, levels_find(books->levels, booking->sku, booking->warehouse),
                     booking->change);
+        purchase_uncount(books, booking->sku, booking->uncounted);
     }
     if (!*repair_reason)
         return;

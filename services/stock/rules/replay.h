@@ -18,6 +18,8 @@ enum settle_outcome {
 struct booking {
     const char *sku, *warehouse;
     struct level_change change;
+    /* The freed units that had counted against a limit. */
+    struct counted uncounted;
 };
 
 struct replay {

@@ -1,67 +1,133 @@
 #include "services/stock/steps/change.h"
 
 #include "lib/codec/stored.h"
+#include "lib/db/query.h"
 #include "proto/contract/warehouse.h"
 #include "services/stock/store/history.h"
 #include "services/stock/store/warehouses.h"
+#include "services/stock/wire.h"
 
-bool change_begin(db *db, const char *id, const ProtobufCMessage *request, enum row_access access,
-                  struct levels levels, struct change *change)
+bool change_begin(struct change *change, const ProtobufCMessage *content, struct levels keys)
 {
+    db *db = change->batch->db;
+    levels_sort(&keys);
+    change->books = books_open(db_arena(db));
+    change->books.levels = keys;
+    change->fingerprint = stored_fingerprint(db_arena(db), content);
+    if (change->is_dry_run)
+        db_waive_durability(db);
     /* Levels first, so that an identical request has either committed or not begun. */
     struct bytes recorded;
-    if (!store_load_levels(db, access, levels) || !store_find_change(db, id, &recorded))
+    if (!store_load_levels(db, change_access(change), keys) ||
+        !store_find_change(db, change->id, &recorded, &change->recorded_at_ms))
         return false;
-    *change = (struct change){id, stored_fingerprint(db_arena(db), request), recorded.size > 0};
+    change->is_repeat = recorded.size > 0;
     if (!change->is_repeat)
-        return true;
+        return db_now(db, &change->books.now_ms);
     if (!bytes_equal(recorded, change->fingerprint))
         return status_set(db_status(db), CODE_ALREADY_EXISTS,
-                          "the change_id %s was used with other content", id);
+                          "the change_id %s was used with other content", change->id);
     /* A level that was absent could not be locked, and the first try may have made it since. */
-    return store_load_levels(db, access, levels);
+    return store_load_levels(db, change_access(change), keys);
 }
 
-bool change_admit_warehouses(db *db, enum row_access access, struct levels levels)
+/* Adds each of the warehouses to `known`, the new ones too. */
+static bool admit(struct change *change, struct names named, GHashTable *known)
 {
+    db *db = change->batch->db;
     struct arena *arena = db_arena(db);
-    if (levels_count_stored(levels) == levels.count)
-        return true;
-    GHashTable *known = arena_map(arena);
-    GPtrArray *unlisted = arena_list(arena);
-    struct names named = {ARENA_ARRAY(arena, const char *, levels.count), levels.count};
-    for (size_t i = 0; i < levels.count; i++)
-        named.items[i] = levels.items[i].warehouse;
     if (!store_find_warehouses(db, named, known))
         return false;
-    for (size_t i = 0; i < levels.count; i++)
-        if (g_hash_table_add(known, (void *)levels.items[i].warehouse))
-            g_ptr_array_add(unlisted, (void *)levels.items[i].warehouse);
-    struct names names = names_in(unlisted);
-    struct names likenesses = {ARENA_ARRAY(arena, const char *, names.count), names.count};
-    for (size_t i = 0; i < names.count; i++)
-        likenesses.items[i] = warehouse_likeness(arena, names.items[i]);
+    struct names *names = &change->new_warehouses;
+    struct names *likenesses = &change->new_likenesses;
+    *names = (struct names){ARENA_ARRAY(arena, const char *, named.count)};
+    *likenesses = (struct names){ARENA_ARRAY(arena, const char *, named.count)};
+    for (const char **name = named.items; name < named.items + named.count; name++) {
+        if (g_hash_table_contains(known, *name))
+            continue;
+        g_hash_table_insert(
+            known, (void *)*name,
+            arena_copy(arena, &(struct warehouse){*name}, sizeof(struct warehouse)));
+        names->items[names->count++] = *name;
+        likenesses->items[likenesses->count++] = warehouse_likeness(arena, *name);
+    }
     GHashTable *by_likeness = arena_map(arena);
-    if (!store_find_likenesses(db, likenesses, by_likeness))
+    if (!store_find_likenesses(db, *likenesses, by_likeness))
         return false;
 
-    for (size_t i = 0; i < names.count; i++) {
-        const char *twin = g_hash_table_lookup(by_likeness, likenesses.items[i]);
+    for (size_t i = 0; i < names->count; i++) {
+        const struct warehouse *twin = g_hash_table_lookup(by_likeness, likenesses->items[i]);
         if (!twin)
-            g_hash_table_insert(by_likeness, (void *)likenesses.items[i], (void *)names.items[i]);
-        else if (text_equal(twin, names.items[i]))
+            g_hash_table_insert(by_likeness, (void *)likenesses->items[i],
+                                g_hash_table_lookup(known, names->items[i]));
+        else if (text_equal(twin->name, names->items[i]))
             return db_conflict(db); /* Another transaction has just added it. */
         else
             return status_refuse(db_status(db), "SIMILAR_WAREHOUSE",
                                  "the new warehouse \"%s\" is spelt like \"%s\"; use that name, "
                                  "or one that differs by more than case, spaces and marks",
-                                 names.items[i], twin);
+                                 names->items[i], twin->name);
     }
-    return access == ROWS_READ || store_add_warehouses(db, names, likenesses);
+    return true;
 }
 
-bool change_record(db *db, const struct change *change, const struct books *books)
+bool change_admit_warehouses(struct change *change, struct names names)
 {
-    return store_record_change(db, change->id, change->fingerprint, books->now_ms) &&
-           store_write_books(db, books);
+    return admit(change, names, arena_map(change->batch->arena));
+}
+
+bool change_admit_levels(struct change *change)
+{
+    struct arena *arena = change->batch->arena;
+    struct levels levels = change->books.levels;
+    struct names names = {ARENA_ARRAY(arena, const char *, levels.count)};
+    for (size_t i = 0; i < levels.count; i++)
+        if (!level_exists(&levels.items[i]))
+            names.items[names.count++] = levels.items[i].warehouse;
+    GHashTable *known = arena_map(arena);
+    if (!admit(change, names, known))
+        return false;
+    for (struct level *level = levels.items; level < levels.items + levels.count; level++) {
+        const struct warehouse *warehouse = g_hash_table_lookup(known, level->warehouse);
+        if (warehouse) {
+            level->not_for_sale = warehouse->not_for_sale;
+            level->priority = warehouse->priority;
+        }
+    }
+    return true;
+}
+
+bool change_refuse(const struct change *change, const struct refusal *refusal)
+{
+    struct batch *batch = change->batch;
+    db_waive_durability(batch->db);
+    rpc_prepare_refusal(batch->tasks[0]->call, &refusal->status,
+                        refusal_to_wire(batch->arena, refusal));
+    return true;
+}
+
+bool change_record(struct change *change)
+{
+    db *db = change->batch->db;
+    if (change->is_repeat || change->is_dry_run)
+        return true;
+    change->recorded_at_ms = change->books.now_ms;
+    return store_record_change(db, change->id, change->fingerprint, change->recorded_at_ms) &&
+           store_add_warehouses(db, change->new_warehouses, change->new_likenesses) &&
+           store_write_books(db, &change->books);
+}
+
+bool change_finish(struct change *change)
+{
+    struct batch *batch = change->batch;
+    struct levels levels = change->books.levels;
+    if (!change_record(change))
+        return false;
+    Ls__ChangedLevels reply = LS__CHANGED_LEVELS__INIT;
+    reply.recorded_at_ms = change->recorded_at_ms;
+    reply.levels = ARENA_ARRAY(batch->arena, Ls__Level *, levels.count);
+    for (size_t i = 0; i < levels.count; i++)
+        if (level_exists(&levels.items[i]))
+            reply.levels[reply.n_levels++] = level_to_wire(batch->arena, &levels.items[i]);
+    return batch_reply(batch, 0, &reply.base);
 }

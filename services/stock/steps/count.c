@@ -11,8 +11,6 @@
 
 struct counting {
     const Ls__CountRequest *request;
-    enum row_access access;
-    struct books books;
     struct change change;
     int64_t counted_at_ms;
     /* For each level: the sum of its movements since the count; its result; the row that gave it.
@@ -41,19 +39,21 @@ static bool read_clock(db *db, struct counting *counting)
     /* A movement dated at a count's very millisecond follows the count. Let that millisecond pass,
      * so that a count of "now" comes after every movement that was recorded before it. */
     clock_sleep_ms(1);
-    return db_now(db, &counting->books.now_ms) &&
+    return db_now(db, &counting->change.books.now_ms) &&
            field_resolve_time("counted_at_ms", counting->request->counted_at_ms,
-                              counting->books.now_ms, &counting->counted_at_ms, db_status(db));
+                              counting->change.books.now_ms, &counting->counted_at_ms,
+                              db_status(db));
 }
 
 /* The history since a backdated count may be long, and checkout must not wait for the sum. So it
  * lets the levels go, sums what they had until then, locks them again and adds what came since. */
 static bool sum_movements(db *db, struct counting *counting)
 {
-    struct levels levels = counting->books.levels;
+    struct levels levels = counting->change.books.levels;
     int64_t since_ms = counting->counted_at_ms;
     size_t stored_count = levels_count_stored(levels);
-    if (counting->access == ROWS_READ || since_ms == counting->books.now_ms || stored_count == 0)
+    if (counting->change.is_dry_run || since_ms == counting->change.books.now_ms ||
+        stored_count == 0)
         return store_sum_movements_up_to(db, levels, since_ms, INT64_MAX, counting->moved);
     int64_t last_id = 0;
     return store_last_movement_id(db, &last_id) && db_release_rows(db) &&
@@ -61,44 +61,41 @@ static bool sum_movements(db *db, struct counting *counting)
            store_load_levels(db, ROWS_LOCK, levels) &&
            (levels_count_stored(levels) == stored_count || db_conflict(db)) &&
            store_sum_movements_after(db, levels, since_ms, last_id, counting->moved) &&
-           db_now(db, &counting->books.now_ms);
+           db_now(db, &counting->change.books.now_ms);
 }
 
 static bool load(db *db, struct counting *counting)
 {
     const Ls__CountRequest *request = counting->request;
-    struct levels *levels = &counting->books.levels;
-    *levels = (struct levels){ARENA_ARRAY(db_arena(db), struct level, request->n_counts),
-                              request->n_counts};
+    struct levels keys = {ARENA_ARRAY(db_arena(db), struct level, request->n_counts),
+                          request->n_counts};
     for (size_t i = 0; i < request->n_counts; i++)
-        levels->items[i] = (struct level){request->counts[i]->sku,
-                                          warehouse_or_default(request->counts[i]->warehouse)};
-    levels_sort(levels);
-    return change_begin(db, request->change_id, content_of(db_arena(db), request), counting->access,
-                        *levels, &counting->change) &&
+        keys.items[i] = (struct level){request->counts[i]->sku,
+                                       warehouse_or_default(request->counts[i]->warehouse)};
+    return change_begin(&counting->change, content_of(db_arena(db), request), keys) &&
            (counting->change.is_repeat ||
             (read_clock(db, counting) && sum_movements(db, counting) &&
-             change_admit_warehouses(db, counting->access, *levels)));
+             change_admit_levels(&counting->change)));
 }
 
 static Ls__CountResult__Outcome apply(struct counting *counting, size_t place, int64_t counted)
 {
-    struct level *level = &counting->books.levels.items[place];
+    struct level *level = &counting->change.books.levels.items[place];
+    bool is_new = !level_exists(level);
     if (counting->change.is_repeat)
         return LS__COUNT_RESULT__OUTCOME__REPEATED;
-    if (!level_apply(&counting->books, level,
+    if (!level_apply(&counting->change.books, level,
                      (struct level_change){MOVEMENT_COUNT, counted, counting->counted_at_ms,
                                            .extra = counting->moved[place],
                                            .change_id = counting->change.id}))
         return LS__COUNT_RESULT__OUTCOME__STALE;
-    return level->is_stored ? LS__COUNT_RESULT__OUTCOME__APPLIED
-                            : LS__COUNT_RESULT__OUTCOME__CREATED;
+    return is_new ? LS__COUNT_RESULT__OUTCOME__CREATED : LS__COUNT_RESULT__OUTCOME__APPLIED;
 }
 
 static Ls__CountResult *decide(struct counting *counting, size_t index, struct status *status)
 {
     Ls__CountRow *const *rows = counting->request->counts;
-    struct books *books = &counting->books;
+    struct books *books = &counting->change.books;
     struct level *level =
         levels_find(books->levels, rows[index]->sku, warehouse_or_default(rows[index]->warehouse));
     size_t place = (size_t)(level - books->levels.items);
@@ -122,8 +119,7 @@ static bool count(struct batch *batch)
     const Ls__CountRequest *request = batch_request(batch, 0);
     struct counting counting = {
         request,
-        request->dry_run ? ROWS_READ : ROWS_LOCK,
-        books_open(batch->arena),
+        {batch, request->change_id, request->dry_run},
         .moved = ARENA_ARRAY(batch->arena, int64_t, request->n_counts),
         .results = ARENA_ARRAY(batch->arena, Ls__CountResult *, request->n_counts),
         .first_rows = ARENA_ARRAY(batch->arena, size_t, request->n_counts),
@@ -139,11 +135,7 @@ static bool count(struct batch *batch)
         if (!reply.results[i])
             return false;
     }
-    if (request->dry_run)
-        db_waive_durability(batch->db);
-    return batch_reply(batch, 0, &reply.base) &&
-           (request->dry_run || counting.change.is_repeat ||
-            change_record(batch->db, &counting.change, &counting.books));
+    return batch_reply(batch, 0, &reply.base) && change_record(&counting.change);
 }
 
 const struct step count_step = {count, .is_alone = true};

@@ -26,7 +26,7 @@ static bool locate(struct batch *batch)
     reply.unknown = ARENA_ARRAY(batch->arena, Ls__Place *, request->n_places);
     for (size_t i = 0; i < request->n_places; i++) {
         Ls__Place *place = request->places[i];
-        if (!(*place->sku ? levels_find(levels, place->sku, place->warehouse)->is_stored
+        if (!(*place->sku ? level_exists(levels_find(levels, place->sku, place->warehouse))
                           : g_hash_table_contains(warehouses, place->warehouse)))
             reply.unknown[reply.n_unknown++] = place;
     }

@@ -10,6 +10,7 @@
 #include "proto/contract/topology.h"
 #include "services/stock/service.h"
 #include "services/stock/store/levels.h"
+#include "services/stock/store/purchases.h"
 #include "services/stock/store/reservations.h"
 #include "services/stock/wire.h"
 
@@ -28,8 +29,8 @@ struct locking {
     /* Of `struct claim`, in the order of the calls. */
     GPtrArray *claims;
     /* What those that are not BUSY need: the ids of Submits, and of orders that grow; all levels of
-     * these SKUs; and these single levels, of SKUs that have a held one elsewhere. */
-    GPtrArray *ids, *growing_ids, *skus, *single_levels;
+     * these SKUs; and of the SKUs that have a held one elsewhere, these single levels. */
+    GPtrArray *ids, *growing_ids, *skus, *partial_skus, *single_levels;
     struct reservation_set reservations;
     /* The orders that have a new hold, and the Submits that were refused with no reservation. */
     GPtrArray *locked_ids, *refused_ids;
@@ -38,11 +39,14 @@ struct locking {
 static bool needs_held_level(const db *db, const struct demand *demand)
 {
     struct names warehouses = demand->warehouses;
-    for (size_t i = 0; i < demand->lines.count; i++)
-        for (size_t j = 0; j < MAX(warehouses.count, 1); j++)
-            if (store_is_level_held(db, demand->lines.items[i].sku,
-                                    warehouses.count > 0 ? warehouses.items[j] : NULL))
+    for (size_t i = 0; i < demand->lines.count; i++) {
+        const char *sku = demand->lines.items[i].sku;
+        if (store_is_level_held(db, sku, warehouses.count > 0 ? "" : NULL))
+            return true;
+        for (size_t j = 0; j < warehouses.count; j++)
+            if (store_is_level_held(db, sku, warehouses.items[j]))
                 return true;
+    }
     return false;
 }
 
@@ -55,8 +59,8 @@ static void add_claim(struct locking *locking, const Ls__LockOrder *order)
                     (struct names){order->warehouses, order->n_warehouses});
     struct claim *claim = ARENA_NEW(batch->arena, struct claim);
     const struct stock_service *service = batch->context;
-    *claim = (struct claim){
-        {order->order_id, order->hold, demand, service->delay_ms, service->recheck_ms}};
+    *claim = (struct claim){{order->order_id, order->hold, demand, service->delay_ms,
+                             service->recheck_ms, order->customer_id}};
     g_ptr_array_add(locking->claims, claim);
     if (needs_held_level(batch->db, &demand) ||
         (*order->hold && store_is_reservation_held(batch->db, order->order_id))) {
@@ -67,8 +71,7 @@ static void add_claim(struct locking *locking, const Ls__LockOrder *order)
     for (size_t i = 0; i < demand.lines.count; i++) {
         const char *sku = demand.lines.items[i].sku;
         bool is_partial = demand.warehouses.count > 0 && store_is_level_held(batch->db, sku, NULL);
-        if (!is_partial)
-            g_ptr_array_add(locking->skus, (void *)sku);
+        g_ptr_array_add(is_partial ? locking->partial_skus : locking->skus, (void *)sku);
         for (size_t j = 0; is_partial && j < demand.warehouses.count; j++)
             g_ptr_array_add(locking->single_levels,
                             arena_copy(batch->arena,
@@ -89,12 +92,23 @@ static bool add_single_levels(db *db, const GPtrArray *singles, struct levels *l
     return store_load_levels(db, ROWS_LOCK, all);
 }
 
+static bool load_purchases(struct locking *locking)
+{
+    for (unsigned i = 0; i < locking->claims->len; i++) {
+        const struct lock_request *request = &((struct claim *)locking->claims->pdata[i])->request;
+        for (size_t j = 0; j < request->demand.lines.count; j++)
+            purchase_expect(&locking->books, request->demand.lines.items[j].sku,
+                            request->customer_id);
+    }
+    return store_load_purchases(locking->batch->db, &locking->books);
+}
+
 /* A reservation that may grow is locked before the levels, as Settle does it. A Submit's is read
  * after them and with no lock, since any other Lock of the same order and lines needs them too. */
 static bool load(struct locking *locking, bool trusts_new_ids)
 {
     struct batch *batch = locking->batch;
-    struct levels *levels = &locking->books.levels;
+    struct books *books = &locking->books;
     for (size_t i = 0; i < batch->count; i++) {
         const Ls__LockRequest *request = batch_request(batch, i);
         for (size_t j = 0; j < request->n_orders; j++)
@@ -102,11 +116,13 @@ static bool load(struct locking *locking, bool trusts_new_ids)
     }
     GHashTable *stored = locking->reservations.stored;
     return store_lock_reservations(batch->db, names_in(locking->growing_ids), true, stored) &&
-           store_load_skus(batch->db, ROWS_LOCK, names_in(locking->skus), levels) &&
-           (locking->single_levels->len == 0 ||
-            add_single_levels(batch->db, locking->single_levels, levels)) &&
+           store_load_skus(batch->db, ROWS_LOCK, names_in(locking->skus), books) &&
+           (locking->partial_skus->len == 0 ||
+            (store_lock_limits(batch->db, names_in(locking->partial_skus), books) &&
+             add_single_levels(batch->db, locking->single_levels, &books->levels))) &&
+           load_purchases(locking) &&
            (trusts_new_ids || store_read_reservations(batch->db, names_in(locking->ids), stored)) &&
-           db_rough_now(batch->db, &locking->books.now_ms);
+           db_rough_now(batch->db, &books->now_ms);
 }
 
 static bool decide(struct locking *locking)
@@ -195,6 +211,7 @@ static bool lock(struct batch *batch, bool trusts_new_ids)
                               .ids = arena_list(arena),
                               .growing_ids = arena_list(arena),
                               .skus = arena_list(arena),
+                              .partial_skus = arena_list(arena),
                               .single_levels = arena_list(arena),
                               .reservations = reservation_set_open(arena),
                               .locked_ids = arena_list(arena),

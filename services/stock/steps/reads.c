@@ -1,6 +1,5 @@
 /* The methods that only read levels, reservations or the history. */
 
-#include "lib/codec/decode.h"
 #include "services/stock/service.h"
 #include "services/stock/store/history.h"
 #include "services/stock/store/levels.h"
@@ -41,11 +40,11 @@ static bool get_levels(struct batch *batch)
         for (size_t j = 0; j < request->n_skus; j++)
             g_ptr_array_add(skus, (void *)request->skus[j]);
     }
-    struct levels levels;
-    if (!store_load_skus(batch->db, ROWS_READ, names_in(skus), &levels))
+    struct books books = books_open(batch->arena);
+    if (!store_load_skus(batch->db, ROWS_READ, names_in(skus), &books))
         return false;
     for (size_t i = 0; i < batch->count; i++)
-        if (!answer_get(batch, i, levels))
+        if (!answer_get(batch, i, books.levels))
             return false;
     return true;
 }
@@ -98,10 +97,8 @@ static bool list_warehouses(struct batch *batch)
     Ls__ListWarehousesResponse reply = LS__LIST_WAREHOUSES_RESPONSE__INIT;
     reply.n_warehouses = page.items->len;
     reply.warehouses = ARENA_ARRAY(batch->arena, Ls__Warehouse *, reply.n_warehouses);
-    for (size_t i = 0; i < reply.n_warehouses; i++) {
-        reply.warehouses[i] = message_new(batch->arena, &ls__warehouse__descriptor);
-        reply.warehouses[i]->warehouse = page.items->pdata[i];
-    }
+    for (size_t i = 0; i < reply.n_warehouses; i++)
+        reply.warehouses[i] = warehouse_to_wire(batch->arena, page.items->pdata[i]);
     reply.next_page_token = page.next_token;
     return batch_reply(batch, 0, &reply.base);
 }
@@ -112,7 +109,7 @@ static bool list_reservations(struct batch *batch)
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
         !store_list_reservations(batch->db, (enum reservation_state)request->state, request->sku,
-                                 &page))
+                                 request->oldest_first, &page))
         return false;
     Ls__ListReservationsResponse reply = LS__LIST_RESERVATIONS_RESPONSE__INIT;
     reply.n_reservations = page.items->len;

@@ -17,6 +17,7 @@ static Ls__LevelFault *describe_fault(struct arena *arena, const struct evidence
     fault->reserved = evidence->reserved;
     fault->history_on_hand = evidence->history_on_hand;
     fault->misdated_units = evidence->misdated_units;
+    fault->is_damaged = evidence->is_damaged;
     return fault;
 }
 
@@ -28,11 +29,12 @@ static bool verify(struct batch *batch)
         !store_list_evidence(batch->db, &page))
         return false;
     Ls__VerifyResponse reply = LS__VERIFY_RESPONSE__INIT;
-    reply.checked = (int32_t)page.items->len;
     reply.faults = ARENA_ARRAY(batch->arena, Ls__LevelFault *, page.items->len);
     for (unsigned i = 0; i < page.items->len; i++) {
         const struct evidence *each = page.items->pdata[i];
-        if (each->level.locked != each->reserved || each->level.on_hand != each->history_on_hand)
+        reply.checked += !each->level.is_removed;
+        if (each->is_damaged || each->level.locked != each->reserved ||
+            each->level.on_hand != each->history_on_hand)
             reply.faults[reply.n_faults++] = describe_fault(batch->arena, each);
     }
     reply.next_page_token = page.next_token;

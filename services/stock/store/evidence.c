@@ -1,6 +1,7 @@
 #include "services/stock/store/evidence.h"
 
 #include "lib/db/query.h"
+#include "services/stock/store/level_row.h"
 #include "services/stock/store/packing.h"
 
 #define OF_THIS_LEVEL " WHERE m.sku = l.sku AND m.warehouse = l.warehouse"
@@ -34,20 +35,22 @@
 
 /* One statement, because under READ COMMITTED that is what shares a snapshot. */
 #define SELECT_EVIDENCE                                                                            \
-    "SELECT sku, warehouse, on_hand, locked, counted_at_ms, (" RESERVED "), (" COUNTED "),"        \
+    "SELECT " LEVEL_COLUMNS ", (" RESERVED "), (" COUNTED "),"                                     \
     " (" MOVED_SINCE "), (" MISDATED "), (SELECT m.id" LAST_ENTRY "),"                             \
     " (SELECT m.on_hand" LAST_ENTRY ") FROM levels l FORCE INDEX (PRIMARY)"
 
-static struct evidence read_evidence(const struct bytes *row)
+static struct evidence read_evidence(db *db, const struct bytes *row)
 {
-    return (struct evidence){
-        .level = {row[0].data, row[1].data, db_int(row[2]), db_int(row[3]), db_int(row[4])},
-        .reserved = db_int(row[5]),
-        .history_on_hand = db_int(row[6]) + db_int(row[7]) - db_int(row[8]),
-        .misdated_units = db_int(row[8]),
-        .last_id = db_int(row[9]),
-        .last_balance = db_int(row[10]),
+    const struct bytes *sums = row + LEVEL_COLUMN_COUNT;
+    struct evidence evidence = {
+        .reserved = db_int(sums[0]),
+        .history_on_hand = db_int(sums[1]) + db_int(sums[2]) - db_int(sums[3]),
+        .misdated_units = db_int(sums[3]),
+        .last_id = db_int(sums[4]),
+        .last_balance = db_int(sums[5]),
     };
+    evidence.is_damaged = !level_from_row(db, row, &evidence.level);
+    return evidence;
 }
 
 bool store_list_evidence(db *db, struct page *page)
@@ -55,12 +58,12 @@ bool store_list_evidence(db *db, struct page *page)
     struct db_value sku = DB_TEXT(page_key(page));
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   SELECT_EVIDENCE " WHERE sku > ? OR (sku = ? AND warehouse > ?)"
+                   SELECT_EVIDENCE " WHERE (sku > ? OR (sku = ? AND warehouse > ?)) AND " IS_A_LEVEL
                                    " ORDER BY sku, warehouse LIMIT ?",
                    DB_ARGS(sku, sku, DB_TEXT(page_subkey(page)), DB_INT(page->size))))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
-        struct evidence evidence = read_evidence(rows.rows[i]);
+        struct evidence evidence = read_evidence(db, rows.rows[i]);
         g_ptr_array_add(page->items, arena_copy(db_arena(db), &evidence, sizeof evidence));
         if (i + 1 == page->size)
             page->next_token =
@@ -78,8 +81,8 @@ bool store_read_evidence(db *db, const char *sku, const char *warehouse, struct 
     if (rows.count == 0)
         return status_set(db_status(db), CODE_NOT_FOUND, "there is no level of %s in %s", sku,
                           warehouse);
-    *evidence = read_evidence(rows.rows[0]);
-    return true;
+    *evidence = read_evidence(db, rows.rows[0]);
+    return !evidence->is_damaged;
 }
 
 struct tally {

@@ -16,11 +16,13 @@ struct evidence {
     int64_t misdated_units;
     /* The latest entry of its history, and the balance that it recorded. */
     int64_t last_id, last_balance;
+    /* Its rules cannot be read. */
+    bool is_damaged;
 };
 
 /* These three take no lock, and each sees one moment. */
 
-/* Each item is a `struct evidence`. */
+/* Each item is a `struct evidence`. Removed levels are among them. */
 bool store_list_evidence(db *db, struct page *page);
 /* NOT_FOUND if there is no such level. */
 bool store_read_evidence(db *db, const char *sku, const char *warehouse, struct evidence *evidence);

@@ -5,17 +5,18 @@
 
 bool store_record_movements(db *db, const GPtrArray *movements)
 {
-    struct db_bulk rows =
-        db_bulk_begin(db, "INSERT INTO movements (sku, warehouse, kind, quantity, delta, on_hand,"
-                          " order_id, change_id, reason, happened_at_ms, recorded_at_ms)"
-                          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    struct db_bulk rows = db_bulk_begin(
+        db, "INSERT INTO movements (sku, warehouse, kind, quantity, delta, on_hand,"
+            " order_id, change_id, reason, happened_at_ms, recorded_at_ms, counterpart)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (unsigned i = 0; i < movements->len; i++) {
         const struct movement *each = movements->pdata[i];
-        db_bulk_add(&rows, DB_ARGS(DB_TEXT(each->sku), DB_TEXT(each->warehouse), DB_INT(each->kind),
-                                   DB_INT(each->quantity), DB_INT(each->delta),
-                                   DB_INT(each->on_hand), DB_TEXT(each->order_id),
-                                   DB_TEXT(each->change_id), DB_TEXT(each->reason),
-                                   DB_INT(each->happened_at_ms), DB_INT(each->recorded_at_ms)));
+        db_bulk_add(&rows,
+                    DB_ARGS(DB_TEXT(each->sku), DB_TEXT(each->warehouse), DB_INT(each->kind),
+                            DB_INT(each->quantity), DB_INT(each->delta), DB_INT(each->on_hand),
+                            DB_TEXT(each->order_id), DB_TEXT(each->change_id),
+                            DB_TEXT(each->reason), DB_INT(each->happened_at_ms),
+                            DB_INT(each->recorded_at_ms), DB_TEXT(each->counterpart)));
     }
     return db_bulk_run(&rows);
 }
@@ -75,7 +76,8 @@ static struct movement *read_movement(struct arena *arena, const char *sku, cons
                                 .change_id = row[7].data,
                                 .reason = row[8].data,
                                 .happened_at_ms = db_int(row[9]),
-                                .recorded_at_ms = db_int(row[10])};
+                                .recorded_at_ms = db_int(row[10]),
+                                .counterpart = row[11].data};
     return arena_copy(arena, &movement, sizeof movement);
 }
 
@@ -84,7 +86,7 @@ bool store_list_movements(db *db, const char *sku, struct page *page)
     struct db_rows rows;
     if (!db_select_some(db, &rows, PAGE_MAX_STORED_SIZE,
                         "SELECT id, warehouse, kind, quantity, delta, on_hand, order_id, change_id,"
-                        " reason, happened_at_ms, recorded_at_ms"
+                        " reason, happened_at_ms, recorded_at_ms, counterpart"
                         " FROM movements FORCE INDEX (by_arrival)"
                         " WHERE sku = ? AND id < ? ORDER BY id DESC LIMIT ?",
                         DB_ARGS(DB_TEXT(sku), DB_INT(page_number(page)), DB_INT(page->size + 1))))
@@ -97,13 +99,15 @@ bool store_list_movements(db *db, const char *sku, struct page *page)
     return true;
 }
 
-bool store_find_change(db *db, const char *change_id, struct bytes *fingerprint)
+bool store_find_change(db *db, const char *change_id, struct bytes *fingerprint,
+                       int64_t *recorded_at_ms)
 {
     struct db_rows rows;
-    if (!db_select(db, &rows, "SELECT fingerprint FROM changes WHERE change_id = ?",
+    if (!db_select(db, &rows, "SELECT fingerprint, recorded_at_ms FROM changes WHERE change_id = ?",
                    DB_ARGS(DB_TEXT(change_id))))
         return false;
     *fingerprint = rows.count > 0 ? rows.rows[0][0] : (struct bytes){0};
+    *recorded_at_ms = rows.count > 0 ? db_int(rows.rows[0][1]) : 0;
     return true;
 }
 

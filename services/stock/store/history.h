@@ -17,6 +17,7 @@ bool store_sum_movements_after(db *db, struct levels levels, int64_t since_ms, i
 bool store_list_movements(db *db, const char *sku, struct page *page);
 
 /* Leaves `fingerprint` empty if the id is new. */
-bool store_find_change(db *db, const char *change_id, struct bytes *fingerprint);
+bool store_find_change(db *db, const char *change_id, struct bytes *fingerprint,
+                       int64_t *recorded_at_ms);
 /* A conflict if another transaction has recorded the id first. */
 bool store_record_change(db *db, const char *change_id, struct bytes fingerprint, int64_t now_ms);

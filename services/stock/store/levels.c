@@ -3,14 +3,17 @@
 #include "lib/db/bulk.h"
 #include "lib/db/held.h"
 #include "services/stock/store/history.h"
+#include "services/stock/store/level_row.h"
+#include "services/stock/store/purchases.h"
 
-#define SELECT_LEVELS                                                                              \
-    "SELECT sku, warehouse, on_hand, locked, counted_at_ms FROM levels FORCE INDEX (PRIMARY)"
+#define SELECT_LEVELS "SELECT " LEVEL_COLUMNS " FROM levels l FORCE INDEX (PRIMARY)"
 #define IN_KEY_ORDER " ORDER BY sku, warehouse"
-#define OF_SKUS SELECT_LEVELS " WHERE sku IN ?" IN_KEY_ORDER
+#define OF_SKUS SELECT_LEVELS " WHERE sku IN ? AND NOT is_removed" IN_KEY_ORDER
 #define OF_KEYS SELECT_LEVELS " WHERE (sku, warehouse) IN ?" IN_KEY_ORDER
+#define OF_LIMITS SELECT_LEVELS " WHERE sku IN ? AND warehouse = ''" IN_KEY_ORDER
 #define INSERT_LEVELS                                                                              \
-    "INSERT INTO levels (on_hand, locked, counted_at_ms, sku, warehouse) VALUES (?, ?, ?, ?, ?)"
+    "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed)"       \
+    " VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 static const struct db_table levels_table = {"levels", "sku, warehouse"};
 
@@ -26,40 +29,61 @@ bool store_is_level_held(const db *db, const char *sku, const char *warehouse)
     return db_is_held(db, &levels_table, sku, warehouse);
 }
 
-static struct level read_level(const struct bytes *row)
+static bool add_limit(db *db, const struct bytes *row, struct books *books)
 {
-    return (struct level){row[0].data,    row[1].data,    db_int(row[2]),
-                          db_int(row[3]), db_int(row[4]), .is_stored = true};
+    struct limit *limit = ARENA_NEW(db_arena(db), struct limit);
+    g_hash_table_insert(books->limits, (void *)row[0].data, limit);
+    return limit_from_row(db, row, limit);
 }
 
-bool store_load_skus(db *db, enum row_access access, struct names skus, struct levels *levels)
+bool store_load_skus(db *db, enum row_access access, struct names skus, struct books *books)
 {
     struct db_rows rows;
     if (!select_levels(db, access, &rows, OF_SKUS, db_text_keys(db, skus.items, skus.count)))
         return false;
-    *levels = (struct levels){ARENA_ARRAY(db_arena(db), struct level, rows.count), rows.count};
+    struct levels *levels = &books->levels;
+    *levels = (struct levels){ARENA_ARRAY(db_arena(db), struct level, rows.count)};
     for (size_t i = 0; i < rows.count; i++)
-        levels->items[i] = read_level(rows.rows[i]);
+        if (!(level_row_is_limit(rows.rows[i])
+                  ? add_limit(db, rows.rows[i], books)
+                  : level_from_row(db, rows.rows[i], &levels->items[levels->count++])))
+            return false;
     return true;
 }
 
 bool store_load_levels(db *db, enum row_access access, struct levels levels)
 {
-    struct db_value *parts = ARENA_ARRAY(db_arena(db), struct db_value, 2 * levels.count);
     struct db_value *keys = ARENA_ARRAY(db_arena(db), struct db_value, levels.count);
-    for (size_t i = 0; i < levels.count; i++) {
-        parts[2 * i] = DB_TEXT(levels.items[i].sku);
-        parts[2 * i + 1] = DB_TEXT(levels.items[i].warehouse);
-        keys[i] = DB_LIST(&parts[2 * i], 2);
-    }
+    for (size_t i = 0; i < levels.count; i++)
+        keys[i] = db_pair_key(db, levels.items[i].sku, levels.items[i].warehouse);
     struct db_rows rows;
     if (!select_levels(db, access, &rows, OF_KEYS, (struct db_args){keys, levels.count}))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
-        struct level stored = read_level(rows.rows[i]);
-        *levels_find(levels, stored.sku, stored.warehouse) = stored;
+        const struct bytes *row = rows.rows[i];
+        if (!level_from_row(db, row, levels_find(levels, row[0].data, row[1].data)))
+            return false;
     }
     return true;
+}
+
+bool store_lock_limits(db *db, struct names skus, struct books *books)
+{
+    struct db_rows rows;
+    if (!select_levels(db, ROWS_LOCK, &rows, OF_LIMITS, db_text_keys(db, skus.items, skus.count)))
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        if (!add_limit(db, rows.rows[i], books))
+            return false;
+    return true;
+}
+
+static void put_row(struct db_bulk *rows, const struct level *level, struct bytes terms)
+{
+    db_bulk_add(rows,
+                DB_ARGS(DB_TEXT(level->sku), DB_TEXT(level->warehouse), DB_INT(level->on_hand),
+                        DB_INT(level->locked), DB_INT(level->counted_at_ms), DB_BYTES(terms),
+                        DB_INT(level->is_removed)));
 }
 
 bool store_write_books(db *db, const struct books *books)
@@ -70,15 +94,20 @@ bool store_write_books(db *db, const struct books *books)
     struct db_bulk updates =
         db_bulk_begin(db, INSERT_LEVELS " ON DUPLICATE KEY UPDATE on_hand = VALUE(on_hand),"
                                         " locked = VALUE(locked),"
-                                        " counted_at_ms = VALUE(counted_at_ms)");
+                                        " counted_at_ms = VALUE(counted_at_ms),"
+                                        " terms = VALUE(terms), is_removed = VALUE(is_removed)");
     updates.is_uncounted = true;
     for (const struct level *level = levels.items; level < levels.items + levels.count; level++)
         if (level->is_changed)
-            db_bulk_add(level->is_stored ? &updates : &inserts,
-                        DB_ARGS(DB_INT(level->on_hand), DB_INT(level->locked),
-                                DB_INT(level->counted_at_ms), DB_TEXT(level->sku),
-                                DB_TEXT(level->warehouse)));
-    return db_bulk_run(&inserts) && db_bulk_run(&updates) &&
+            put_row(level->is_stored ? &updates : &inserts, level,
+                    level_pack_terms(books->arena, level));
+    GHashTableIter limits;
+    g_hash_table_iter_init(&limits, books->limits);
+    for (const struct limit *limit = NULL; g_hash_table_iter_next(&limits, NULL, (void **)&limit);)
+        if (limit->is_changed)
+            put_row(limit->is_stored ? &updates : &inserts, &(struct level){limit->sku, ""},
+                    limit_pack_terms(books->arena, limit));
+    return db_bulk_run(&inserts) && db_bulk_run(&updates) && store_write_purchases(db, books) &&
            store_record_movements(db, books->movements);
 }
 
@@ -89,15 +118,16 @@ bool store_list_levels(db *db, const char *prefix, struct page *page)
     struct db_value sku = DB_TEXT(page_key(page));
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   SELECT_LEVELS " WHERE sku >= ? AND sku < ?"
+                   SELECT_LEVELS " WHERE sku >= ? AND sku < ? AND NOT is_removed AND " IS_A_LEVEL
                                  " AND (sku > ? OR (sku = ? AND warehouse > ?))" IN_KEY_ORDER
                                  " LIMIT ?",
                    DB_ARGS(DB_TEXT(prefix), DB_TEXT(beyond), sku, sku, DB_TEXT(page_subkey(page)),
                            DB_INT(page->size + 1))))
         return false;
     for (size_t i = 0; i < MIN(rows.count, page->size); i++) {
-        struct level level = read_level(rows.rows[i]);
-        g_ptr_array_add(page->items, arena_copy(db_arena(db), &level, sizeof level));
+        g_ptr_array_add(page->items, ARENA_NEW(db_arena(db), struct level));
+        if (!level_from_row(db, rows.rows[i], page->items->pdata[i]))
+            return false;
     }
     if (rows.count > page->size)
         page->next_token = page_token(db_arena(db), 0, rows.rows[page->size - 1][0].data,

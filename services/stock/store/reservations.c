@@ -12,7 +12,9 @@
     ", IF(life = '', allocations, ''), life FROM reservations FORCE INDEX (PRIMARY) WHERE "        \
     "order_id IN ?"
 
-#define PAGE_OF_KEYS DB_NEWEST_PAGE("locked_at_ms", "order_id")
+#define PAGE_OF_KEYS(newest, sql)                                                                  \
+    ((newest)->is_oldest_first ? sql DB_OLDEST_PAGE("locked_at_ms", "order_id")                    \
+                               : sql DB_NEWEST_PAGE("locked_at_ms", "order_id"))
 
 static const struct db_table reservations_table = {"reservations", "order_id"};
 
@@ -90,11 +92,6 @@ void reservation_set_put(struct reservation_set *set, const struct reservation *
     g_hash_table_insert(set->changed, (void *)changed->order_id, (void *)changed);
 }
 
-/* `stored` is NULL for a new one. */
-struct reservation_row {
-    const struct reservation *stored, *now;
-};
-
 struct writes {
     struct db_bulk inserts, updates;
     /* Of the index by SKU. */
@@ -130,37 +127,38 @@ static int64_t indexed_quantity(const struct reservation *reservation,
                                                     : allocation->quantity;
 }
 
-/* Only the rows that differ, since a part shipment changes few of a large order's. */
-static void put_index(struct writes *writes, const struct reservation_row *row,
-                      struct allocations now)
+/* Only the rows that differ, since a part shipment changes few of a large order's. `stored` is
+ * NULL for a new reservation. */
+static void put_index(struct writes *writes, const struct reservation *stored,
+                      const struct reservation *changed, struct allocations now)
 {
     struct arena *arena = db_arena(writes->added.db);
     struct allocations before =
-        row->stored ? reservation_allocations(arena, row->stored) : (struct allocations){0};
-    struct db_value id = DB_TEXT(row->now->order_id);
-    struct db_value locked_at = DB_INT(row->now->locked_at_ms);
+        stored ? reservation_allocations(arena, stored) : (struct allocations){0};
+    struct db_value id = DB_TEXT(changed->order_id);
+    struct db_value locked_at = DB_INT(changed->locked_at_ms);
     bool *is_indexed = ARENA_ARRAY(arena, bool, now.count);
     for (size_t i = 0; i < before.count; i++) {
         const struct allocation *old = &before.items[i];
         const struct allocation *new = allocations_find(now, old->sku, old->warehouse);
         struct db_value sku = DB_TEXT(old->sku);
-        struct db_value state = DB_INT(row->stored->state);
+        struct db_value state = DB_INT(stored->state);
         if (!new) {
             db_bulk_add(&writes->removed,
                         DB_ARGS(sku, state, locked_at, id, DB_TEXT(old->warehouse)));
             continue;
         }
         is_indexed[new - now.items] = true;
-        int64_t quantity = indexed_quantity(row->now, new);
-        if (row->now->state != row->stored->state || quantity != indexed_quantity(row->stored, old))
-            db_bulk_add(&writes->changed, DB_ARGS(DB_INT(row->now->state), DB_INT(quantity), sku,
+        int64_t quantity = indexed_quantity(changed, new);
+        if (changed->state != stored->state || quantity != indexed_quantity(stored, old))
+            db_bulk_add(&writes->changed, DB_ARGS(DB_INT(changed->state), DB_INT(quantity), sku,
                                                   state, locked_at, id, DB_TEXT(old->warehouse)));
     }
     for (size_t i = 0; i < now.count; i++)
         if (!is_indexed[i])
-            db_bulk_add(&writes->added, DB_ARGS(DB_TEXT(now.items[i].sku), DB_INT(row->now->state),
+            db_bulk_add(&writes->added, DB_ARGS(DB_TEXT(now.items[i].sku), DB_INT(changed->state),
                                                 locked_at, id, DB_TEXT(now.items[i].warehouse),
-                                                DB_INT(indexed_quantity(row->now, &now.items[i]))));
+                                                DB_INT(indexed_quantity(changed, &now.items[i]))));
 }
 
 bool store_write_reservations(db *db, const struct reservation_set *set)
@@ -173,15 +171,13 @@ bool store_write_reservations(db *db, const struct reservation_set *set)
     qsort(ids, count, sizeof *ids, text_compare_indirect);
     for (unsigned i = 0; i < count; i++) {
         const struct reservation *now = g_hash_table_lookup(set->changed, ids[i]);
-        const struct reservation_row *row =
-            &(struct reservation_row){g_hash_table_lookup(set->stored, ids[i]), now};
+        const struct reservation *stored = g_hash_table_lookup(set->stored, ids[i]);
         struct allocations allocations = reservation_allocations(arena, now);
         struct db_value life = DB_BYTES(reservation_pack_life(arena, now));
-        if (row->stored)
-            db_bulk_add(&writes.updates,
-                        DB_ARGS(DB_INT(now->state), DB_INT(now->ended_at_ms),
-                                DB_INT(now->next_check_at_ms), life, DB_TEXT(now->order_id),
-                                DB_INT(row->stored->revision)));
+        if (stored)
+            db_bulk_add(&writes.updates, DB_ARGS(DB_INT(now->state), DB_INT(now->ended_at_ms),
+                                                 DB_INT(now->next_check_at_ms), life,
+                                                 DB_TEXT(now->order_id), DB_INT(stored->revision)));
         else
             db_bulk_add(&writes.inserts,
                         DB_ARGS(DB_TEXT(now->order_id), DB_INT(now->state),
@@ -189,7 +185,7 @@ bool store_write_reservations(db *db, const struct reservation_set *set)
                                 DB_INT(now->next_check_at_ms),
                                 DB_BYTES(reservation_pack_demand(arena, now)),
                                 DB_BYTES(allocations_pack(arena, allocations)), life));
-        put_index(&writes, row, allocations);
+        put_index(&writes, stored, now, allocations);
     }
     return db_bulk_run(&writes.inserts) && db_bulk_run(&writes.updates) &&
            db_bulk_run(&writes.added) && db_bulk_run(&writes.changed) &&
@@ -200,19 +196,22 @@ static bool find_in_state(struct db_newest *newest, const char *sku, enum reserv
 {
     if (*sku)
         return db_newest_add(newest,
-                             "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
-                             " WHERE sku = ? AND state = ?" PAGE_OF_KEYS,
+                             PAGE_OF_KEYS(newest,
+                                          "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
+                                          " WHERE sku = ? AND state = ?"),
                              DB_ARGS(DB_TEXT(sku), DB_INT(state)));
     return db_newest_add(newest,
-                         "SELECT locked_at_ms, order_id FROM reservations FORCE INDEX (by_state)"
-                         " WHERE state = ?" PAGE_OF_KEYS,
+                         PAGE_OF_KEYS(newest, "SELECT locked_at_ms, order_id FROM reservations"
+                                              " FORCE INDEX (by_state) WHERE state = ?"),
                          DB_ARGS(DB_INT(state)));
 }
 
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
-                             struct page *page)
+                             bool is_oldest_first, struct page *page)
 {
-    struct db_newest newest = db_newest_begin(db, page->size, page_number(page), page_key(page));
+    int64_t after_ms = is_oldest_first && !page->after ? 0 : page_number(page);
+    struct db_newest newest = db_newest_begin(db, page->size, after_ms, page_key(page));
+    newest.is_oldest_first = is_oldest_first;
     /* A revival moves a row from RELEASED back to LOCKED. */
     static const enum reservation_state states[] = {RESERVATION_RELEASED, RESERVATION_LOCKED,
                                                     RESERVATION_DEDUCTED, RESERVATION_RELEASED};
@@ -221,8 +220,11 @@ bool store_list_reservations(db *db, enum reservation_state state, const char *s
             !find_in_state(&newest, sku, states[i]))
             return false;
     struct db_rows rows;
-    if (!db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,
-                         SELECT_RESERVATIONS("''") " ORDER BY locked_at_ms DESC, order_id DESC"))
+    if (!db_newest_fetch(
+            &newest, &rows, PAGE_MAX_STORED_SIZE,
+            is_oldest_first
+                ? SELECT_RESERVATIONS("''") " ORDER BY locked_at_ms, order_id"
+                : SELECT_RESERVATIONS("''") " ORDER BY locked_at_ms DESC, order_id DESC"))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         struct reservation *reservation = read_reservation(db, rows.rows[i]);

@@ -28,7 +28,7 @@ bool store_write_reservations(db *db, const struct reservation_set *set);
 
 /* RESERVATION_NONE and an empty `sku` stand for any. */
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
-                             struct page *page);
+                             bool is_oldest_first, struct page *page);
 
 struct due_check {
     const char *order_id;

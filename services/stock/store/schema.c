@@ -57,7 +57,7 @@ static const char *const first_tables[] = {
     " KEY by_time (sku, happened_at_ms, id, warehouse, kind, quantity)"
     ") ENGINE=InnoDB",
 
-    /* The counts and adjustments that are done, each with a hash of its request. */
+    /* The writes with a `change_id` that are done, each with a hash of its request. */
     "CREATE TABLE IF NOT EXISTS changes ("
     " change_id VARBINARY(64) PRIMARY KEY,"
     " fingerprint BINARY(32) NOT NULL,"
@@ -79,9 +79,28 @@ static const char *const second_tables[] = {
     " ADD COLUMN IF NOT EXISTS revision BIGINT NOT NULL DEFAULT 0,"
     " ADD COLUMN IF NOT EXISTS life MEDIUMBLOB NOT NULL DEFAULT ''",
 
+    "ALTER TABLE movements ADD COLUMN IF NOT EXISTS counterpart VARBINARY(64) NOT NULL DEFAULT ''",
+    /* `is_removed` repeats what `terms` says, so that statements can go by it. */
+    "ALTER TABLE levels"
+    " ADD COLUMN IF NOT EXISTS terms VARBINARY(128) NOT NULL DEFAULT '',"
+    " ADD COLUMN IF NOT EXISTS is_removed BOOL NOT NULL DEFAULT 0",
+    "ALTER TABLE levels ADD KEY IF NOT EXISTS by_warehouse (warehouse, is_removed)",
+
+    /* `since_ms` names the limit that `units` count against. */
+    "CREATE TABLE IF NOT EXISTS purchases ("
+    " sku VARBINARY(128) NOT NULL,"
+    " customer_id VARBINARY(64) NOT NULL,"
+    " since_ms BIGINT NOT NULL,"
+    " units BIGINT NOT NULL,"
+    " PRIMARY KEY (sku, customer_id)"
+    ") ENGINE=InnoDB",
+
     "CREATE TABLE IF NOT EXISTS warehouses ("
     " warehouse VARBINARY(64) PRIMARY KEY,"
-    " likeness VARBINARY(1024) UNIQUE"
+    " likeness VARBINARY(1024) UNIQUE,"
+    " is_set BOOL NOT NULL DEFAULT 0,"
+    " not_for_sale BOOL NOT NULL DEFAULT 0,"
+    " priority BIGINT NOT NULL DEFAULT 0"
     ") ENGINE=InnoDB",
     "INSERT IGNORE INTO warehouses (warehouse) SELECT DISTINCT warehouse FROM levels",
 

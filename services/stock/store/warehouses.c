@@ -5,49 +5,100 @@
 #include "proto/contract/limits.h"
 #include "proto/contract/warehouse.h"
 
-/* `sql` selects a key and its value. */
-static bool find(db *db, const char *sql, struct names keys, GHashTable *found)
+#define SELECT_WAREHOUSES "SELECT warehouse, not_for_sale, priority, likeness FROM warehouses w"
+/* With the LIMIT, the optimiser cannot choose to read all the levels first. */
+#define IT_EXISTS                                                                                  \
+    "(is_set OR (SELECT 1 FROM levels l FORCE INDEX (by_warehouse)"                                \
+    " WHERE l.warehouse = w.warehouse AND l.is_removed = 0 LIMIT 1) IS NOT NULL)"
+
+enum { NAME, NOT_FOR_SALE, PRIORITY, LIKENESS };
+
+static struct warehouse *read_warehouse(db *db, const struct bytes *row)
+{
+    struct warehouse warehouse = {row[NAME].data, db_int(row[NOT_FOR_SALE]) != 0,
+                                  db_int(row[PRIORITY])};
+    return arena_copy(db_arena(db), &warehouse, sizeof warehouse);
+}
+
+static bool select_by(db *db, struct db_rows *rows, const char *sql, struct names keys)
+{
+    return db_select_keys(db, rows, sql, db_text_keys(db, keys.items, keys.count), DB_NO_ARGS);
+}
+
+static bool find(db *db, const char *sql, struct names keys, int key_column, GHashTable *found)
 {
     struct db_rows rows;
-    if (!db_select_keys(db, &rows, sql, db_text_keys(db, keys.items, keys.count), DB_NO_ARGS))
+    if (!select_by(db, &rows, sql, keys))
         return false;
     for (size_t i = 0; i < rows.count; i++)
-        g_hash_table_insert(found, (void *)rows.rows[i][0].data, (void *)rows.rows[i][1].data);
+        g_hash_table_insert(found, (void *)rows.rows[i][key_column].data,
+                            read_warehouse(db, rows.rows[i]));
     return true;
 }
 
-bool store_find_warehouses(db *db, struct names names, GHashTable *known)
+bool store_find_warehouses(db *db, struct names names, GHashTable *found)
 {
-    return find(db, "SELECT warehouse, '' FROM warehouses WHERE warehouse IN ?", names, known);
+    return find(db, SELECT_WAREHOUSES " WHERE warehouse IN ? AND " IT_EXISTS, names, NAME, found);
 }
 
 bool store_find_likenesses(db *db, struct names likenesses, GHashTable *found)
 {
-    return find(db, "SELECT likeness, warehouse FROM warehouses WHERE likeness IN ?", likenesses,
+    return find(db, SELECT_WAREHOUSES " WHERE likeness IN ? AND " IT_EXISTS, likenesses, LIKENESS,
                 found);
 }
 
 bool store_add_warehouses(db *db, struct names names, struct names likenesses)
 {
-    struct db_bulk rows =
-        db_bulk_begin(db, "INSERT INTO warehouses (warehouse, likeness) VALUES (?, ?)");
-    for (size_t i = 0; i < names.count; i++)
-        db_bulk_add(&rows, DB_ARGS(DB_TEXT(names.items[i]), DB_TEXT(likenesses.items[i])));
-    return db_bulk_run(&rows);
+    struct db_rows gone;
+    if (!select_by(db, &gone, SELECT_WAREHOUSES " WHERE likeness IN ? AND NOT " IT_EXISTS,
+                   likenesses))
+        return false;
+    struct db_bulk rows = db_bulk_begin(db, "INSERT INTO warehouses (warehouse) VALUES (?)"
+                                            " ON DUPLICATE KEY UPDATE warehouse = warehouse");
+    struct db_bulk claims =
+        db_bulk_begin(db, "UPDATE warehouses SET likeness = NULLIF(?, '') WHERE warehouse = ?");
+    for (size_t i = 0; i < gone.count; i++)
+        db_bulk_add(&claims, DB_ARGS(DB_TEXT(""), DB_BYTES(gone.rows[i][NAME])));
+    for (size_t i = 0; i < names.count; i++) {
+        db_bulk_add(&rows, DB_ARGS(DB_TEXT(names.items[i])));
+        db_bulk_add(&claims, DB_ARGS(DB_TEXT(likenesses.items[i]), DB_TEXT(names.items[i])));
+    }
+    rows.is_uncounted = true;
+    return db_bulk_run(&rows) && db_bulk_run(&claims);
+}
+
+bool store_lock_warehouse(db *db, const char *name, struct warehouse *warehouse)
+{
+    struct db_rows rows;
+    if (!db_select(db, &rows, SELECT_WAREHOUSES " WHERE warehouse = ? FOR UPDATE",
+                   DB_ARGS(DB_TEXT(name))))
+        return false;
+    if (rows.count == 0)
+        return db_damaged(db, "warehouses", name);
+    *warehouse = *read_warehouse(db, rows.rows[0]);
+    return true;
+}
+
+bool store_set_warehouse(db *db, const struct warehouse *warehouse)
+{
+    return db_execute(
+        db, "UPDATE warehouses SET is_set = 1, not_for_sale = ?, priority = ? WHERE warehouse = ?",
+        DB_ARGS(DB_INT(warehouse->not_for_sale), DB_INT(warehouse->priority),
+                DB_TEXT(warehouse->name)));
 }
 
 bool store_list_warehouses(db *db, struct page *page)
 {
     struct db_rows rows;
-    if (!db_select(
-            db, &rows,
-            "SELECT warehouse FROM warehouses WHERE warehouse > ? ORDER BY warehouse LIMIT ?",
-            DB_ARGS(DB_TEXT(page_key(page)), DB_INT(page->size + 1))))
+    if (!db_select(db, &rows,
+                   SELECT_WAREHOUSES " WHERE warehouse > ? AND " IT_EXISTS
+                                     " ORDER BY warehouse LIMIT ?",
+                   DB_ARGS(DB_TEXT(page_key(page)), DB_INT(page->size + 1))))
         return false;
     for (size_t i = 0; i < MIN(rows.count, page->size); i++)
-        g_ptr_array_add(page->items, (void *)rows.rows[i][0].data);
+        g_ptr_array_add(page->items, read_warehouse(db, rows.rows[i]));
     if (rows.count > page->size)
-        page->next_token = page_token(db_arena(db), 0, rows.rows[page->size - 1][0].data, "");
+        page->next_token = page_token(db_arena(db), 0, rows.rows[page->size - 1][NAME].data, "");
     return true;
 }
 
@@ -64,7 +115,7 @@ bool store_fill_likenesses(db *db)
             db_bulk_begin(db, "UPDATE IGNORE warehouses SET likeness = ? WHERE warehouse = ?");
         rows.is_uncounted = true;
         for (unsigned i = 0; i < page.items->len; i++) {
-            const char *name = page.items->pdata[i];
+            const char *name = ((const struct warehouse *)page.items->pdata[i])->name;
             db_bulk_add(&rows, DB_ARGS(DB_TEXT(warehouse_likeness(arena, name)), DB_TEXT(name)));
         }
         if (!db_bulk_run(&rows))

@@ -1,19 +1,22 @@
 #pragma once
 
-/* The names of the warehouses, each with its `warehouse_likeness`. Twins were once allowed, and of
- * those only one has it. */
+/* The warehouses, each with its `warehouse_likeness`. Twins were once allowed, and of those only
+ * one has it. A warehouse exists while it has a level, or once it has been set. Its row stays
+ * beyond that, so that a late return can bring a level back without looking here. */
 
 #include "lib/db/db.h"
-#include "proto/contract/goods.h"
 #include "proto/contract/page.h"
+#include "services/stock/rules/levels.h"
 
-/* Adds those that exist to the set `known`. */
-bool store_find_warehouses(db *db, struct names names, GHashTable *known);
-/* Adds the warehouses that have these likenesses to `found`, by likeness. */
+/* Both add a `struct warehouse` to `found` for each that exists: by name, or by likeness. */
+bool store_find_warehouses(db *db, struct names names, GHashTable *found);
 bool store_find_likenesses(db *db, struct names likenesses, GHashTable *found);
-/* A conflict if a name or a likeness has been taken meanwhile. */
+/* A conflict if a warehouse that exists has taken one of the likenesses meanwhile. */
 bool store_add_warehouses(db *db, struct names names, struct names likenesses);
-/* Each item is a name. */
+/* These two are for one that has been added. */
+bool store_lock_warehouse(db *db, const char *name, struct warehouse *warehouse);
+bool store_set_warehouse(db *db, const struct warehouse *warehouse);
+/* Each item is a `struct warehouse`. */
 bool store_list_warehouses(db *db, struct page *page);
 /* For the migration that makes the table. */
 bool store_fill_likenesses(db *db);
