@@ -44,12 +44,51 @@ class Shop(Deployment):
         return dict(reply["results"][0])
 
     def adjust(self, sku: str, delta: int, **fields: Any) -> Reply:
-        return self.stock.call("Adjust", change_id=unique("adjust"), sku=sku, delta=delta, **fields)
+        return self.write("Adjust", sku=sku, delta=delta, **fields)
+
+    def write(self, method: str, /, **body: Any) -> Reply:
+        """One of stock's writes, under a new `change_id` unless it names one."""
+        return self.stock.call(method, **{"change_id": unique("change")} | body)
+
+    def receive(self, sku: str, quantity: int, **fields: Any) -> Reply:
+        return self.write("Receive", lines=[line(sku, quantity)], **fields)
+
+    def transfer(self, sku: str, quantity: int, source: str, destination: str,
+                 **fields: Any) -> Reply:
+        return self.write("Transfer", source=source, destination=destination,
+                          lines=[line(sku, quantity)], **fields)
+
+    def remove(self, sku: str, warehouse: str = "main") -> Reply:
+        return self.write("Remove", levels=[{"sku": sku, "warehouse": warehouse}])
+
+    def set_rules(self, sku: str, warehouse: str = "main", **rules: int) -> Body:
+        """Returns the level."""
+        reply = self.write("SetRules", rules=[{"sku": sku, "warehouse": warehouse, **rules}])
+        return dict(reply.ok()["levels"][0])
+
+    def set_limit(self, sku: str, per_customer: int) -> Body:
+        return self.write("SetLimit", sku=sku, per_customer=per_customer).ok()
+
+    def set_warehouse(self, warehouse: str, **fields: Any) -> Body:
+        return self.write("SetWarehouse", warehouse=warehouse, **fields).ok()
+
+    def warehouses(self) -> dict[str, Body]:
+        rows = self.stock.rows("ListWarehouses", "warehouses", page_size=1000)
+        return {row["warehouse"]: row for row in rows}
+
+    def availability(self, sku: str, **fields: Any) -> Body:
+        return dict(self.stock.ok("Availability", skus=[sku], **fields)["skus"][0])
+
+    def sellable(self, sku: str, **fields: Any) -> int:
+        return int(self.availability(sku, **fields)["sellable"])
+
+    def levels(self, sku: str) -> dict[str, Body]:
+        """By warehouse."""
+        return {level["warehouse"]: level for level in self.stock.ok("Get", skus=[sku])["levels"]}
 
     def level(self, sku: str, warehouse: str = "main") -> tuple[int, int]:
         """Returns `on_hand` and `locked`."""
-        levels = self.stock.ok("Get", skus=[sku])["levels"]
-        (level,) = (level for level in levels if level["warehouse"] == warehouse)
+        level = self.levels(sku)[warehouse]
         assert level["available"] == level["on_hand"] - level["locked"], level
         return level["on_hand"], level["locked"]
 
