@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    MAX_RESULT_SIZE = 8 * 1024 * 1024,
+    MAX_RESULT_SIZE = 12 * 1024 * 1024,
     /* The optimiser gives up on ranges, and scans the table, when a list is very long. */
     MAX_KEYS_AT_ONCE = 500,
     /* Where a cut is expected, so that few rows are fetched in vain. */
@@ -125,7 +125,7 @@ static struct db_rows collected(const struct collector *collector)
 static bool is_uncut(db *db, const struct db_rows *rows)
 {
     return !rows->is_cut ||
-           status_too_large(&db->status, "the request touches more than 8 MiB of stored data; "
+           status_too_large(&db->status, "the request touches more than 12 MiB of stored data; "
                                          "ask for less at once");
 }
 

@@ -12,7 +12,7 @@ struct db_rows {
     bool is_cut;
 };
 
-/* Fails with the reason TOO_LARGE if the rows pass 8 MiB. */
+/* Fails with the reason TOO_LARGE if the rows pass 12 MiB. */
 bool db_select(db *db, struct db_rows *rows, const char *sql, struct db_args args);
 /* For SQL that gives exactly one cell. NULL reads as 0. */
 bool db_select_number(db *db, int64_t *number, const char *sql, struct db_args args);
