@@ -50,7 +50,8 @@ static bool lock(struct shop *shop, const struct decision *decision, struct find
 {
     struct lock_request request = {
         "o", decision->wanted.hold,
-        demand_from(shop->books.arena, decision->wanted.lines, decision->wanted.warehouses)};
+        demand_from(shop->books.arena, decision->wanted.lines, decision->wanted.warehouses),
+        .customer_id = decision->wanted.customer_id};
     struct lock_result result = reservation_lock(&shop->books, &request, shop->reservation);
     if (result.changed)
         shop->reservation = result.changed;

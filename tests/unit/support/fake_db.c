@@ -32,6 +32,8 @@ void fake_db_reset(int64_t now_ms)
         .orders = arena_map(&scratch),
         .reservations = arena_map(&scratch),
         .held = arena_map(&scratch),
+        .limits = arena_map(&scratch),
+        .purchases = arena_map(&scratch),
         .movements = arena_list(&scratch),
         .journal = arena_list(&scratch),
         .outbox = arena_list(&scratch),

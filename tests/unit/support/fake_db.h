@@ -29,6 +29,8 @@ struct fake_db {
     /* A set of the order ids and SKUs whose rows are held. */
     GHashTable *held;
     struct levels levels;
+    /* `struct limit` by SKU, and `struct purchase` by "SKU CUSTOMER". */
+    GHashTable *limits, *purchases;
     /* Of `struct movement`, of `struct journal_entry`, and of `struct mq_message`. */
     GPtrArray *movements, *journal, *outbox;
     /* What the running transaction has yet to write. */

@@ -50,3 +50,11 @@ Test(encode, leaves_defaults_out_of_a_request_but_not_a_zero_that_was_given)
     row.given_case = LS__COUNT_ROW__GIVEN_ON_HAND;
     expect_text("a count of none", as_request(&row.base), "{'sku':'s','on_hand':0}");
 }
+
+Test(encode, keeps_a_false_that_was_given)
+{
+    static const char *const rows[] = {"{}", "{'not_for_sale':false}", "{'not_for_sale':true}"};
+    EACH (json, rows)
+        expect_text(*json, as_request(message_from(&ls__set_warehouse_request__descriptor, *json)),
+                    *json);
+}

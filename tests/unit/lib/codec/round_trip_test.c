@@ -117,10 +117,12 @@ Test(round_trip, the_contracts_use_only_what_the_codec_knows)
             bool is_known = false;
             EACH (each, known)
                 is_known |= field->type == *each;
-            /* A oneof is one number: the members of a larger one would share their place. */
+            /* A oneof is one number or flag: the members of a larger one would share their place.
+             */
             bool is_shared = i > 0 && field->offset == field[-1].offset;
             cr_expect(is_known && !is_shared &&
-                          (!field_has_presence(field) || field->type == PROTOBUF_C_TYPE_INT64),
+                          (!field_has_presence(field) || field->type == PROTOBUF_C_TYPE_INT64 ||
+                           field->type == PROTOBUF_C_TYPE_BOOL),
                       "%s.%s", (*type)->name, field->name);
         }
     }

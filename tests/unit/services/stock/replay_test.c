@@ -12,7 +12,7 @@
 #include "proto/contract/goods_codec.h"
 #include "services/stock/store/packing.h"
 #include "services/stock/wire.h"
-#include "tests/unit/support/notation.h"
+#include "tests/unit/support/books.h"
 
 SUITE(replay);
 
@@ -64,7 +64,7 @@ static const char *enum_name(const ProtobufCEnumDescriptor *type, unsigned value
 
 static const char *lock(struct shop *shop, const char *words)
 {
-    struct lock_request request = {"o", "", .delay_ms = DELAY_MS, RECHECK_MS};
+    struct lock_request request = {"o", "", .delay_ms = DELAY_MS, RECHECK_MS, ""};
     struct lines lines = {0};
     struct names warehouses = {0};
     for (const char *const *word = split(words, " "); *word; word++) {
@@ -138,9 +138,8 @@ static const char *run(struct shop *shop, const char *command)
 
 static void expect_story(const struct story *story)
 {
-    struct shop shop = {{{"a", "X", 5}, {"a", "Y", 5}, {"b", "X", 5}},
-                        {&scratch, arena_list(&scratch), .now_ms = 100}};
-    shop.books.levels = (struct levels){shop.levels, G_N_ELEMENTS(shop.levels)};
+    struct shop shop = {{{"a", "X", 5}, {"a", "Y", 5}, {"b", "X", 5}}};
+    shop.books = books_of(shop.levels, G_N_ELEMENTS(shop.levels), 100);
     const char *answer = "";
     for (const char *const *command = split(story->commands, "; "); *command; command++)
         answer = run(&shop, *command);
@@ -353,10 +352,11 @@ Test(replay, dates_a_shipment_from_its_newest_hold_and_a_return_from_its_shipmen
 Test(replay, has_room_for_1000_holds)
 {
     struct level level = {"a", "X", 5000};
-    struct books books = {&scratch, arena_list(&scratch), {&level, 1}};
+    struct books books = books_of(&level, 1, 0);
     struct line line = goods_from("a1").line;
     struct lock_request request = {
-        "o", "", demand_from(&scratch, (struct lines){&line, 1}, (struct names){0})};
+        "o", "", demand_from(&scratch, (struct lines){&line, 1}, (struct names){0}),
+        .customer_id = ""};
     const struct reservation *reservation = NULL;
     for (int i = 1; i <= 1001; i++) {
         reservation = reservation_lock(&books, &request, reservation).changed;
@@ -373,14 +373,14 @@ Test(replay, has_room_for_1000_holds)
 Test(replay, keeps_its_row_small_however_often_a_large_order_grows)
 {
     enum { SKUS = 2000, HOLDS = 17 };
-    struct books books = {
-        &scratch, arena_list(&scratch), {ARENA_ARRAY(&scratch, struct level, SKUS), SKUS}};
+    struct books books = books_of(ARENA_ARRAY(&scratch, struct level, SKUS), SKUS, 0);
     struct lines lines = {ARENA_ARRAY(&scratch, struct line, SKUS), SKUS};
     for (size_t i = 0; i < SKUS; i++) {
         lines.items[i] = (struct line){text_of("%04zu", i), 1};
         books.levels.items[i] = (struct level){lines.items[i].sku, "X", HOLDS};
     }
-    struct lock_request request = {"o", "", demand_from(&scratch, lines, (struct names){0})};
+    struct lock_request request = {"o", "", demand_from(&scratch, lines, (struct names){0}),
+                                   .customer_id = ""};
     const struct reservation *reservation = reservation_lock(&books, &request, NULL).changed;
     for (int i = 1; i < HOLDS; i++) {
         request.hold = text_of("h%d", i);

@@ -1,6 +1,6 @@
 #include "services/stock/rules/locking.h"
 #include "services/stock/rules/replay.h"
-#include "tests/unit/support/check.h"
+#include "tests/unit/support/books.h"
 
 SUITE(reservation);
 
@@ -17,15 +17,11 @@ static struct demand demand_of(const char *lines, const char *warehouses)
     return demand_from(&scratch, items, names);
 }
 
-static struct books books_of(struct level *levels, size_t count, int64_t now_ms)
-{
-    return (struct books){&scratch, arena_list(&scratch), {levels, count}, now_ms};
-}
-
 static struct lock_result submit(struct books *books, struct demand demand,
                                  const struct reservation *existing)
 {
-    return reservation_lock(books, &(struct lock_request){"o", "", demand}, existing);
+    return reservation_lock(books, &(struct lock_request){"o", "", demand, .customer_id = ""},
+                            existing);
 }
 
 static struct replay settle(const struct reservation *existing, enum verdict verdict,
