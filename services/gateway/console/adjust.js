@@ -3,6 +3,7 @@
 import { getLevels, list } from "./api.js";
 import { h } from "./dom.js";
 import { number, signed } from "./format.js";
+import { withSaleStatus } from "./levels.js";
 import { field, input, select } from "./widgets.js";
 import { openWrite } from "./write.js";
 
@@ -12,8 +13,8 @@ const knownWarehouses = async () =>
 /** @param {Level[]} levels @param {string[]} known */
 const fields = (levels, known) => [
   field("Warehouse", levels.length
-    ? select("warehouse", levels.map(({ warehouse, on_hand: units }) =>
-      [`${warehouse} (${number(units)} on hand)`, warehouse]))
+    ? select("warehouse", levels.map(({ warehouse, on_hand: units, not_for_sale: isUnsold }) =>
+      [`${warehouse} (${number(units)} on hand${isUnsold ? ", not for sale" : ""})`, warehouse]))
     // A guess could put the goods in a second warehouse, beside the one that gets counted.
     : input({ name: "warehouse", list: "known", required: true,
       value: known.length < 2 && (known[0] ?? "main") })),
@@ -32,7 +33,7 @@ export const adjust = (sku) => openWrite({
   verb: "Adjust stock",
   read: async () => ({
     effect: "This changes what is on hand, and stays in the history with its reason.",
-    fields: fields(await getLevels(sku), await knownWarehouses()),
+    fields: fields(await withSaleStatus(await getLevels(sku)), await knownWarehouses()),
     body: ({ sign, units, ...rest }, id) =>
       ({ change_id: id, sku, delta: Number(sign) * Number(units), ...rest }),
   }),

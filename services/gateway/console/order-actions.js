@@ -57,7 +57,7 @@ const ACTIONS = {
     verb: "Cancel the order",
     isAllowed: (order) => isLive(order) && !shippedUnits(order),
     form: (order) => ({
-      effect: `Its stock goes back on sale. This cannot be undone.${order.payment_id &&
+      effect: `Its stock is released. This cannot be undone.${order.payment_id &&
         ` It is paid: wait for the result, which says if the ${paid(order)} is yours to refund.`}`,
       fields: [field("Reason (optional)", h("input", { name: "reason" }))],
       body: (values, id) => ({ ...values, change_id: id }),

@@ -5,7 +5,9 @@ import { group, h } from "./dom.js";
 import { exactTime, money, number, plural, sum, word } from "./format.js";
 import { orderActions } from "./order-actions.js";
 import { refreshScreen } from "./screen.js";
-import { balance, isBehind, isLive, openUnits, shippedUnits } from "./standing.js";
+import {
+  backorderedUnits, balance, isBehind, isLive, openUnits, shippedUnits,
+} from "./standing.js";
 import { localTable } from "./table.js";
 import { poll, region } from "./view.js";
 import {
@@ -18,7 +20,7 @@ const WATCH_MS = 1000;
 const MEANINGS = {
   LOCKED: "Nobody else can buy the units that it holds.",
   DEDUCTED: "These units have left the shelf.",
-  RELEASED: "These units are for sale again.",
+  RELEASED: "The order no longer holds these units.",
 };
 
 /** Whether the services are about to change what the screen shows.
@@ -72,6 +74,7 @@ function summary(order) {
       Owing: due > 0 && order.state !== "UNPAID" && money(due, order.currency),
       Overpaid: due < 0 && money(-due, order.currency),
       Units: progress(order),
+      Backordered: backorderedUnits(order) > 0 && plural(backorderedUnits(order), "unit"),
       Customer: customerLink(order.customer_id),
       Payment: order.payment_id && name(order.payment_id),
       Expires: order.state === "UNPAID" && relativeTime(order.expires_at_ms),
@@ -104,6 +107,9 @@ function holdings(owner, status) {
     ["Shipped", (part) => number(part.shipped), "number"],
     ["Returned", (part) => number(part.returned), "number"],
   ] : [["Units", (part) => number(part.quantity), "number"]];
+  if (backorderedUnits(owner)) {
+    units.push(["Backordered", (part) => number(part.backordered), "number"]);
+  }
   return card("Reservation", h("p", {}, status), rows.length > 0 && localTable("held", [
     ["SKU", (part) => skuLink(part.sku)],
     ["Warehouse", (part) => name(part.warehouse)],
@@ -115,6 +121,8 @@ function holdings(owner, status) {
 function reservationStatus(reservation, order) {
   const pending = sum(reservation.pending_units, (units) => units);
   return h("span", {}, stateBadge(reservation.state), " ", muted(MEANINGS[reservation.state],
+    backorderedUnits(reservation) > 0 &&
+      " Backordered units were not on the shelf when they were ordered, but may have arrived since.",
     pending > 0 && ` They include ${plural(pending, "unit")} for a change that is not settled yet.`,
     order && isBehind(order, reservation) && " Stock has yet to apply the order’s latest change."));
 }

@@ -2,11 +2,11 @@
 
 import { getLevels, getOrder, list, pathOf } from "./api.js";
 import { adjust } from "./adjust.js";
-import { stepChart } from "./chart.js";
 import { group, h } from "./dom.js";
-import { dateTime, number, plural, signed, sum, word } from "./format.js";
+import { number, plural, sum } from "./format.js";
+import { historyChart, historyTable } from "./history.js";
+import { UNIT_COLUMNS, awaited, shortfall, warehouseCell, withSaleStatus } from "./levels.js";
 import { isLive, openUnits } from "./standing.js";
-import { UNIT_COLUMNS } from "./stock-list.js";
 import { pagedTable, table } from "./table.js";
 import { region } from "./view.js";
 import {
@@ -17,33 +17,33 @@ import {
 
 // Each holder costs one more call, for its order.
 const HOLDERS_PAGE_SIZE = 10;
-const HISTORY_PAGE_SIZE = 15;
-const CHARTED_MOVEMENTS = 200;
-
-/** @type {(sku: string, fields: Fields) => Promise<Page<Movement>>} */
-const listMovements = (sku, fields) =>
-  list(`${pathOf("stock", sku)}/history`, "movements", fields);
 
 /** Answers "why can nobody buy this?".
  * @param {Level[]} levels */
 function summary(levels) {
   const onHand = sum(levels, (level) => level.on_hand);
   const locked = sum(levels, (level) => level.locked);
-  // One warehouse's shortfall does not stop another from selling.
-  const forSale = sum(levels, (level) => Math.max(level.available, 0));
-  const shortfall = sum(levels, (level) => Math.max(-level.available, 0));
+  const forSale = sum(levels, (level) => level.sellable);
+  const isShort = levels.some(shortfall);
+  /** @type {(label: string, pick: (level: Level) => number) => Child} */
+  const remark = (label, pick) => levels.some(pick) && ` ${label}: ${number(sum(levels, pick))}.`;
+  const free = (/** @type {Level} */ level) => Math.max(level.available, 0);
   const detail = h("p", {},
     `${number(onHand)} on hand, and orders hold ${locked ? number(locked) : "none"}.`,
-    shortfall > 0 && ` They hold ${number(shortfall)} more than their warehouse has.`);
+    isShort &&
+      ` They hold ${number(sum(levels, shortfall))} more than their warehouse has or expects.`,
+    remark("Pre-ordered or backordered", awaited),
+    remark("Kept back", (level) => level.not_for_sale ? 0 : Math.min(level.keep_back, free(level))),
+    remark("Not for sale", (level) => level.not_for_sale ? free(level) : 0));
   return forSale
-    ? notice(shortfall ? "warn" : "good", `${plural(forSale, "unit")} for sale`, detail)
-    : notice(shortfall ? "bad" : "warn", "Sold out", detail);
+    ? notice(isShort ? "warn" : "good", `${plural(forSale, "unit")} for sale`, detail)
+    : notice(isShort ? "bad" : "warn", "Sold out", detail);
 }
 
 /** @param {string} sku */
 function warehouses(sku) {
   return region([], async () => {
-    const levels = await getLevels(sku);
+    const levels = await withSaleStatus(await getLevels(sku));
     const button = h("button", { onclick: () => adjust(sku) }, "Adjust stock");
     if (!levels.length) {
       return notice("plain", "No warehouse has this SKU",
@@ -52,7 +52,7 @@ function warehouses(sku) {
     return group(summary(levels), h("section", { class: "card", "aria-label": "Warehouses" },
       h("header", {}, h("h2", {}, "Warehouses"), button),
       table([
-        ["Warehouse", (level) => name(level.warehouse), "lead"],
+        ["Warehouse", warehouseCell, "lead"],
         ...UNIT_COLUMNS,
         ["Counted", (level) => level.counted_at_ms ? relativeTime(level.counted_at_ms) : "never",
           "number time"],
@@ -99,56 +99,10 @@ function holders(sku) {
 }
 
 /** @param {string} sku */
-function chart(sku) {
-  return region([], async () => {
-    const { rows, next } = await listMovements(sku, { page_size: CHARTED_MOVEMENTS });
-    const oldest = rows.at(-1);
-    if (!oldest) return group();
-    /** @type {Map<string, [number, number][]>} */
-    const series = new Map();
-    for (const movement of rows.toReversed()) {
-      const points = series.get(movement.warehouse) ??
-        [[oldest.recorded_at_ms, movement.on_hand - movement.delta]];
-      points.push([movement.recorded_at_ms, movement.on_hand]);
-      series.set(movement.warehouse, points);
-    }
-    const title = next ? `On hand, over the latest ${rows.length} movements` : "On hand";
-    return stepChart(title, series, dateTime);
-  });
-}
-
-/** @param {Movement} movement */
-function cause({ kind, quantity, delta, order_id: orderId, reason }) {
-  const isMoot = delta === 0 && quantity !== 0 &&
-    ["DEDUCTION", "ADJUSTMENT", "RETURN"].includes(kind);
-  return h("span", {},
-    { COUNT: `Counted ${number(quantity)}`, DEDUCTION: "Shipped", RETURN: "Returned" }[kind] ??
-      word(kind),
-    orderId && " ", orderId && orderLink(orderId), reason && muted(" · ", name(reason)),
-    isMoot && muted(` · ${signed(quantity)}, already in a later count`));
-}
-
-/** @param {string} sku */
-function history(sku) {
-  return pagedTable({
-    key: "history",
-    load: (token) => listMovements(sku, { page_size: HISTORY_PAGE_SIZE, page_token: token }),
-    columns: [
-      ["What", cause, "lead"],
-      ["When", (movement) => dateTime(movement.happened_at_ms), "time"],
-      ["Warehouse", (movement) => name(movement.warehouse)],
-      ["Change", (movement) => signed(movement.delta), "number"],
-      ["On hand", (movement) => number(movement.on_hand), "number"],
-    ],
-    whenEmpty: () => "Nothing has happened to this SKU yet.",
-  });
-}
-
-/** @param {string} sku */
 export function skuScreen(sku) {
   return group(
     heading(name(sku), "SKU"),
     warehouses(sku),
     card("Held by", holders(sku)),
-    card("History", chart(sku), history(sku)));
+    card("History", historyChart(sku), historyTable(sku)));
 }

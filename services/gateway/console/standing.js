@@ -3,7 +3,7 @@
 import { sum } from "./format.js";
 
 /** Whether its open units are locked.
- * @param {Order} order */
+ * @param {{state: string}} order */
 export const isLive = ({ state }) => ["UNPAID", "CONFIRMED", "PAID"].includes(state);
 
 /** What the buyer has still to pay, or if it is negative, has paid too much.
@@ -24,6 +24,11 @@ export const openUnits = (part) => part.quantity - part.shipped;
 
 /** @param {Order | Reservation} owner */
 export const shippedUnits = ({ allocations }) => sum(allocations, (part) => part.shipped);
+
+/** Open units that were not on the shelf when they were locked. They may have arrived since.
+ * @param {Order | Reservation} owner */
+export const backorderedUnits = ({ state, allocations }) =>
+  isLive({ state }) || state === "LOCKED" ? sum(allocations, (part) => part.backordered) : 0;
 
 /** Whether stock has yet to apply one of the order's changes.
  * @param {Order} order @param {Reservation} reservation */

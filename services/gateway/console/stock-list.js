@@ -3,19 +3,11 @@
 import { param } from "./address.js";
 import { list } from "./api.js";
 import { group, h } from "./dom.js";
-import { number } from "./format.js";
+import { UNIT_COLUMNS, warehouseCell, withSaleStatus } from "./levels.js";
 import { pagedTable } from "./table.js";
-import { filterForm, heading, name, skuLink } from "./widgets.js";
+import { filterForm, heading, skuLink } from "./widgets.js";
 
 const PAGE_SIZE = 25;
-
-/** @type {Column<Level>[]} */
-export const UNIT_COLUMNS = [
-  ["On hand", (level) => number(level.on_hand), "number"],
-  ["Locked", (level) => number(level.locked), "number"],
-  ["Available", (level) =>
-    h("strong", { class: level.available <= 0 && "short" }, number(level.available)), "number"],
-];
 
 export function stockListScreen() {
   return group(
@@ -23,11 +15,14 @@ export function stockListScreen() {
     h("section", { class: "card", "aria-label": "Levels" }, pagedTable({
       key: "page",
       filters: ["prefix"],
-      load: (token) => list("stock", "levels",
-        { prefix: param("prefix"), page_size: PAGE_SIZE, page_token: token }),
+      async load(token) {
+        const page = await list("stock", "levels",
+          { prefix: param("prefix"), page_size: PAGE_SIZE, page_token: token });
+        return { ...page, rows: await withSaleStatus(page.rows) };
+      },
       columns: [
         ["SKU", (level) => skuLink(level.sku), "lead"],
-        ["Warehouse", (level) => name(level.warehouse), "corner"],
+        ["Warehouse", warehouseCell, "corner"],
         ...UNIT_COLUMNS,
       ],
       whenEmpty: () => param("prefix")

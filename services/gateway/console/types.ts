@@ -4,6 +4,7 @@
 type Line = { sku: string, quantity: number, unit_price: number, no_stock: boolean };
 type Allocation = {
   sku: string, warehouse: string, quantity: number, shipped: number, returned: number,
+  backordered: number,
 };
 type Order = {
   order_id: string, state: string, customer_id: string, lines: Line[], allocations: Allocation[],
@@ -14,8 +15,12 @@ type Order = {
 };
 type Level = {
   sku: string, warehouse: string, on_hand: number, locked: number, available: number,
-  counted_at_ms: number,
+  counted_at_ms: number, keep_back: number, backorder_limit: number, incoming: number,
+  low_at: number, sellable: number,
+  /** Its warehouse's, once `withSaleStatus` has filled it in. */
+  not_for_sale?: boolean,
 };
+type Warehouse = { warehouse: string, not_for_sale: boolean };
 type Reservation = {
   order_id: string, state: string, allocations: Allocation[], locked_at_ms: number,
   settled_at_ms: number, applied: number, pending_holds: unknown[], pending_units: number[],
@@ -23,6 +28,7 @@ type Reservation = {
 type Movement = {
   warehouse: string, kind: string, quantity: number, delta: number, on_hand: number,
   order_id: string, reason: string, happened_at_ms: number, recorded_at_ms: number,
+  change_id: string, counterpart: string,
 };
 type Health = { status: string, cause: string };
 type OrderStats = {
