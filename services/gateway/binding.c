@@ -66,7 +66,12 @@ static bool bind_parameter(json_t *fields, const struct http_route *route, const
     if (!field || !text_equal(route->verb, "GET") || g_strcmp0(name, route->path_field) == 0)
         return status_invalid(status, "%s %s has no query parameter \"%s\"", route->verb,
                               route->path, name);
-    if (json_object_get(fields, name))
+    json_t *given = json_object_get(fields, name);
+    if (field_is_list(field) && json_is_array(given)) {
+        json_array_append_new(given, json_string(value));
+        return true;
+    }
+    if (given)
         return status_invalid(status, "the query parameter %s is given twice", name);
     /* To a service it would be no filter at all. */
     if (!*value && (g_str_has_suffix(name, "_id") || text_equal(name, "warehouse")))

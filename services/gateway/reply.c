@@ -43,6 +43,8 @@ struct reply reply_from_status(struct arena *arena, const struct status *status)
     unsigned http_status = http_status_of(status->code);
     if (status_is_too_large(status))
         http_status = MHD_HTTP_CONTENT_TOO_LARGE;
+    else if (text_equal(status->reason, REASON_LONG_TARGET))
+        http_status = MHD_HTTP_URI_TOO_LONG;
     else if (text_equal(status->reason, REASON_SLOW_REQUEST))
         http_status = MHD_HTTP_REQUEST_TIMEOUT;
     else if (text_equal(status->reason, REASON_WRONG_VERB))

@@ -8,6 +8,7 @@
 #include <microhttpd.h>
 
 #define CONTENT_TYPE_JSON "application/json"
+#define REASON_LONG_TARGET "URL_TOO_LONG"
 #define REASON_SLOW_REQUEST "SLOW_REQUEST"
 #define REASON_WRONG_VERB "METHOD_NOT_ALLOWED"
 

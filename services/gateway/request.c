@@ -14,6 +14,15 @@ static const struct metric request_duration = {
     {"route"},
     metric_seconds_bounds};
 
+static bool validate_target_size(size_t size, struct status *status)
+{
+    return size <= MAX_TARGET_SIZE ||
+           status_set_reason(status, CODE_INVALID_ARGUMENT, REASON_LONG_TARGET,
+                             "the path and query have %zu bytes, over the limit of 48 KiB (%d "
+                             "bytes); ask for less at a time",
+                             size, MAX_TARGET_SIZE);
+}
+
 struct request *request_begin(struct connection *connection, const char *target)
 {
     request_end(connection);
@@ -21,6 +30,9 @@ struct request *request_begin(struct connection *connection, const char *target)
     *request = (struct request){connection, .begun_us = g_get_monotonic_time(), .link = {request}};
     request->raw_target = arena_text(&request->arena, target);
     connection_enter(connection, PHASE_READING);
+    struct status status;
+    if (!validate_target_size(strlen(target), &status))
+        connection_refuse(connection, &status);
     return request;
 }
 

@@ -5,6 +5,10 @@
 #include "services/gateway/connection.h"
 #include "services/gateway/headers.h"
 
+/* For a path and its query. It fits an Availability of 100 SKUs in 32 warehouses, however long
+ * their names are and with every byte escaped. */
+enum { MAX_TARGET_SIZE = 48 * 1024 };
+
 struct request {
     struct connection *connection;
     struct arena arena;
@@ -27,7 +31,7 @@ struct request {
     void (*next_step)(struct request *request);
 };
 
-/* `target` is the request line's, undecoded. */
+/* `target` is the request line's, undecoded. One that is too long is refused at once. */
 struct request *request_begin(struct connection *connection, const char *target);
 /* libmicrohttpd's handler: called for the headers, for each piece of the body, at the body's end,
  * and once more after a suspension. False closes the connection. */

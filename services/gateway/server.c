@@ -12,7 +12,7 @@ enum {
     TICK_MS = 100,
     MAX_DRAIN_MS = 10000,
     /* For a request's line and headers. */
-    CONNECTION_MEMORY_SIZE = 32 * 1024,
+    CONNECTION_MEMORY_SIZE = MAX_TARGET_SIZE + 16 * 1024,
     /* Descriptors for the services' replicas, and for the rest. */
     SPARE_FILES = 128,
 };
@@ -37,7 +37,14 @@ static void on_connection(void *gateway, struct MHD_Connection *http, void **con
 static void *on_request_line(void *unused, const char *target, struct MHD_Connection *http)
 {
     (void)unused;
-    return request_begin(connection_of(http), target ? target : "");
+    struct request *request = request_begin(connection_of(http), target ? target : "");
+    /* The request has its own copy, so this hides the query in libmicrohttpd's buffer. It would
+     * spend 64 bytes of the connection's memory on each parameter, and give no answer once that ran
+     * out. */
+    char *mark = target ? strchr(target, '?') : NULL;
+    if (mark)
+        mark[1] = '\0';
+    return request;
 }
 
 static enum MHD_Result on_progress(void *gateway, struct MHD_Connection *http, const char *path,

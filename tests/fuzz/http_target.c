@@ -34,14 +34,28 @@ static void verify_round_trip(struct arena *arena, const struct target *target)
     g_assert(is_parsed && text_equal(text, format(arena, &again)));
 }
 
-static void verify_field(const json_t *fields, const char *name, const char *wanted)
+static void verify_text(const json_t *value, const char *wanted)
 {
-    const json_t *value = json_object_get(fields, name);
-    if (json_is_array(value))
-        value = json_array_get(value, 0);
     g_assert(json_is_string(value) &&
              bytes_equal(bytes_of(wanted),
                          (struct bytes){json_string_value(value), json_string_length(value)}));
+}
+
+static void verify_field(const json_t *fields, const char *name, const char *wanted)
+{
+    const json_t *value = json_object_get(fields, name);
+    verify_text(json_is_array(value) ? json_array_get(value, 0) : value, wanted);
+}
+
+/* A list has each of its parameters, in their order. */
+static void verify_list(const json_t *fields, const char *name, const struct target *target)
+{
+    const json_t *list = json_object_get(fields, name);
+    size_t count = 0;
+    for (char **pair = target->parameters; *pair; pair += 2)
+        if (text_equal(pair[0], name))
+            verify_text(json_array_get(list, count++), pair[1]);
+    g_assert(count == json_array_size(list));
 }
 
 /* Whatever the body says, the call is about what the path and the key name. */
@@ -63,6 +77,8 @@ static void verify_binding(struct arena *arena, const char *verb, const struct t
         verify_field(fields, match.route->path_field, match.argument);
     if (match.route->key_field && key)
         verify_field(fields, match.route->key_field, key);
+    if (text_equal(match.route->method, "Availability") && body.size == 0)
+        verify_list(fields, "skus", target);
 }
 
 static void fuzz(struct arena *arena, struct bytes input)

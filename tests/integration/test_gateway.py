@@ -233,6 +233,13 @@ def test_openapi_is_valid_and_carries_the_comments(gateway, tmp_path):
     assert all(operation["description"] for path in paths.values() for operation in path.values())
     assert "1,000,000,000" in schemas["Line"]["properties"]["quantity"]["description"]
     assert "on_hand" in schemas["CountRow"]["required"]
+    assert schemas["SetLimitRequest"]["required"] == ["per_customer"]
+    assert "required" not in schemas["Rule"] | schemas["SetWarehouseRequest"]
+    assert '"default"' not in json.dumps(schemas)
+    assert "levels" in schemas["LevelRefusal"]["properties"]
+    assert [(each["name"], each["schema"]["type"], each.get("explode"))
+            for each in paths["/v1/availability"]["get"]["parameters"]] == [
+        ("skus", "array", True), ("warehouses", "array", True), ("customer_id", "string", None)]
     assert "later count" in schemas["CountResult"]["properties"]["outcome"]["description"]
 
 

@@ -19,7 +19,7 @@ from support.stack import CHECKOUT
 from support.waiting import PATIENCE_S, wait_until
 
 BIN_DIR = Path(os.environ.get("LOCKSTOCK_BIN_DIR", CHECKOUT / "build/bin"))
-MIB = 1024 * 1024
+KIB, MIB = 1024, 1024 * 1024
 GET = head("GET", "/v1/orders/a")
 
 
@@ -91,6 +91,8 @@ def test_the_request_is_gathered_and_typed(gateway):
     assert gateway.get("/v1/stock/a+b%2Fc").ok() == {"skus": ["a+b/c"]}
     assert gateway.get("/v1/orders?page_size=7&customer_id=007+%2B&&page_token").ok() == {
         "page_size": 7, "customer_id": "007 +", "page_token": ""}
+    assert gateway.get("/v1/availability?skus=b,c&warehouses=w&skus=a%26&skus=b,c").ok() == {
+        "skus": ["b,c", "a&", "b,c"], "warehouses": ["w"]}
     assert gateway.post("/v1/orders/a/pay", order_id="a").ok() == {"order_id": "a"}
     assert gateway.get(f"{gateway.url}/v1/orders/a").ok() == {"order_id": "a"}
 
@@ -118,10 +120,13 @@ def test_its_tokens_are_enforced_though_the_services_have_none(start):
 
     before = len(gateway.service.calls)
     for route in ("POST /v1/counts", "POST /v1/adjustments", "POST /v1/orders/a/ship",
-                  "GET /v1/orders", "GET /v1/stock/a/history", "GET /v1/warehouses"):
+                  "GET /v1/orders", "GET /v1/stock/a/history", "GET /v1/warehouses",
+                  "POST /v1/warehouses", "POST /v1/receipts", "POST /v1/transfers",
+                  "POST /v1/removals", "POST /v1/rules", "POST /v1/limits"):
         assert statuses(*route.split()) == [401, 401, 403, 200], route
     assert {each["metadata"]["token"] for each in gateway.service.calls[before:]} == {"full"}
-    for route in ("POST /v1/orders", "POST /v1/orders/a/cancel", "GET /v1/stock/a"):
+    for route in ("POST /v1/orders", "POST /v1/orders/a/cancel", "GET /v1/stock/a",
+                  "GET /v1/availability"):
         assert statuses(*route.split()) == [401, 401, 200, 200], route
     assert statuses("GET", "/v1/health/order") == statuses("GET", "/") == [200] * 4
 
@@ -219,6 +224,9 @@ def test_each_code_has_its_status(gateway, code, status):
     ("GET", "/v1/orders?created_from_ms=", None, "created_from_ms"),
     ("GET", "/v1/orders?created_before_ms=", None, "created_before_ms"),
     ("GET", "/v1/orders/a?order_id=a", None, "order_id"),
+    ("GET", "/v1/stock/a?skus=b", None, "skus"),
+    ("GET", "/v1/availability?skus[]=a", None, "skus[]"),
+    ("GET", "/v1/availability?customer_id=a&customer_id=b", None, "customer_id is given twice"),
     ("GET", "/v1/orders?state=%0", None, "escape"),
     ("GET", "/v1/stock/100%", None, "escape"),
     ("GET", "/v1/stock/%zz", None, "escape"),
@@ -285,6 +293,20 @@ def test_an_ambiguous_request_ends_its_connection(gateway, headers):
         # Newer versions of libmicrohttpd refuse some of these themselves, in their own words.
         assert Response.read(connection).status in (400, 501)
         assert is_closed(connection)
+    assert len(gateway.service.calls) == calls
+
+
+def test_a_path_and_query_may_have_48_kibibytes(gateway):
+    def get(size, **headers):
+        path = ("/v1/availability?" + "skus=a&" * 7000).ljust(size, "&")
+        return gateway.request("GET", path, headers=headers)
+
+    assert get(48 * KIB, Padding="x" * 15 * KIB).ok() == {"skus": ["a"] * 7000}
+    calls = len(gateway.service.calls)
+    for size in (48 * KIB + 1, 63 * KIB):
+        refusal = get(size).error(414, "INVALID_ARGUMENT")
+        assert refusal["reason"] == "URL_TOO_LONG" and f"{size} bytes" in refusal["message"]
+    assert get(65 * KIB).status == 414
     assert len(gateway.service.calls) == calls
 
 

@@ -71,6 +71,15 @@ def test_an_early_refusal_reaches_the_client(gateway, header, body):
     gateway.send(head("POST", "/v1/orders", header) + body).error(413, "INVALID_ARGUMENT")
 
 
+def test_a_long_query_is_answered_or_refused(gateway):
+    def ask(count):
+        return gateway.send(head("GET", "/v1/availability?" + f"skus={'%2F' * 128}&" * count,
+                                 f"Authorization: Bearer {gateway.token}"))
+
+    assert len(ask(100).ok()["skus"]) == 100
+    ask(130).error(414, "INVALID_ARGUMENT")
+
+
 def test_plain_text_gets_no_answer_and_does_no_harm(gateway):
     with socket.create_connection(("127.0.0.1", gateway.port), PATIENCE_S) as connection:
         connection.sendall(head("GET", "/openapi.json"))

@@ -1,6 +1,7 @@
 #include "services/gateway/openapi/openapi.h"
 
-#include "lockstock/v1/common.pb-c.h"
+#include "lib/codec/field.h"
+#include "lockstock/v1/stock.pb-c.h"
 #include "services/gateway/embedded.h"
 #include "services/gateway/routes.h"
 
@@ -32,7 +33,8 @@ static json_t *list_parameters(struct schemas *schemas, const struct http_route 
             continue;
         json_t *schema = schemas_field(schemas, type, field);
         json_array_append_new(parameters,
-                              json_pack("{ss ss sO* so}", "name", field->name, "in", "query",
+                              json_pack("{ss ss so* sO* so}", "name", field->name, "in", "query",
+                                        "explode", field_is_list(field) ? json_true() : NULL,
                                         "description", json_object_get(schema, "description"),
                                         "schema", schema));
         json_object_del(schema, "description");
@@ -93,8 +95,9 @@ struct bytes openapi_describe(struct arena *arena)
                               json_object_get(json_object_get(document, "components"), "schemas")};
     json_object_set_new(json_object_get(document, "info"), "version",
                         json_string(LOCKSTOCK_VERSION));
-    /* Only the frame refers to this one. */
+    /* Only the frame refers to these. */
     json_decref(schemas_refer(&schemas, &ls__stock_refusal__descriptor));
+    json_decref(schemas_refer(&schemas, &ls__level_refusal__descriptor));
     add_routes(&schemas, json_object_get(document, "paths"));
 
     char *text = arena_adopt(arena, json_dumps(document, JSON_INDENT(2)), free);
