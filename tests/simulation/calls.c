@@ -1,5 +1,6 @@
 /* A client's call, which follows the rules' needs as services/order/flow does. */
 
+#include "proto/contract/goods_codec.h"
 #include "tests/simulation/world.h"
 
 static void decide(struct message *call);
@@ -11,10 +12,12 @@ static void lock(struct message *call)
     if (result.outcome == LOCK_HELD || result.outcome == LOCK_ENDED) {
         call->attempt.has_been_locked = true;
         findings->growth = result.outcome == LOCK_HELD ? GROWTH_LOCKED : GROWTH_ENDED;
-        findings->allocations = allocations_copy(&world.arena, result.allocations);
+        findings->allocations = allocations_from_wire(
+            &world.arena, allocations_to_wire(&world.arena, result.allocations),
+            result.allocations.count);
     } else if (call->command.kind == COMMAND_PAY) {
         call->attempt.is_short = true;
-        findings->obstacle = "there is not enough stock";
+        findings->obstacle = "stock has refused";
         findings->shortages = result.shortages;
     } else {
         return;
@@ -76,7 +79,7 @@ static void decide(struct message *call)
         bag_send(call, next[call->decision->need], 0);
 }
 
-static struct lines lines_of(const struct items *items)
+struct lines lines_of(const struct items *items)
 {
     struct lines lines = {ARENA_ARRAY(&world.arena, struct line, REQUEST_ITEMS)};
     for (const struct item *item = items->at; item < items->at + items->count; item++)
@@ -95,13 +98,24 @@ static struct parts parts_of(const struct items *items)
     return parts;
 }
 
-static const struct content *content_of(const struct request *request, const char *note)
+struct names buyer_warehouses(const struct buyer *buyer)
 {
     struct names warehouses = {ARENA_ARRAY(&world.arena, const char *, WAREHOUSES)};
-    for (int i = 0; i < request->warehouse_count; i++)
-        warehouses.items[warehouses.count++] = warehouse_names[request->warehouses[i]];
-    struct content content = {lines_of(&request->items), "",        "", note,
-                              request->time_ms,          warehouses};
+    for (int i = 0; i < buyer->warehouse_count; i++)
+        warehouses.items[warehouses.count++] = warehouse_names[buyer->warehouses[i]];
+    return warehouses;
+}
+
+const char *buyer_customer_id(const struct buyer *buyer)
+{
+    return buyer->customer == NONE ? "" : customer_names[buyer->customer];
+}
+
+static const struct content *content_of(const struct request *request, const char *note)
+{
+    struct content content = {
+        lines_of(&request->items), buyer_customer_id(&request->buyer), "", note,
+        request->time_ms,          buyer_warehouses(&request->buyer)};
     return arena_copy(&world.arena, &content, sizeof content);
 }
 

@@ -61,7 +61,7 @@ static int run_seeds(const struct options *options, unsigned *seed)
            " steps a minute, in %ld MiB, and no fault\n",
            seeds, options->first, steps, (double)elapsed_ms / SECOND_MS,
            steps * MINUTE_MS / MAX(elapsed_ms, 1), usage.ru_maxrss / 1024);
-    return tally_is_complete() ? EXIT_SUCCESS : EXIT_INCOMPLETE;
+    return tally_report() ? EXIT_SUCCESS : EXIT_INCOMPLETE;
 }
 
 /* In a child, since an assertion or a sanitizer may end it at any point. Returns its status. */

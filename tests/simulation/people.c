@@ -1,4 +1,4 @@
-/* The shop's clients and the warehouses' staff. Most of what they ask makes sense. */
+/* The shop's clients. Most of what they ask makes sense. */
 
 #include "tests/simulation/world.h"
 
@@ -16,7 +16,7 @@ static const struct {
 enum { RECENT = 8 };
 
 static struct {
-    const struct request *recent[RECENT];
+    const struct request *recent[RECENT], *submits[ORDERS];
     int serial, changes[ORDERS], payments[ORDERS];
     bool has_cancelled[ORDERS];
 } clients;
@@ -26,7 +26,7 @@ void people_start(void)
     memset(&clients, 0, sizeof clients);
 }
 
-static int pick_by_weight(const int *choices, int count)
+int pick_by_weight(const int *choices, int count)
 {
     int sum = 0;
     for (int i = 0; i < count; i++)
@@ -82,16 +82,32 @@ static void add_parts(struct items *items, int count, const struct request *requ
     }
 }
 
+struct buyer pick_buyer(void)
+{
+    struct buyer buyer = {dice_one_in(6) ? NONE : dice_between(0, CUSTOMERS - 1)};
+    buyer.warehouse_count = dice_one_in(2) ? 0 : dice_between(1, WAREHOUSES);
+    for (int i = 0, first = dice_between(0, WAREHOUSES - 1); i < buyer.warehouse_count; i++)
+        buyer.warehouses[i] = (first + i) % WAREHOUSES;
+    return buyer;
+}
+
 static void fill_submit(struct request *request)
 {
-    if (dice_one_in(7))
-        request->items = (struct items){{{POSTAGE, 1, 2, NONE}}, 1};
-    else
-        add_purchases(&request->items, dice_between(1, REQUEST_ITEMS), POSTAGE);
+    const struct request *earlier = clients.submits[request->order];
+    clients.submits[request->order] = request;
+    request->buyer = pick_buyer();
     request->time_ms = dice_between(100, dice_one_in(2) ? DELAY_MS : MAX_WINDOW_MS);
-    request->warehouse_count = dice_one_in(2) ? 0 : dice_between(1, WAREHOUSES);
-    for (int i = 0, first = dice_between(0, WAREHOUSES - 1); i < request->warehouse_count; i++)
-        request->warehouses[i] = (first + i) % WAREHOUSES;
+    /* Another customer may then find the hold of a call that has died. */
+    if (earlier && dice_one_in(3)) {
+        int customer = request->buyer.customer;
+        request->items = earlier->items;
+        request->buyer = earlier->buyer;
+        request->buyer.customer = customer;
+    } else if (dice_one_in(7)) {
+        request->items = (struct items){{{POSTAGE, 1, 2, NONE}}, 1};
+    } else {
+        add_purchases(&request->items, dice_between(1, REQUEST_ITEMS), POSTAGE);
+    }
 }
 
 static void fill_change(struct request *request)
@@ -141,29 +157,13 @@ static int pick_order(void)
     return pick_by_weight(choices, ORDERS);
 }
 
-/* Goods move now, and stock hears of it later. */
-static void work_at_a_shelf(void)
-{
-    struct report report = {!world.has_false_dates && dice_one_in(2), .at_ms = now_ms};
-    report.sku = dice_between(0, GOODS - 1);
-    report.warehouse = dice_between(0, WAREHOUSES - 1);
-    int64_t shelf = ledger_shelf(report.sku, report.warehouse);
-    report.change = report.is_count ? -dice_one_in(4) : dice_between(-2, 4);
-    report.change = MAX(report.change, -shelf);
-    report.counted = shelf + report.change;
-    TRACE(NONE, "%s in %s changes by %" PRId64 " to %" PRId64 "%s", sku_names[report.sku],
-          warehouse_names[report.warehouse], report.change, report.counted,
-          report.is_count ? ", and is counted" : "");
-    ledger_note_report(&report);
-    bag_put(&(struct message){.report = report}, stock_service_take_report,
-            dice_between(1, dice_one_in(2) ? MAX_LATENESS_MS : 20));
-}
-
 void people_act(void)
 {
-    if (dice_one_in(5))
-        work_at_a_shelf();
-    else if (clients.serial > 0 && dice_one_in(5))
+    if (dice_one_in(4)) {
+        struct buyer buyer = pick_buyer();
+        stock_service_probe(dice_between(0, GOODS - 1), &buyer);
+    }
+    if (clients.serial > 0 && dice_one_in(5))
         call_start(clients.recent[dice_between(0, MIN(clients.serial, RECENT) - 1)]);
     else
         call_start(new_request(pick_order()));

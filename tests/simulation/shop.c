@@ -7,7 +7,11 @@ const char *const method_names[] = {"Submit", "Pay",   "Extend", "Confirm",
                                     "Cancel", "Amend", "Ship",   "Return"};
 const char *const state_names[] = {"absent",    "UNPAID",  "PAID",    "SHIPPED",
                                    "CANCELLED", "EXPIRED", "ABORTED", "CONFIRMED"};
-/* Both are sorted, and each name has an initial of its own. */
+const char *const chore_names[] = {"Count",  "Adjust",   "Receive",  "Transfer",
+                                   "Remove", "SetRules", "SetLimit", "SetWarehouse"};
+const char *const level_rule_names[] = {"keep_back", "backorder_limit", "incoming", "low_at"};
+/* These are sorted, and each name has an initial of its own. */
+const char *const customer_names[] = {"ann", "bob", "cy"};
 const char *const sku_names[] = {"apple", "bean", "corn", "postage", "voucher"};
 const char *const warehouse_names[] = {"east", "north", "west"};
 
@@ -27,6 +31,11 @@ int sku_number(const char *name)
 int warehouse_number(const char *name)
 {
     return number_of(warehouse_names, WAREHOUSES, name);
+}
+
+int customer_number(const char *name)
+{
+    return number_of(customer_names, CUSTOMERS, name);
 }
 
 int64_t items_quantity(const struct items *items, int sku)
@@ -79,6 +88,17 @@ static void add_items(GString *text, const char *sign, const struct items *items
     }
 }
 
+const char *buyer_text(const struct buyer *buyer)
+{
+    static GString *text;
+    g_string_printf(emptied(&text), "for %s",
+                    buyer->customer == NONE ? "no customer" : customer_names[buyer->customer]);
+    for (int i = 0; i < buyer->warehouse_count; i++)
+        g_string_append_printf(text, "%s%s", i == 0 ? ", from " : " or ",
+                               warehouse_names[buyer->warehouses[i]]);
+    return text->str;
+}
+
 const char *request_text(const struct request *request)
 {
     static GString *text;
@@ -87,14 +107,36 @@ const char *request_text(const struct request *request)
         g_string_append_printf(text, " id %d", request->id);
     add_items(text, "-", &request->removals);
     add_items(text, "", &request->items);
-    for (int i = 0; i < request->warehouse_count; i++)
-        g_string_append_printf(text, "%s%s", i == 0 ? ", from " : " or ",
-                               warehouse_names[request->warehouses[i]]);
+    if (request->method == SUBMIT)
+        g_string_append_printf(text, ", %s", buyer_text(&request->buyer));
     if (request->time_ms > 0)
         g_string_append_printf(text, ", time %" PRId64, request->time_ms);
     if (request->if_version > 0)
         g_string_append_printf(text, ", if version %" PRId64, request->if_version);
     return g_string_append(text, request->revives ? ", revive" : "")->str;
+}
+
+const char *chore_text(const struct chore *chore)
+{
+    static GString *text;
+    g_string_append(emptied(&text), chore_names[chore->kind]);
+    add_items(text, "", &chore->items);
+    if (chore->kind != SET_LIMIT)
+        g_string_append_printf(text, ", in %s", warehouse_names[chore->warehouse]);
+    if (chore->kind == TRANSFER)
+        g_string_append_printf(text, ", to %s", warehouse_names[chore->destination]);
+    if (chore->kind == SET_WAREHOUSE)
+        g_string_append_printf(text, ", priority %d%s", chore->priority,
+                               chore->not_for_sale ? ", not for sale" : "");
+    for (int rule = 0; chore->kind == SET_RULES && rule < RULES; rule++)
+        if (chore->rules[rule] != NONE)
+            g_string_append_printf(text, ", %s %" PRId64, level_rule_names[rule],
+                                   chore->rules[rule]);
+    if (chore->found != 0)
+        g_string_append_printf(text, ", finding %+" PRId64, chore->found);
+    if (chore->at_ms > 0)
+        g_string_append_printf(text, ", time %" PRId64, chore->at_ms);
+    return g_string_append(text, chore->never_reopen ? ", never_reopen" : "")->str;
 }
 
 const char *units_text(const struct units *units)

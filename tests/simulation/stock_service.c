@@ -1,14 +1,10 @@
-/* The stock service's rules and packing, over tables in memory. */
+/* The stock service's rules and packing, as orders meet them. */
 
 #include "proto/contract/goods_codec.h"
+#include "services/stock/rules/sources.h"
 #include "services/stock/store/packing.h"
 #include "tests/simulation/world.h"
 
-struct stock_view stock_view;
-
-static struct level levels[GOODS * WAREHOUSES];
-/* Its movements are the whole history. */
-static struct books books;
 static struct row {
     /* As it was read back; NULL if there is none. */
     struct reservation *reservation;
@@ -16,32 +12,6 @@ static struct row {
     struct bytes demand, allocations;
     int64_t locked_at_ms;
 } rows[ORDERS];
-
-static struct level *level_at(int sku, int place)
-{
-    return &levels[sku * WAREHOUSES + place];
-}
-
-static struct books *open_books(void)
-{
-    books.now_ms = now_ms;
-    return &books;
-}
-
-static void write_levels(void)
-{
-    EACH_LEVEL (sku, place) {
-        struct level *level = level_at(sku, place);
-        if (!level->is_changed)
-            continue;
-        TRACE(NONE, "    %s in %s: on_hand %" PRId64 ", locked %" PRId64, level->sku,
-              level->warehouse, level->on_hand, level->locked);
-        level->is_changed = false;
-        stock_view.has_level[sku][place] = level->is_stored = true;
-        stock_view.on_hand.at[sku][place] = level->on_hand;
-        stock_view.locked.at[sku][place] = level->locked;
-    }
-}
 
 static void write_reservation(int order, const struct reservation *changed)
 {
@@ -60,69 +30,124 @@ static void write_reservation(int order, const struct reservation *changed)
     stored->ended_at_ms = changed->ended_at_ms;
     stored->next_check_at_ms = changed->next_check_at_ms;
     view_reservation(stored, &stock_view.reservations[order]);
-    write_levels();
 }
 
 void stock_service_start(void)
 {
-    int most = dice_between(2, dice_one_in(2) ? 6 : 20);
-    stock_view = (struct stock_view){0};
     memset(rows, 0, sizeof rows);
-    books = books_open(&world.arena);
-    books.levels = (struct levels){levels, G_N_ELEMENTS(levels)};
-    EACH_LEVEL (sku, place) {
-        *level_at(sku, place) = (struct level){sku_names[sku], warehouse_names[place]};
-        if (!dice_one_in(5))
-            level_apply(open_books(), level_at(sku, place),
-                        (struct level_change){MOVEMENT_COUNT, dice_between(0, most), now_ms});
+}
+
+static struct lock_view view_lock(struct demand demand, const struct lock_result *result)
+{
+    static const char *const outcomes[LOCK_CUSTOMER_REQUIRED + 1] = {
+        [LOCK_HELD] = "repeated",
+        [LOCK_CONFLICT] = "conflict",
+        [LOCK_ENDED] = "ended",
+        [LOCK_OUT_OF_STOCK] = "OUT_OF_STOCK",
+        [LOCK_UNKNOWN_SKU] = "UNKNOWN_SKU",
+        [LOCK_LIMIT_REACHED] = "LIMIT_REACHED",
+        [LOCK_CUSTOMER_REQUIRED] = "CUSTOMER_REQUIRED",
+    };
+    struct lock_view view = {
+        .answer = view_answer(result->changed ? "locked" : outcomes[result->outcome],
+                              result->outcome == LOCK_UNKNOWN_SKU ? (struct shortages){0}
+                                                                  : result->shortages)};
+    for (size_t i = 0; i < result->unknown_skus.count; i++)
+        view.answer.is_at_fault[sku_number(result->unknown_skus.items[i])] = true;
+    for (size_t i = 0; i < demand.lines.count; i++)
+        view.wanted[sku_number(demand.lines.items[i].sku)] = demand.lines.items[i].quantity;
+    for (size_t i = 0; i < result->allocations.count; i++) {
+        const struct allocation *each = &result->allocations.items[i];
+        view.positions.at[sku_number(each->sku)][warehouse_number(each->warehouse)] = (int64_t)i;
     }
-    write_levels();
+    return view;
 }
 
 struct lock_result stock_service_lock(struct attempt *attempt, const struct decision *decision)
 {
-    static const char *const outcomes[LOCK_TOO_MANY_HOLDS + 1] = {
-        [LOCK_HELD] = "repeated",
-        [LOCK_OUT_OF_STOCK] = "out of stock",
-        [LOCK_CONFLICT] = "conflict",
-        [LOCK_ENDED] = "ended",
-    };
     int order = attempt->request->order;
     struct lock_request request = {
-        order_ids[order], decision->wanted.hold,
-        demand_from(&world.arena, decision->wanted.lines, decision->wanted.warehouses), DELAY_MS,
-        RECHECK_MS};
-    struct lock_result result = reservation_lock(open_books(), &request, rows[order].reservation);
-    const char *outcome = result.changed ? "locked" : outcomes[result.outcome];
-    REQUIRE(outcome, order, "Lock gave the outcome %d", result.outcome);
+        order_ids[order],
+        decision->wanted.hold,
+        demand_from(&world.arena, decision->wanted.lines, decision->wanted.warehouses),
+        DELAY_MS,
+        RECHECK_MS,
+        decision->wanted.customer_id};
+    struct books books = stock_tables_open_sale(request.customer_id);
+    struct lock_result result = reservation_lock(&books, &request, rows[order].reservation);
+    struct lock_view view = view_lock(request.demand, &result);
+    REQUIRE(view.answer.outcome, order, "Lock gave the outcome %d", result.outcome);
     attempt->granted = view_open_units(result.allocations);
-    TRACE(order, "#%d Lock \"%s\": %s, %s", attempt->request->serial, request.hold, outcome,
-          units_text(&attempt->granted));
-    tally("Lock", outcome);
-    if (result.outcome == LOCK_OUT_OF_STOCK)
-        ledger_hear_shortage(attempt);
-    if (result.outcome == LOCK_CONFLICT)
-        ledger_hear_conflict(attempt);
+    attempt->backordered = view_backordered(result.allocations);
+    TRACE(order, "#%d Lock \"%s\": %s, %s", attempt->request->serial, request.hold,
+          view.answer.outcome, units_text(&attempt->granted));
+    if (units_total(&attempt->backordered) > 0)
+        TRACE(order, "    backordered: %s", units_text(&attempt->backordered));
+    ledger_hear_lock(attempt, &view);
     if (result.changed) {
-        ledger_hear_new_hold(attempt);
         write_reservation(order, result.changed);
+        stock_tables_commit(&books);
         check_remind(order, DELAY_MS);
     }
     return result;
 }
 
+static struct allocation try_submit(struct line line, struct names warehouses,
+                                    const char *customer_id)
+{
+    struct lock_request request = {
+        "trial",  "",         demand_from(&world.arena, (struct lines){&line, 1}, warehouses),
+        DELAY_MS, RECHECK_MS, customer_id};
+    struct books books = stock_tables_open_sale(customer_id);
+    return allocations_sum(reservation_lock(&books, &request, NULL).allocations);
+}
+
+void stock_service_probe(int sku, const struct buyer *buyer)
+{
+    const char *customer_id = buyer_customer_id(buyer);
+    struct names warehouses = buyer_warehouses(buyer);
+    struct books books = stock_tables_open_sale(customer_id);
+    struct availability said =
+        sources_availability(&books, sku_names[sku], warehouses, customer_id);
+    TRACE(NONE, "Availability of %s %s: %" PRId64 ", with %" PRId64 " on the shelf", sku_names[sku],
+          buyer_text(buyer), said.sellable, said.on_shelf);
+    struct availability_view view = {said.sellable, said.on_shelf, said.per_customer,
+                                     said.sellable};
+    /* This answer leaves the limit to the shop, which applies it for a new customer. */
+    if (!*customer_id && said.per_customer > 0) {
+        customer_id = "newcomer";
+        view.tried = MIN(said.sellable, said.per_customer);
+    }
+    if (view.tried > 0) {
+        struct allocation got =
+            try_submit((struct line){sku_names[sku], view.tried}, warehouses, customer_id);
+        view.granted = got.quantity;
+        view.backordered = got.backordered;
+    }
+    view.has_one_more =
+        try_submit((struct line){sku_names[sku], view.tried + 1}, warehouses, customer_id)
+            .quantity > 0;
+    ledger_hear_availability(sku, buyer, &view);
+}
+
 static void book(int order, const struct replay *replay)
 {
-    unsigned first = books.movements->len;
-    replay_book(open_books(), replay, "");
-    for (unsigned i = first; i < books.movements->len; i++) {
+    struct levels keys = {ARENA_ARRAY(&world.arena, struct level, replay->bookings->len)};
+    for (unsigned i = 0; i < replay->bookings->len; i++) {
+        const struct booking *each = replay->bookings->pdata[i];
+        keys.items[keys.count++] = (struct level){each->sku, each->warehouse};
+    }
+    struct books books = stock_tables_open(keys);
+    replay_book(&books, replay, "");
+    for (unsigned i = 0; i < books.movements->len; i++) {
         const struct movement *each = books.movements->pdata[i];
         TRACE(order, "    %+" PRId64 " %s in %s, dated %" PRId64, each->quantity, each->sku,
               each->warehouse, each->happened_at_ms);
-        ledger_hear_date(order, (struct dated_units){each->quantity < 0 ? LEFT : CAME_BACK,
-                                                     sku_number(each->sku), ABS(each->quantity),
-                                                     each->happened_at_ms});
+        ledger_hear_move(order, (struct dated_move){sku_number(each->sku),
+                                                    warehouse_number(each->warehouse),
+                                                    each->quantity, each->happened_at_ms});
     }
+    stock_tables_commit(&books);
 }
 
 struct replay stock_service_settle(int order, const struct resolution *resolution)
@@ -146,35 +171,6 @@ struct replay stock_service_settle(int order, const struct resolution *resolutio
         tally("Settle", resolution->verdict == VERDICT_REPLAY ? "stale" : "stale verdict");
     }
     return replay;
-}
-
-static int64_t moved_since(const struct level *level, int64_t since_ms)
-{
-    int64_t sum = 0;
-    for (unsigned i = 0; i < books.movements->len; i++) {
-        const struct movement *each = books.movements->pdata[i];
-        if (each->kind != MOVEMENT_COUNT && each->happened_at_ms >= since_ms &&
-            text_equal(each->sku, level->sku) && text_equal(each->warehouse, level->warehouse))
-            sum += each->quantity;
-    }
-    return sum;
-}
-
-void stock_service_take_report(struct message *message)
-{
-    const struct report *report = &message->report;
-    struct level *level = level_at(report->sku, report->warehouse);
-    struct level_change change = {MOVEMENT_ADJUSTMENT, report->change, report->at_ms};
-    if (report->is_count)
-        change = (struct level_change){MOVEMENT_COUNT, report->counted, report->at_ms,
-                                       .extra = moved_since(level, report->at_ms)};
-    const char *kind = report->is_count ? "count" : "adjustment";
-    if (!level_apply(open_books(), level, change))
-        kind = "stale count";
-    TRACE(NONE, "the %s of %" PRId64 " ms arrives", kind, report->at_ms);
-    tally("report", kind);
-    write_levels();
-    ledger_note_delivery(report);
 }
 
 void stock_service_note_lag(void)

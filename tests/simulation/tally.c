@@ -1,37 +1,55 @@
 #include "tests/simulation/tally.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_OUTCOMES = 16 };
+enum { MAX_OUTCOMES = 20 };
 
-/* An outcome is struck out once it has happened. */
 static struct kind {
     const char *subject, *outcomes[MAX_OUTCOMES];
+    int64_t counts[MAX_OUTCOMES];
 } kinds[] = {
     {"Submit",
-     {"changed", "OK", "postage after goods", "OUT_OF_STOCK", "ALREADY_EXISTS", "ABORTED",
-      "HOOK_REFUSED"}},
+     {"changed", "OK", "postage after goods", "OUT_OF_STOCK", "UNKNOWN_SKU", "LIMIT_REACHED",
+      "CUSTOMER_REQUIRED", "ALREADY_EXISTS", "ABORTED", "HOOK_REFUSED"}},
     {"Pay",
-     {"changed", "OK", "revived", "short", "NOT_FOUND", "ALREADY_PAID", "ORDER_EXPIRED",
-      "ORDER_CLOSED"}},
+     {"changed", "OK", "revived", "OUT_OF_STOCK", "LIMIT_REACHED", "CUSTOMER_REQUIRED", "NOT_FOUND",
+      "ALREADY_PAID", "ORDER_EXPIRED", "ORDER_CLOSED"}},
     {"Extend", {"changed", "OK", "ALREADY_PAID", "ORDER_EXPIRED", "ORDER_CLOSED"}},
     {"Confirm", {"changed", "OK", "ORDER_EXPIRED", "ORDER_CLOSED"}},
     {"Cancel", {"changed", "OK", "ALREADY_SHIPPED"}},
     {"Amend",
-     {"changed", "OK", "grown", "finished", "OUT_OF_STOCK", "MORE_THAN_OPEN", "NOTHING_LEFT",
-      "ORDER_CHANGED", "ORDER_EXPIRED", "ORDER_CLOSED", "ALREADY_SHIPPED", "ALREADY_EXISTS",
-      "ABORTED", "HOOK_REFUSED", "INVALID_ARGUMENT"}},
+     {"changed", "OK", "grown", "finished", "backordered first", "OUT_OF_STOCK", "UNKNOWN_SKU",
+      "LIMIT_REACHED", "CUSTOMER_REQUIRED", "MORE_THAN_OPEN", "NOTHING_LEFT", "ORDER_CHANGED",
+      "ORDER_EXPIRED", "ORDER_CLOSED", "ALREADY_SHIPPED", "ALREADY_EXISTS", "ABORTED",
+      "HOOK_REFUSED", "INVALID_ARGUMENT"}},
     {"Ship",
-     {"changed", "OK", "in part", "from elsewhere", "MORE_THAN_OPEN", "NOT_PAID", "ORDER_CLOSED",
-      "UNKNOWN_LEVEL", "ALREADY_EXISTS"}},
+     {"changed", "OK", "in part", "from elsewhere", "shelf first", "MORE_THAN_OPEN", "NOT_PAID",
+      "ORDER_CLOSED", "UNKNOWN_LEVEL", "ALREADY_EXISTS"}},
     {"Return", {"changed", "OK", "MORE_THAN_SHIPPED", "ALREADY_EXISTS"}},
-    {"Lock", {"locked", "repeated", "ended"}},
-    {"Settle", {"applied", "freed", "stale", "by 0.2.0", "stale verdict"}},
+    {"Lock",
+     {"locked", "repeated", "ended", "conflict", "another customer's", "split", "backordered",
+      "pre-ordered", "by priority", "past what is not for sale", "past what is kept back"}},
+    {"Availability",
+     {"anywhere", "in warehouses", "unknown SKU", "beyond the shelf", "by the limit",
+      "limited with no customer"}},
+    {"customer",
+     {"counted", "freed", "shipped", "freed from before the limit", "over a lowered limit"}},
+    {"Settle", {"applied", "freed", "stale", "by 0.2.0", "stale verdict", "re-created"}},
     {"fence", {"id", "Amend", "Pay"}},
     {"timer", {"expiry", "sweep", "owed"}},
-    {"report", {"count", "stale count", "adjustment"}},
+    {"Count", {"OK", "stale", "from before a transfer", "pre-orders arrive", "re-created"}},
+    {"Adjust", {"OK", "BELOW_ZERO", "already counted", "pre-orders arrive", "re-created"}},
+    {"Receive", {"OK", "already counted", "pre-orders arrive", "re-created"}},
+    {"Transfer",
+     {"OK", "NOT_AVAILABLE", "backdated", "source counted", "destination counted", "both counted",
+      "pre-orders arrive", "re-created"}},
+    {"Remove", {"OK", "NOT_EMPTY", "removed", "with rules"}},
+    {"SetRules", {"OK", "reopened", "not reopened", "opened with never_reopen", "re-created"}},
+    {"SetLimit", {"set", "changed", "lifted", "set again"}},
+    {"SetWarehouse", {"OK"}},
     {"message", {"lost", "late", "repeated"}},
     {"hook", {"silent"}},
 };
@@ -43,19 +61,23 @@ void tally(const char *subject, const char *outcome)
             continue;
         for (int i = 0; i < MAX_OUTCOMES; i++)
             if (kind->outcomes[i] && strcmp(kind->outcomes[i], outcome) == 0)
-                kind->outcomes[i] = NULL;
+                kind->counts[i]++;
     }
 }
 
-bool tally_is_complete(void)
+bool tally_report(void)
 {
-    bool is_complete = true;
+    g_autoptr(GString) missing = g_string_new("");
     for (const struct kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
-        for (int i = 0; i < MAX_OUTCOMES; i++) {
-            if (kind->outcomes[i])
-                printf("never happened: %s, %s\n", kind->subject, kind->outcomes[i]);
-            is_complete &= !kind->outcomes[i];
+        printf("%s:", kind->subject);
+        for (int i = 0; i < MAX_OUTCOMES && kind->outcomes[i]; i++) {
+            printf("%s %s %" PRId64, i > 0 ? "," : "", kind->outcomes[i], kind->counts[i]);
+            if (kind->counts[i] == 0)
+                g_string_append_printf(missing, "never happened: %s, %s\n", kind->subject,
+                                       kind->outcomes[i]);
         }
+        printf("\n");
     }
-    return is_complete;
+    printf("%s", missing->str);
+    return missing->len == 0;
 }

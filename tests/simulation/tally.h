@@ -6,5 +6,5 @@
 #include <stdbool.h>
 
 void tally(const char *subject, const char *outcome);
-/* Prints each kind that has never happened, and returns whether there is none. */
-bool tally_is_complete(void);
+/* Prints how often each kind has happened, and returns whether all have. */
+bool tally_report(void);

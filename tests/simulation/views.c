@@ -12,6 +12,27 @@ struct units view_open_units(struct allocations allocations)
     return units;
 }
 
+struct units view_backordered(struct allocations allocations)
+{
+    struct units units = {0};
+    for (size_t i = 0; i < allocations.count; i++) {
+        const struct allocation *each = &allocations.items[i];
+        units.at[sku_number(each->sku)][warehouse_number(each->warehouse)] += each->backordered;
+    }
+    return units;
+}
+
+struct answer view_answer(const char *outcome, struct shortages shortages)
+{
+    struct answer answer = {outcome};
+    for (size_t i = 0; i < shortages.count; i++) {
+        int sku = sku_number(shortages.items[i].sku);
+        answer.is_at_fault[sku] = true;
+        answer.left[sku] = shortages.items[i].available;
+    }
+    return answer;
+}
+
 struct order_view view_order(const struct order *order)
 {
     struct order_view view = {(enum state)order->state,
@@ -20,7 +41,8 @@ struct order_view view_order(const struct order *order)
                               order->paid_total,
                               order->expires_at_ms,
                               order_is_owing(order),
-                              .open = view_open_units(order->allocations)};
+                              .open = view_open_units(order->allocations),
+                              .backordered = view_backordered(order->allocations)};
     g_assert(order->lines.count <= ORDER_ITEMS);
     for (size_t i = 0; i < order->lines.count; i++) {
         const struct line *line = &order->lines.items[i];

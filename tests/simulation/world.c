@@ -3,7 +3,7 @@
 #include "tests/simulation/world.h"
 
 enum {
-    ACTS = 200,
+    ACTS = 260,
     TICK_MS = 100,
     /* Long enough for the latest call to end, its order to expire, and the slowest sweep to come.
      */
@@ -52,13 +52,17 @@ static void start(unsigned seed)
     world.has_hook = dice_one_in(2);
     world.has_old_worker = dice_one_in(4);
     world.has_false_dates = dice_one_in(4);
+    world.has_rules = !dice_one_in(4);
+    world.has_limits = dice_one_in(2);
     world.has_backstops = world.lost > 0;
     TRACE(NONE, "seed %u: %d%% of messages lost, %d%% late and %d%% repeated", seed, world.lost,
           world.late, world.repeated);
     order_service_start();
+    stock_tables_start();
     stock_service_start();
     people_start();
     ledger_open(&stock_view);
+    staff_start();
 }
 
 int64_t world_run(unsigned seed)
@@ -67,7 +71,10 @@ int64_t world_run(unsigned seed)
     int longest_pause_ms = dice_between(10, 80);
     for (int i = 0; i < ACTS; i++) {
         pass_time(dice_between(1, longest_pause_ms));
-        people_act();
+        if (dice_one_in(3))
+            staff_act();
+        else
+            people_act();
     }
     TRACE(NONE, "the faults and the requests stop");
     world.lost = world.late = world.repeated = 0;

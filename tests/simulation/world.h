@@ -4,6 +4,7 @@
  * receiver, so losing one is also the death of whoever was waiting for it. */
 
 #include "services/order/rules/decide.h"
+#include "services/stock/rules/customers.h"
 #include "services/stock/rules/locking.h"
 #include "services/stock/rules/replay.h"
 #include "tests/simulation/ledger/ledger.h"
@@ -24,6 +25,8 @@ extern struct world {
     bool has_backstops;
     /* Clients make up the dates of shipments and returns. No count is taken, as it would differ. */
     bool has_false_dates;
+    /* Without these, all stock is simply for sale. */
+    bool has_rules, has_limits;
 } world;
 
 extern const char *const order_ids[ORDERS];
@@ -46,8 +49,8 @@ struct message {
     const struct progress *progress;
     struct resolution resolution;
     bool is_from_old_worker;
-    /* A warehouse's. */
-    struct report report;
+    /* The staff's. */
+    struct chore chore;
 };
 
 /* Sends a copy, which may be lost, late or repeated. */
@@ -61,10 +64,22 @@ bool bag_deliver(int64_t until_ms);
 
 void people_start(void);
 void people_act(void);
+/* Returns an index of `choices`, each as likely as its value says. */
+int pick_by_weight(const int *choices, int count);
+struct buyer pick_buyer(void);
+
+/* staff.c */
+
+/* Stocks the shelves, and sets the first rules. */
+void staff_start(void);
+void staff_act(void);
 
 /* calls.c and checks.c */
 
 void call_start(const struct request *request);
+struct lines lines_of(const struct items *items);
+struct names buyer_warehouses(const struct buyer *buyer);
+const char *buyer_customer_id(const struct buyer *buyer);
 void check_remind(int order, int delay_ms);
 
 /* order_service.c */
@@ -81,15 +96,32 @@ int64_t order_service_journal_length(int order);
 bool order_service_is_owed(int order);
 void order_service_tick(void);
 
-/* stock_service.c */
+/* stock_tables.c */
 
 extern struct stock_view stock_view;
+
+void stock_tables_start(void);
+/* Each begins a transaction. The first has what Lock and Availability load: the levels that exist,
+ * the limits, and the customer's purchases. The second has the levels of `keys`, stored or not. */
+struct books stock_tables_open_sale(const char *customer_id);
+struct books stock_tables_open(struct levels keys);
+void stock_tables_commit(const struct books *books);
+void stock_tables_set_warehouse(int place, struct warehouse warehouse);
+int64_t stock_tables_moved_since(const struct level *level, int64_t since_ms);
+
+/* stock_chores.c */
+
+/* Returns whether stock has accepted it. */
+bool stock_chores_take(const struct chore *chore);
+
+/* stock_service.c */
 
 void stock_service_start(void);
 /* Tells `attempt` what was granted. */
 struct lock_result stock_service_lock(struct attempt *attempt, const struct decision *decision);
 struct replay stock_service_settle(int order, const struct resolution *resolution);
-void stock_service_take_report(struct message *message);
+/* Asks Availability, and tries its answer on Lock. Nothing is stored. */
+void stock_service_probe(int sku, const struct buyer *buyer);
 /* Brings `stock_view` up to date with the orders. */
 void stock_service_note_lag(void);
 void stock_service_tick(void);
@@ -97,6 +129,8 @@ void stock_service_tick(void);
 /* views.c */
 
 struct units view_open_units(struct allocations allocations);
+struct units view_backordered(struct allocations allocations);
+struct answer view_answer(const char *outcome, struct shortages shortages);
 struct order_view view_order(const struct order *order);
 /* Only its method and its id. */
 struct hold_view view_hold_name(const char *name);

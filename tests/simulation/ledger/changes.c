@@ -23,13 +23,15 @@ void add_lines(struct order_view *order, const struct items *items)
     order->line_count = kept;
 }
 
-/* Takes as much of `*wanted` as `*from` has, and returns that. */
-static int64_t take(int64_t *from, int64_t *wanted)
+/* Backordered units go first, and then those that were taken last. */
+static void free_units(struct order_view *order, int sku, int64_t units)
 {
-    int64_t taken = MIN(*from, *wanted);
-    *from -= taken;
-    *wanted -= taken;
-    return taken;
+    for (int i = order->place_count[sku]; i-- > 0;) {
+        int place = order->places[sku][i];
+        order->open.at[sku][place] -= take(&order->backordered.at[sku][place], &units);
+    }
+    for (int i = order->place_count[sku]; i-- > 0;)
+        take(&order->open.at[sku][order->places[sku][i]], &units);
 }
 
 static bool remove_sku(struct order_view *order, const struct request *request, int sku)
@@ -38,9 +40,7 @@ static bool remove_sku(struct order_view *order, const struct request *request, 
     if (sku < GOODS) {
         if (removed > units_of_sku(&order->open, sku))
             return false;
-        int64_t freed = removed - items_quantity(&request->items, sku);
-        for (int i = order->place_count[sku]; i-- > 0 && freed > 0;)
-            take(&order->open.at[sku][order->places[sku][i]], &freed);
+        free_units(order, sku, MAX(removed - items_quantity(&request->items, sku), 0));
     }
     for (int i = order->line_count; i-- > 0;) {
         int taken = order->lines[i].sku == sku ? MIN(order->lines[i].quantity, (int)removed) : 0;
@@ -68,17 +68,26 @@ const char *expect_amend(struct account *account, const struct attempt *attempt)
         return "INVALID_ARGUMENT";
     if (attempt->is_refused_by_hook)
         return "HOOK_REFUSED";
-    EACH_LEVEL (sku, place)
+    EACH_LEVEL (sku, place) {
         order->open.at[sku][place] += attempt->granted.at[sku][place];
+        order->backordered.at[sku][place] += attempt->backordered.at[sku][place];
+    }
     if (units_total(&order->shipped) > 0 && units_total(&order->open) == 0)
         order->state = SHIPPED;
     order->version++;
     return "OK";
 }
 
-static void send(struct account *account, int sku, int held_in, int left_from, int64_t *wanted)
+enum reach { SHELF_ONLY, BACKORDERED_TOO };
+
+static void send(struct account *account, int sku, int held_in, int left_from, enum reach reach,
+                 int64_t *wanted)
 {
-    int64_t units = take(&account->order.open.at[sku][held_in], wanted);
+    int64_t *open = &account->order.open.at[sku][held_in];
+    int64_t *backordered = &account->order.backordered.at[sku][held_in];
+    int64_t units = take(&(int64_t){*open - (reach == SHELF_ONLY ? *backordered : 0)}, wanted);
+    *open -= units;
+    *backordered = MIN(*backordered, *open);
     if (units == 0)
         return;
     account->order.shipped.at[sku][left_from] += units;
@@ -87,7 +96,7 @@ static void send(struct account *account, int sku, int held_in, int left_from, i
     account->unseen_unheld.at[sku][left_from] += held_in == left_from ? 0 : units;
 }
 
-/* Each part first gets what is held in the warehouse that it names. */
+/* Each part first gets what is held in the warehouse that it names, then what was on a shelf. */
 static void send_parts(struct account *account, const struct items *parts)
 {
     const struct order_view *order = &account->order;
@@ -96,14 +105,16 @@ static void send_parts(struct account *account, const struct items *parts)
         const struct item *part = &parts->at[i];
         wanted[i] = part->quantity;
         if (part->warehouse != NONE)
-            send(account, part->sku, part->warehouse, part->warehouse, &wanted[i]);
+            send(account, part->sku, part->warehouse, part->warehouse, BACKORDERED_TOO, &wanted[i]);
     }
-    for (int i = 0; i < parts->count; i++) {
-        const struct item *part = &parts->at[i];
-        for (int j = 0; j < order->place_count[part->sku]; j++) {
-            int place = order->places[part->sku][j];
-            send(account, part->sku, place, part->warehouse == NONE ? place : part->warehouse,
-                 &wanted[i]);
+    for (enum reach reach = SHELF_ONLY; reach <= BACKORDERED_TOO; reach++) {
+        for (int i = 0; i < parts->count; i++) {
+            const struct item *part = &parts->at[i];
+            for (int j = 0; j < order->place_count[part->sku]; j++) {
+                int place = order->places[part->sku][j];
+                send(account, part->sku, place, part->warehouse == NONE ? place : part->warehouse,
+                     reach, &wanted[i]);
+            }
         }
     }
 }
@@ -124,7 +135,7 @@ const char *expect_ship(struct account *account, const struct request *request)
     send_parts(account, &request->items);
     EACH_LEVEL (sku, place)
         if (request->items.count == 0)
-            send(account, sku, place, place, &(int64_t){INT64_MAX});
+            send(account, sku, place, place, BACKORDERED_TOO, &(int64_t){INT64_MAX});
     if (units_total(&order->open) == 0)
         order->state = SHIPPED;
     return "OK";

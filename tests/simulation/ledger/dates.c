@@ -4,7 +4,7 @@
 
 #include "tests/simulation/ledger/account.h"
 
-void ledger_hear_date(int order, struct dated_units dated)
+void note_date(int order, struct dated_units dated)
 {
     struct account *account = &ledger.accounts[order];
     g_assert(ledger.date_counts[order] < MAX_DATES);

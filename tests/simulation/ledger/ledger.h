@@ -6,7 +6,7 @@
 
 #include "tests/simulation/shop.h"
 
-/* Starts a run. `stock` stays current throughout, and begins with what is on the shelves. */
+/* Starts a run. `stock` stays current throughout. All shelves are empty. */
 void ledger_open(const struct stock_view *stock);
 
 /* orders.c */
@@ -23,21 +23,25 @@ void ledger_see_order(int order, const struct order_view *view);
 /* For the clients, so that most of their requests make sense. */
 const struct order_view *ledger_order(int order);
 
-/* dates.c */
+/* sales.c */
 
-void ledger_hear_date(int order, struct dated_units dated);
+/* Lock has answered, and `stock` does not show it yet. */
+void ledger_hear_lock(const struct attempt *attempt, const struct lock_view *lock);
+void ledger_hear_availability(int sku, const struct buyer *buyer,
+                              const struct availability_view *view);
+
+/* books.c */
+
+/* Stock has answered, and `stock` shows it. */
+void ledger_hear_chore(const struct chore *chore, const struct answer *answer);
+/* Stock has booked an order's shipment or return. */
+void ledger_hear_move(int order, struct dated_move move);
 
 /* goods.c */
 
-/* Lock has answered, and `stock` does not show it yet. */
-void ledger_hear_new_hold(const struct attempt *attempt);
-void ledger_hear_shortage(const struct attempt *attempt);
-void ledger_hear_conflict(const struct attempt *attempt);
-
 int64_t ledger_shelf(int sku, int warehouse);
-/* It has happened; and, later, stock has been told. */
-void ledger_note_report(const struct report *report);
-void ledger_note_delivery(const struct report *report);
+/* The staff have done it, and stock does not know yet. */
+void ledger_note_work(const struct chore *chore);
 
 /* What must hold after every step; and once all is quiet. */
 void ledger_verify(void);

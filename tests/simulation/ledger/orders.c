@@ -2,8 +2,6 @@
 
 #include "tests/simulation/ledger/account.h"
 
-#include <string.h>
-
 static bool is_ok(const char *answer)
 {
     return strcmp(answer, "OK") == 0;
@@ -21,7 +19,7 @@ static const char *become(struct account *account, enum state state)
     account->order.state = state;
     account->order.version++;
     if (!is_live(account))
-        account->order.open = (struct units){0};
+        account->order.open = account->order.backordered = (struct units){0};
     return "OK";
 }
 
@@ -35,6 +33,7 @@ static const char *expect_submit(struct account *account, const struct attempt *
         return "HOOK_REFUSED";
     add_lines(&account->order, &attempt->request->items);
     account->order.open = attempt->granted;
+    account->order.backordered = attempt->backordered;
     account->order.expires_at_ms = now_ms + attempt->request->time_ms;
     return become(account, UNPAID);
 }
@@ -50,10 +49,12 @@ static const char *expect_pay(struct account *account, const struct attempt *att
         return fate->refusal ? fate->refusal : fate->plain_refusal;
     if (revives && (account->is_withdrawn || attempt->is_short || attempt->is_refused_by_hook))
         return "ORDER_EXPIRED";
-    if (revives)
+    if (revives) {
         order->open = attempt->granted;
-    else if (order->state != UNPAID && !is_owing(account))
+        order->backordered = attempt->backordered;
+    } else if (order->state != UNPAID && !is_owing(account)) {
         return refusal_if_void(account) ? refusal_if_void(account) : "ALREADY_PAID";
+    }
     account->has_payment = true;
     order->paid_total = order->total;
     return become(account, order->state == SHIPPED ? SHIPPED : PAID);
@@ -166,7 +167,10 @@ static void require_consent(const struct attempt *attempt, struct account *after
     for (int sku = 0; sku < GOODS; sku++)
         REQUIRE(units_of_sku(&attempt->granted, sku) == demand_of(request, sku), request->order,
                 "it needed %" PRId64 " more of %s held", demand_of(request, sku), sku_names[sku]);
-    fate_of(after, request->method, request->id)->is_taken = units_total(&attempt->granted) > 0;
+    struct fate *fate = fate_of(after, request->method, request->id);
+    fate->is_taken = units_total(&attempt->granted) > 0;
+    if (fate->is_taken)
+        fate->lot->open = attempt->granted;
 }
 
 static void tally_change(const struct account *before, const struct account *after,
@@ -184,6 +188,13 @@ static void tally_change(const struct account *before, const struct account *aft
         tally(name, after->order.state == SHIPPED ? "finished" : "in part");
     if (units_total(&after->unseen_unheld) > units_total(&before->unseen_unheld))
         tally(name, "from elsewhere");
+    for (int sku = 0; sku < GOODS; sku++) {
+        int64_t open = units_of_sku(&before->order.open, sku);
+        int64_t backordered = units_of_sku(&before->order.backordered, sku);
+        int64_t left = units_of_sku(&after->order.open, sku);
+        if (backordered > 0 && backordered < open && left > 0 && left < open)
+            tally(name, method == SHIP ? "shelf first" : "backordered first");
+    }
 }
 
 /* Goods leave and come back at the moment that the order accepts it. */
@@ -196,7 +207,7 @@ static void note_change(const struct account *before, struct account *after,
         require_consent(attempt, after);
     for (int i = 0; request->method == SHIP && i < request->items.count; i++) {
         const struct item *part = &request->items.at[i];
-        REQUIRE(part->warehouse == NONE || ledger.stock->has_level[part->sku][part->warehouse],
+        REQUIRE(part->warehouse == NONE || ledger.levels[part->sku][part->warehouse].has_existed,
                 request->order, "goods left a warehouse that has never had them");
     }
     if (request->method == SUBMIT || request->id != NONE)
@@ -227,13 +238,17 @@ void ledger_hear_answer(const struct attempt *attempt, const char *answer)
         *account = after;
     else
         note_refusal(account, attempt, expected);
+    if (is_change)
+        follow_order(request->order, request->method == SHIP);
 }
 
 void ledger_visit(int order)
 {
     struct account *account = &ledger.accounts[order];
-    if (account->order.state == UNPAID && now_ms >= account->order.expires_at_ms)
+    if (account->order.state == UNPAID && now_ms >= account->order.expires_at_ms) {
         become(account, EXPIRED);
+        follow_order(order, false);
+    }
 }
 
 void ledger_hear_closed_id(int order)
@@ -284,10 +299,12 @@ void ledger_see_order(int order, const struct order_view *view)
     }
     for (int sku = 0; sku < GOODS; sku++)
         REQUIRE_SAME(returned[sku]);
-    REQUIRE(memcmp(&view->shipped, &own->shipped, sizeof own->shipped) == 0, order,
-            "it should have shipped %s", units_text(&own->shipped));
-    REQUIRE(refusal_if_void(account) || memcmp(&view->open, &own->open, sizeof own->open) == 0,
-            order, "it should have open %s", units_text(&own->open));
+    REQUIRE(units_equal(&view->shipped, &own->shipped), order, "it should have shipped %s",
+            units_text(&own->shipped));
+    REQUIRE(refusal_if_void(account) || units_equal(&view->open, &own->open), order,
+            "it should have open %s", units_text(&own->open));
+    REQUIRE(refusal_if_void(account) || units_equal(&view->backordered, &own->backordered), order,
+            "it should have backordered %s", units_text(&own->backordered));
     /* The order of the allocations is the service's to choose, and later answers follow from it. */
     memcpy(own->places, view->places, sizeof own->places);
     memcpy(own->place_count, view->place_count, sizeof own->place_count);
