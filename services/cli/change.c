@@ -103,6 +103,10 @@ static bool is_used_up(const struct status *status)
 
 enum exit_status change_run(struct cli *cli, change_guard *guard)
 {
+    if (json_object_get(cli->given, "dry_run")) {
+        cli->retry_advice = NOTHING_CHANGED;
+        return request_run(cli);
+    }
     struct arena *arena = &cli->arena;
     const char *given = arena_text(arena, member_text(cli->given, "change_id"));
     struct marker marker = describe_request(cli);

@@ -6,6 +6,9 @@
 
 #define SEE_ORDER "lockstock order get ID"
 #define REFUND "Refund this payment. "
+#define RESPELL(name)                                                                              \
+    "Nothing was changed. Spell " name " as the known one, or give a new warehouse a name that "   \
+    "differs by more than letter case and marks."
 
 /* The first that fits is given. */
 static const struct {
@@ -32,6 +35,12 @@ static const struct {
      "Nothing is left to change. If goods come back, record that with: "
      "lockstock order return ID SKU:QTY",
      "order amend"},
+    {"CUSTOMER_REQUIRED",
+     "Nothing was changed. An order's customer cannot be set later, so submit these goods as a "
+     "new order, with --customer.",
+     "order amend"},
+    {"SIMILAR_WAREHOUSE", RESPELL("the warehouse"), "stock transfer"},
+    {"SIMILAR_WAREHOUSE", RESPELL("NAME"), "warehouse set"},
     {"ALREADY_PAID", REFUND "See the one that counts with: " SEE_ORDER, "order pay"},
     {"ORDER_CLOSED", REFUND "See how the order ended with: " SEE_ORDER, "order pay"},
     {"MORE_THAN_OPEN", "Nothing was changed. See what is open with: " SEE_ORDER},
@@ -62,8 +71,17 @@ static const struct {
     {"NOT_PAID", "Record its payment first, with: lockstock order pay ID PAYMENT_ID\n"
                  "To let it ship unpaid, run: lockstock order confirm ID"},
     {"BELOW_ZERO", "If the level is wrong, correct it with: lockstock stock count SKU QTY"},
-    {"SIMILAR_WAREHOUSE", "Nothing was changed. Spell --warehouse as the known one, or give a new "
-                          "warehouse a name that differs by more than letter case and marks."},
+    {"SIMILAR_WAREHOUSE", RESPELL("--warehouse")},
+    {"NOT_AVAILABLE", "Nothing was moved. Move fewer, or see which orders hold the rest with: "
+                      "lockstock stock explain SKU"},
+    {"NOT_EMPTY", "Nothing was removed. Transfer what is on hand, or write it off with: "
+                  "lockstock stock count SKU 0 --warehouse NAME\n"
+                  "See which orders hold what is locked with: lockstock stock explain SKU"},
+    {"LIMIT_REACHED",
+     "Nothing was locked. Order fewer, or see what this customer already has with: "
+     "lockstock order list --customer ID"},
+    {"CUSTOMER_REQUIRED", "Nothing was locked. These SKUs have a limit for each customer, so say "
+                          "who is buying with --customer."},
     {"NOT_FOUND", "Check the id and its letter case. To see the orders, run: lockstock order list"},
     {"ALREADY_EXISTS", "Use a new id, or repeat the first command exactly."},
     {"ABORTED", "This order id is used up. Submit with a new id."},
@@ -124,17 +142,37 @@ static void print_advice(const char *advice)
         (void)fprintf(stderr, "%s\n", advice);
 }
 
+/* What a Shortage's `available` means. NULL ends the columns, where it means nothing. */
+static const char *title_of_available(const char *reason)
+{
+    static const struct {
+        const char *reason, *title;
+    } titles[] = {
+        {"MORE_THAN_OPEN", "OPEN"},    {"MORE_THAN_SHIPPED", "LEFT TO RETURN"},
+        {"NOT_AVAILABLE", "CAN MOVE"}, {"LIMIT_REACHED", "STILL ALLOWED"},
+        {"CUSTOMER_REQUIRED", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (text_equal(reason, titles[i].reason))
+            return titles[i].title;
+    return "AVAILABLE";
+}
+
 static void print_details(const char *reason, const json_t *details)
 {
-    const char *limit = text_equal(reason, "MORE_THAN_OPEN")      ? "OPEN"
-                        : text_equal(reason, "MORE_THAN_SHIPPED") ? "LEFT TO RETURN"
-                                                                  : "AVAILABLE";
     const json_t *shortages = json_object_get(details, "shortages");
     if (json_array_size(shortages) > 0)
         table_print_rows(stderr,
                          COLUMNS({"SKU", "sku"}, {"REQUESTED", "requested", CELL_NUMBER},
-                                 {limit, "available", CELL_NUMBER}),
+                                 {title_of_available(reason), "available", CELL_NUMBER}),
                          shortages);
+    const json_t *levels = json_object_get(details, "levels");
+    if (json_array_size(levels) > 0)
+        table_print_rows(stderr,
+                         COLUMNS({"SKU", "sku"}, {"WAREHOUSE", "warehouse"},
+                                 {"ON HAND", "on_hand", CELL_NUMBER},
+                                 {"LOCKED", "locked", CELL_NUMBER}),
+                         levels);
     const json_t *unknown = json_object_get(details, "unknown_skus");
     for (size_t i = 0; i < json_array_size(unknown); i++)
         output_note("Unknown SKU: %s", json_string_value(json_array_get(unknown, i)));

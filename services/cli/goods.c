@@ -43,3 +43,13 @@ json_t *pending_units(struct arena *arena, const json_t *reservation)
                         json_array_get(pending, i));
     return units;
 }
+
+struct deficit deficit_of(const json_t *level)
+{
+    int64_t on_hand = member_number(level, "on_hand");
+    int64_t units = MAX(member_number(level, "locked") - on_hand, 0);
+    int64_t held = units - MAX(-on_hand, 0);
+    int64_t pre_ordered = MIN(held, member_number(level, "incoming"));
+    int64_t backordered = MIN(held - pre_ordered, member_number(level, "backorder_limit"));
+    return (struct deficit){pre_ordered, backordered, units - pre_ordered - backordered};
+}

@@ -1,6 +1,6 @@
 #pragma once
 
-/* The arithmetic of allocations, which orders and reservations both have. */
+/* The arithmetic of levels, and of allocations, which orders and reservations both have. */
 
 #include "services/cli/view/cell.h"
 
@@ -25,3 +25,11 @@ const char *allocation_key(struct arena *arena, const json_t *allocation);
 int64_t record_sum(const json_t *record, const char *key);
 /* An object with the units in a reservation's pending holds, by `allocation_key`. */
 json_t *pending_units(struct arena *arena, const json_t *reservation);
+
+/* The units by which a level's `available` is below 0. Only the `missing` ones are a fault: no
+ * rule accounts for them, or they have shipped without having been on hand. */
+struct deficit {
+    int64_t pre_ordered, backordered, missing;
+};
+
+struct deficit deficit_of(const json_t *level);

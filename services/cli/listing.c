@@ -39,13 +39,17 @@ json_t *listing_next_row(struct cli *cli, struct listing *listing)
     return json_array_get(listing->rows, listing->next_row++);
 }
 
-/* Notes the rows that a page leaves out, and gathers them in `rest`. */
-static void note_damaged(const json_t *page, json_t *rest)
+void listing_note_damaged(const struct listing *listing)
 {
-    json_t *damaged = json_object_get(page, "damaged_ids");
+    const json_t *damaged = json_object_get(listing->page, "damaged_ids");
     for (size_t i = 0; i < json_array_size(damaged); i++)
         output_note("%s is left out, because its stored row is damaged.",
                     json_string_value(json_array_get(damaged, i)));
+}
+
+static void gather_damaged(const json_t *page, json_t *rest)
+{
+    json_t *damaged = json_object_get(page, "damaged_ids");
     if (json_array_extend(json_object_get(rest, "damaged_ids"), damaged) != 0)
         json_object_set(rest, "damaged_ids", damaged);
 }
@@ -66,7 +70,8 @@ static bool write_pages(struct cli *cli, struct listing *listing, enum table_for
                 json_object_set_new(row, "read_at_ms", json_integer(listing->read_at_ms));
             table_add(table, row);
         }
-        note_damaged(listing->page, rest);
+        listing_note_damaged(listing);
+        gather_damaged(listing->page, rest);
     }
     if (!listing->is_complete)
         return false;

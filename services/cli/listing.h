@@ -30,6 +30,8 @@ struct listing {
 /* False or NULL at the end, and after a failure, which is left in `cli`. */
 bool listing_next_page(struct cli *cli, struct listing *listing);
 json_t *listing_next_row(struct cli *cli, struct listing *listing);
+/* Says which rows the latest page leaves out. */
+void listing_note_damaged(const struct listing *listing);
 /* Sends `cli->given`, less its `limit` and `csv`, to the command's method. Prints all pages as one
  * table, CSV file or reply; after a failure, none of them. */
 enum exit_status listing_run(struct cli *cli);

@@ -1,5 +1,6 @@
 #include "services/cli/lookup.h"
 
+#include "proto/contract/limits.h"
 #include "proto/contract/warehouse.h"
 #include "services/cli/view/output.h"
 
@@ -32,6 +33,28 @@ json_t *lookup_rows(struct cli *cli, const char *method, json_t *body, const cha
     return NULL;
 }
 
+json_t *lookup_levels(struct cli *cli, const json_t *skus)
+{
+    json_t *levels = json_build(&cli->arena, "[]");
+    for (size_t next = 0; next < json_array_size(skus);) {
+        json_t *some = json_array();
+        while (next < json_array_size(skus) && json_array_size(some) < LIMIT_KEYS)
+            json_array_append(some, json_array_get(skus, next++));
+        const json_t *reply =
+            lookup_reply(cli, STOCK_METHOD("Get"), json_build(&cli->arena, "{so}", "skus", some));
+        if (!reply)
+            return NULL;
+        json_array_extend(levels, json_object_get(reply, "levels"));
+    }
+    return levels;
+}
+
+json_t *lookup_warehouses(struct cli *cli)
+{
+    return lookup_rows(cli, STOCK_METHOD("ListWarehouses"), json_build(&cli->arena, "{}"),
+                       "warehouses");
+}
+
 static const char *suggest_warehouse(struct arena *arena, const json_t *known, const char *name)
 {
     const char *likeness = warehouse_likeness(arena, name);
@@ -40,15 +63,14 @@ static const char *suggest_warehouse(struct arena *arena, const json_t *known, c
         if (text_equal(warehouse_likeness(arena, other), likeness))
             return arena_printf(arena, "Did you mean %s?", other);
     }
-    return "See where stock is kept with: lockstock stock list";
+    return "See them all with: lockstock warehouse list";
 }
 
 void lookup_note_unknown_warehouses(struct cli *cli, const json_t *names)
 {
     if (json_array_size(names) == 0)
         return;
-    const json_t *known = lookup_rows(cli, STOCK_METHOD("ListWarehouses"),
-                                      json_build(&cli->arena, "{}"), "warehouses");
+    const json_t *known = lookup_warehouses(cli);
     for (size_t i = 0; known && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         if (!member_find(known, "warehouse", name))

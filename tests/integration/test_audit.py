@@ -134,6 +134,59 @@ def test_a_wrong_level_is_named_and_repaired_once(quiet, column, change, kind):
     assert note["reason"] == f"audit: on_hand {wrong[0]} to 10, locked {wrong[1]} to 3"
 
 
+def test_on_hand_is_repaired_after_each_kind_of_movement(quiet):
+    received, moved, remade, removed = (
+        quiet.new_sku(on_hand, counted_at_ms=ago(HOUR_MS)) for on_hand in (5, 10, 2, 0))
+    quiet.receive(received, 7).ok()
+    quiet.receive(received, 100, happened_at_ms=ago(2 * HOUR_MS)).ok()
+    quiet.transfer(moved, 4, "main", "york").ok()
+    # Only the destination moves, since the source was counted later.
+    quiet.transfer(moved, 1, "main", "york", happened_at_ms=ago(2 * HOUR_MS)).ok()
+    quiet.adjust(remade, -2).ok()
+    for sku in (remade, removed):
+        quiet.remove(sku).ok()
+    quiet.receive(remade, 3).ok()
+    right = {(received, "main"): 12, (moved, "main"): 6, (moved, "york"): 5, (remade, "main"): 3}
+    assert audit(quiet) == []
+
+    tamper(quiet, quiet.stock_db, "UPDATE {db}.levels SET on_hand = 50 WHERE sku <> %s", removed)
+    assert audit(quiet, "--repair") == sorted(
+        ("WRONG_ON_HAND", sku, "REPAIRED") for sku, _ in right)
+    assert {key: quiet.level(*key)[0] for key in right} == right
+    assert (audit(quiet), quiet.levels(removed)) == ([], {})
+
+
+def test_a_level_with_rules_backorders_and_a_limit_is_sound_and_a_repair_keeps_them(quiet):
+    sku = quiet.new_sku(3)
+    quiet.set_rules(sku, keep_back=1, backorder_limit=4, incoming=10, low_at=2)
+    quiet.set_limit(sku, 9)
+    quiet.submit(sku, 8, customer_id="ada")
+    quiet.receive(sku, 2).ok()
+    before = quiet.levels(sku)
+    report = json.loads(run_audit(quiet, "--json", *AT_ONCE).stdout)
+    assert (report["faults"], report["levels"], before["main"]["available"]) == ([], 1, -3)
+
+    # The second repair raises on_hand, which must not pass for the arrival of incoming goods.
+    for damage, kind in [("locked = 0", "WRONG_LOCKED"), ("on_hand = 0", "WRONG_ON_HAND")]:
+        tamper(quiet, quiet.stock_db, f"UPDATE {{db}}.levels SET {damage} WHERE warehouse = 'main'")
+        assert audit(quiet, "--repair") == [(kind, sku, "REPAIRED")]
+        assert quiet.levels(sku) == before
+    assert quiet.sellable(sku, customer_id="ada") == 1
+
+
+def test_rules_and_limits_that_cannot_be_read_are_named_and_the_rest_are_checked(quiet):
+    ruled, limited, wrong = sorted(quiet.new_sku(10) for _ in range(3))
+    quiet.set_rules(ruled, keep_back=2)
+    quiet.set_limit(limited, 1)
+    tamper(quiet, quiet.stock_db, "UPDATE {db}.levels SET terms = x'c1' WHERE terms <> ''")
+    tamper(quiet, quiet.stock_db, "UPDATE {db}.levels SET on_hand = 9 WHERE sku <> %s", limited)
+    assert f"DAMAGED {ruled} in main: its rules cannot be read" in run_audit(quiet).stdout
+    assert audit(quiet, "--repair") == [
+        ("DAMAGED", ruled, "PERSON"), ("DAMAGED", limited, "PERSON"),
+        ("WRONG_ON_HAND", wrong, "REPAIRED")]
+    assert f"DAMAGED {limited}: its limit cannot be read" in run_audit(quiet).stdout
+
+
 def test_a_history_that_has_lost_a_row_is_not_believed(quiet):
     sku = quiet.new_sku(12)
     quiet.adjust(sku, -5).ok()

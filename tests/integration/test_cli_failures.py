@@ -65,24 +65,33 @@ def test_a_silent_service_is_given_up_on_at_the_timeout(shop):
     assert server.requests[0]["timeout_ms"] <= 900
 
 
-@pytest.mark.parametrize("command, method, on_hand", [
-    ("adjust", "Adjust", 8), ("count", "Count", 3),
+@pytest.mark.parametrize("command, method, on_hand, movements", [
+    ("stock adjust {sku} 3", "Adjust", 8, 1),
+    ("stock count {sku} 3", "Count", 3, 1),
+    ("stock transfer main york {sku}:1", "Transfer", 4, 2),
+    ("stock remove {sku} --warehouse york", "Remove", 5, 1),
+    ("stock limit {sku} 1", "SetLimit", 5, 1),
+    ("warehouse set {sku} --for-sale", "SetWarehouse", 5, 0),
 ])
-def test_a_change_whose_reply_is_lost_is_retried_by_its_id(shop, command, method, on_hand):
+def test_a_change_whose_reply_is_lost_is_retried_by_its_id(
+    shop, command, method, on_hand, movements,
+):
     def commit_and_fail(request):
         if request["method"].endswith(method):
             shop.stock.ok(method, **request["body"])
         return {"code": "UNAVAILABLE", "message": "the reply was lost"}
 
     sku = shop.new_sku(5)
+    shop.count(sku, 0, "york")
+    arguments = command.format(sku=sku).split()
     with closing(Server(commit_and_fail)) as server:
         cli = Cli(shop, stock_url=server.url)
-        error = cli.json("stock", command, sku, "3", status=UNKNOWN)
-        advice = cli.run("stock", command, unique("sku"), "3", status=UNKNOWN).err
-    sent = [each["body"] for each in server.requests if each["method"].endswith(method)]
-    assert f"--change-id {sent[-1]['change_id']}" in advice
-    Cli(shop).run("stock", command, sku, "3", "--change-id", error["details"]["change_id"])
-    assert shop.level(sku) == (on_hand, 0) and len(shop.history(sku)) == 2
+        change_id = cli.json(*arguments, status=UNKNOWN)["details"]["change_id"]
+        assert f"--change-id {change_id}" in cli.run(*arguments, status=UNKNOWN).err
+    assert [each["body"]["change_id"] for each in server.requests
+            if each["method"].endswith(method)] == [change_id] * 2
+    Cli(shop).run(*arguments, "--change-id", change_id)
+    assert shop.level(sku) == (on_hand, 0) and len(shop.history(sku)) == 2 + movements
 
 
 class Middleman:

@@ -59,8 +59,7 @@ def test_a_paid_order_shows_what_to_collect_or_refund(shop):
 
 def test_a_refusal_names_the_sku_and_what_is_left(shop):
     def refusal(verb, *arguments, status=REFUSED):
-        error = cli.run("order", verb, order_id, *arguments, status=status).err
-        return " ".join(error.split())
+        return cli.run("order", verb, order_id, *arguments, status=status).error_words
 
     cli, sku = Cli(shop), shop.new_sku(6)
     order_id = order_in_state(shop, "PAID", sku, 5)

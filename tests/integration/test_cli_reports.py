@@ -79,15 +79,19 @@ def test_explain_says_who_holds_a_sold_out_sku_and_until_when(shop: Shop) -> Non
     rows = cli.run("stock", "explain", sku).rows
     assert rows[0] == [f"{sku} is sold out: 12 on hand, and orders hold 12."]
     assert [row[1:5] for row in rows[3:5]] == [["leeds", "2", "2", "0"], ["main", "10", "10", "0"]]
-    assert rows[9:12] == [
-        [unpaid["order_id"], "UNPAID", "ada", "2 in leeds, 3 in main", f"it expires at {expiry}"],
-        [paid, "PAID", "-", "4 in main", "it ships or is cancelled"],
-        [orphan, "NO_ORDER", "-", "3 in main", "the delayed check, unless its Submit completes"]]
+    assert rows[10:13] == [
+        [orphan, "NO_ORDER", "-", "3 in main", "yes",
+         "the delayed check, unless its Submit completes"],
+        [paid, "PAID", "-", "4 in main", "yes", "it ships or is cancelled"],
+        [unpaid["order_id"], "UNPAID", "ada", "2 in leeds, 3 in main", "yes",
+         f"it expires at {expiry}"]]
     assert rows[-2][2:7] == ["DEDUCTION", "-1", "-1", "10", shipped]
 
     facts = cli.json("stock", "explain", sku, "--limit", "1")
-    assert [each["expires_at_ms"] for each in facts["holders"]] == [unpaid["expires_at_ms"]]
+    assert [each["order_id"] for each in facts["holders"]] == [orphan]
     assert facts["has_more_holders"] and facts["movements"] == shop.history(sku)
+    newest = cli.json("stock", "explain", sku)["holders"][-1]
+    assert newest["expires_at_ms"] == unpaid["expires_at_ms"]
 
 
 def test_holders_hold_what_has_not_shipped(shop: Shop) -> None:
@@ -104,8 +108,9 @@ def test_holders_hold_what_has_not_shipped(shop: Shop) -> None:
 
     rows = cli.run("stock", "explain", sku).rows
     assert rows[0] == [f"{sku} has 5 for sale: 10 on hand, and orders hold 5."]
-    assert rows[8:10] == [
-        [partly, "CONFIRMED", "-", "5 in main (1 pending, 6 shipped)", "it ships or is cancelled"],
+    assert rows[9:11] == [
+        [partly, "CONFIRMED", "-", "5 in main (1 pending, 6 shipped)", "yes",
+         "it ships or is cancelled"],
         [""]]
     assert ["RETURN", "2", "+2", partly] in [
         row[2:5] + row[6:7] for row in cli.run("stock", "history", sku).rows]
@@ -120,7 +125,7 @@ def test_explain_shows_what_stock_knows_while_the_order_service_is_down(shop: Sh
     shop.count(sku, 5, "leeds")
     output = Cli(shop, order_url=shop.spare_url()).run("stock", "explain", sku, status=UNKNOWN)
     assert "has 5 for sale" in output.out and "lockstock status" in output.err
-    assert [order_id, "UNKNOWN", "-", "1 in main", "-"] in output.rows
+    assert [order_id, "UNKNOWN", "-", "1 in main", "no", "-"] in output.rows
 
 
 def test_explain_refuses_an_unknown_sku(shop: Shop) -> None:

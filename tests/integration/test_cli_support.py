@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
 from support.process import SANITIZER_OPTIONS, SANITIZER_REPORT
 from support.stack import neutral_environment
@@ -21,6 +22,17 @@ class Output:
     def rows(self):
         """The cells of each line of stdout."""
         return [re.split(r" {2,}", line.strip()) for line in self.out.splitlines()]
+
+    def column(self, title):
+        """The cells under that title, in the first table that has it."""
+        titles, *rest = dropwhile(lambda row: title not in row, self.rows)
+        return [row[titles.index(title)]
+                for row in takewhile(lambda row: len(row) == len(titles), rest)]
+
+    @property
+    def error_words(self):
+        """Stderr with one space between words."""
+        return " ".join(self.err.split())
 
 
 class Cli:

@@ -30,6 +30,7 @@ DAMAGE = ORDER_DAMAGE | {
         "stock_db", "UPDATE reservations SET state = 99 WHERE order_id = %(id)s"),
     "missing level": ("stock_db", "DELETE FROM levels WHERE sku = %(sku)s"),
     "level locks too little": ("stock_db", "UPDATE levels SET locked = 0 WHERE sku = %(sku)s"),
+    "level rules": ("stock_db", "UPDATE levels SET terms = x'c1' WHERE sku = %(sku)s"),
     "missing allocations row": ("stock_db", "DELETE FROM allocations WHERE order_id = %(id)s"),
 }
 

@@ -29,8 +29,9 @@ void audit_report(struct audit *audit, const char *kind, const json_t *subject,
                               "remedy", remedies[remedy].name),
                    stdout, JSON_COMPACT);
     } else {
-        const char *name = *order_id ? arena_printf(&arena, "order %s", order_id)
-                                     : arena_printf(&arena, "%s in %s", sku, warehouse);
+        const char *name = *order_id    ? arena_printf(&arena, "order %s", order_id)
+                           : *warehouse ? arena_printf(&arena, "%s in %s", sku, warehouse)
+                                        : sku;
         printf("%s %s: %s; %s\n", kind, text_escape(&arena, name), text_escape(&arena, description),
                remedies[remedy].phrase);
     }

@@ -20,6 +20,14 @@ static bool handle(struct audit *audit, struct arena *arena, const json_t *fault
 {
     const struct status *status = &audit->cli->status;
     const json_t *level = json_object_get(fault, "level");
+    if (json_is_true(json_object_get(fault, "is_damaged"))) {
+        /* A SKU's limit comes as a level with no warehouse. */
+        audit_report(audit, "DAMAGED", level,
+                     *member_text(level, "warehouse") ? "its rules cannot be read"
+                                                      : "its limit cannot be read",
+                     REMEDY_PERSON);
+        return true;
+    }
     enum remedy remedy = audit->may_repair ? REMEDY_REPAIRED : REMEDY_REPAIR;
     const char *obstacle = "";
     if (audit->may_repair && !repair(audit->cli, arena, level)) {

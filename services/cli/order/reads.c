@@ -1,6 +1,7 @@
 /* The commands that show orders. */
 
 #include "lockstock/v1/order.pb-c.h"
+#include "services/cli/goods.h"
 #include "services/cli/listing.h"
 #include "services/cli/lookup.h"
 #include "services/cli/order/view.h"
@@ -22,6 +23,12 @@ const struct command order_get_command = {
 static const char *count_lines(struct arena *arena, const json_t *order)
 {
     return arena_printf(arena, "%zu", json_array_size(json_object_get(order, "lines")));
+}
+
+static const char *count_backordered(struct arena *arena, const json_t *order)
+{
+    return arena_printf(arena, "%" PRId64,
+                        record_is_live(order) ? record_sum(order, "backordered") : 0);
 }
 
 static enum exit_status run_list(struct cli *cli)
@@ -61,9 +68,10 @@ const struct command order_list_command = {
     .list = "orders",
     .run = run_list,
     .columns = COLUMNS({"ORDER", "order_id"}, {"STATE", "state"}, {"CUSTOMER", "customer_id"},
-                       {"LINES", NULL, CELL_NUMBER, count_lines}, {"TOTAL", "total", CELL_NUMBER},
-                       {"OWING", NULL, CELL_NUMBER, order_owing}, {"CURRENCY", "currency"},
-                       {"CREATED", "created_at_ms", CELL_TIME}),
+                       {"LINES", NULL, CELL_NUMBER, count_lines},
+                       {"BACKORDERED", NULL, CELL_NUMBER, count_backordered, .omit_if_all = "0"},
+                       {"TOTAL", "total", CELL_NUMBER}, {"OWING", NULL, CELL_NUMBER, order_owing},
+                       {"CURRENCY", "currency"}, {"CREATED", "created_at_ms", CELL_TIME}),
     .csv_columns = COLUMNS(
         {"order_id", "order_id"}, {"state", "state"}, {"customer_id", "customer_id"},
         {"lines", NULL, CELL_NUMBER, count_lines}, {"total", "total", CELL_NUMBER},

@@ -115,8 +115,7 @@ const json_t *review_levels(struct cli *cli, const json_t *order)
     json_t *skus = json_build(&cli->arena, "[]");
     for (size_t i = 0; i < json_array_size(goods); i++)
         json_array_append(skus, json_object_get(json_array_get(goods, i), "sku"));
-    return lookup_rows(cli, STOCK_METHOD("Get"), json_build(&cli->arena, "{sO}", "skus", skus),
-                       "levels");
+    return lookup_levels(cli, skus);
 }
 
 static const json_t *find_place(const json_t *list, const json_t *line)
@@ -142,12 +141,16 @@ static void review_line(struct cli *cli, const json_t *before, const json_t *lev
         output_note(LATER_COUNT_NOTE, sku, warehouse,
                     moment_format_local(&cli->arena, counted_at_ms));
     int64_t held = unshipped_units(find_place(json_object_get(before, "allocations"), line));
-    int64_t available =
-        member_number(level, "available") + MIN(held, quantity) - (is_counted ? 0 : quantity);
-    if (level && available < 0 && text_equal(cli->command->method, ORDER_METHOD("Ship")))
+    json_t *after = json_build(
+        &cli->arena, "{sI sI}", "on_hand",
+        (json_int_t)member_number(level, "on_hand") - (is_counted ? 0 : quantity), "locked",
+        (json_int_t)MAX(member_number(level, "locked") - MIN(held, quantity), 0));
+    json_object_update_missing(after, (json_t *)level);
+    int64_t missing = deficit_of(after).missing;
+    if (level && missing > 0 && text_equal(cli->command->method, ORDER_METHOD("Ship")))
         output_note("%s in %s will be %" PRId64 " short. See who holds it with: "
                     "lockstock stock explain SKU",
-                    sku, warehouse, -available);
+                    sku, warehouse, missing);
 }
 
 void review_movements(struct cli *cli, const json_t *before, const json_t *levels,

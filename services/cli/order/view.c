@@ -52,22 +52,13 @@ static const char *stocked(struct arena *arena, const json_t *line)
 
 static void print_lines(const json_t *lines)
 {
-    struct column columns[6] = {{"SKU", "sku"},
-                                {"QUANTITY", "quantity", CELL_NUMBER},
-                                {"UNIT PRICE", "unit_price", CELL_NUMBER}};
-    bool has_unstocked = false;
-    bool has_reference = false;
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        has_unstocked |= json_is_true(json_object_get(json_array_get(lines, i), "no_stock"));
-        has_reference |= *member_text(json_array_get(lines, i), "reference") != '\0';
-    }
-    struct column *next = &columns[3];
-    if (has_unstocked)
-        *next++ = (struct column){"STOCKED", .derive = stocked};
-    if (has_reference)
-        *next = (struct column){"REFERENCE", "reference"};
     (void)putchar('\n');
-    table_print_rows(stdout, columns, lines);
+    table_print_rows(stdout,
+                     COLUMNS({"SKU", "sku"}, {"QUANTITY", "quantity", CELL_NUMBER},
+                             {"UNIT PRICE", "unit_price", CELL_NUMBER},
+                             {"STOCKED", .derive = stocked, .omit_if_all = "yes"},
+                             {"REFERENCE", "reference", .omit_if_all = ""}),
+                     lines);
 }
 
 static const char *open_units(struct arena *arena, const json_t *allocation)
@@ -82,6 +73,7 @@ static void print_allocations(const json_t *order)
         {"QUANTITY", "quantity", CELL_NUMBER},
         {"FROM WAREHOUSE", "warehouse"},
         {"OPEN", NULL, CELL_NUMBER, open_units},
+        {"BACKORDERED", "backordered", CELL_NUMBER, .omit_if_all = "0"},
         {"SHIPPED", "shipped", CELL_NUMBER},
         {"RETURNED", "returned", CELL_NUMBER},
         {0},

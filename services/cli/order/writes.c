@@ -40,7 +40,7 @@ const struct command order_submit_command = {
          "time to pay, such as 2s or 48h (default the service's)",
          .least = LIMIT_LEAST_PAY_WINDOW_MS, .most = LIMIT_PAY_WINDOW_MS},
         {"--warehouses", "warehouses", FIELD_LIST, "A,B",
-         "take only from these, best first (default all, by name)"}),
+         "take only from these, best first (default all, by priority)"}),
     .method = ORDER_METHOD("Submit"),
     .view = view_order,
     .run = run_submit,

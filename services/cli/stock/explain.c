@@ -1,7 +1,7 @@
 #include "services/cli/goods.h"
 #include "services/cli/stock/stock.h"
+#include "services/cli/stock/verdict.h"
 #include "services/cli/view/table.h"
-#include "services/cli/view/text.h"
 
 #include <inttypes.h>
 
@@ -9,7 +9,7 @@ enum { MOVEMENTS = 10 };
 
 static const char *describe_allocation(struct arena *arena, const json_t *allocation)
 {
-    static const char *const remarks[] = {"pending", "shipped", NULL};
+    static const char *const remarks[] = {"backordered", "pending", "shipped", NULL};
     return describe_units(arena, allocation, unshipped_units(allocation), remarks);
 }
 
@@ -54,51 +54,35 @@ static const char *until(struct arena *arena, const json_t *holder)
     return own == 0 ? "its pending change is taken or refused" : end;
 }
 
-static void print_verdict(struct arena *arena, const json_t *facts)
+static const char *coverage(struct arena *arena, const json_t *holder)
 {
-    const json_t *levels = json_object_get(facts, "levels");
-    /* Unsigned, because a thousand warehouses at the limit would overflow. */
-    uint64_t on_hand = 0;
-    uint64_t locked = 0;
-    uint64_t for_sale = 0;
-    const char *shortfalls = "";
-    for (size_t i = 0; i < json_array_size(levels); i++) {
-        const json_t *level = json_array_get(levels, i);
-        on_hand += (uint64_t)member_number(level, "on_hand");
-        locked += (uint64_t)member_number(level, "locked");
-        /* One warehouse's shortfall does not stop another from selling. */
-        int64_t available = member_number(level, "available");
-        for_sale += (uint64_t)MAX(available, 0);
-        if (available < 0)
-            shortfalls = arena_printf(arena, "%s%s %s is %" PRId64 " short", shortfalls,
-                                      *shortfalls ? "," : ", but", member_text(level, "warehouse"),
-                                      -available);
-    }
-    printf("%s %s: %" PRId64 " on hand, and orders hold %" PRIu64 "%s.\n\n",
-           text_escape(arena, member_text(facts, "sku")),
-           for_sale > 0 ? arena_printf(arena, "has %" PRIu64 " for sale", for_sale) : "is sold out",
-           (int64_t)on_hand, locked, text_escape(arena, shortfalls));
+    int64_t covered = record_sum(holder, "covered");
+    int64_t units = record_sum(holder, "quantity") - record_sum(holder, "shipped");
+    if (covered == 0 || covered == units)
+        return covered == 0 ? "no" : "yes";
+    return arena_printf(arena, "%" PRId64 " of %" PRId64, covered, units);
 }
 
 static void view(struct cli *cli, const json_t *facts)
 {
-    print_verdict(&cli->arena, facts);
+    verdict_print(&cli->arena, facts);
     table_print_rows(stdout, level_columns, json_object_get(facts, "levels"));
     const json_t *holders = json_object_get(facts, "holders");
     if (json_array_size(holders) > 0) {
         puts(
-            "\nHeld by these orders. To free an order's stock, run: lockstock order cancel ID\n"
+            "\nHeld by these orders, oldest first. What is on hand covers them in that order.\n"
+            "To free an order's stock, run: lockstock order cancel ID\n"
             "To free a part, or the rest once some has shipped: lockstock order amend ID SKU:-QTY");
         table_print_rows(stdout,
                          COLUMNS({"ORDER", "order_id"}, {"STATE", "state"},
                                  {"CUSTOMER", "customer_id"}, {"HOLDS", .derive = held},
-                                 {"UNTIL", .derive = until}),
+                                 {"COVERED", .derive = coverage}, {"UNTIL", .derive = until}),
                          holders);
     } else {
         puts("\nNo order holds it.");
     }
     if (json_is_true(json_object_get(facts, "has_more_holders")))
-        puts("There may be older ones: raise --limit.");
+        puts("There may be newer ones: raise --limit.");
     puts("\nLatest movements. For all of them, run: lockstock stock history SKU");
     table_print_rows(stdout, movement_columns, json_object_get(facts, "movements"));
 }
@@ -115,38 +99,95 @@ static void add_holder(struct arena *arena, json_t *holders, const json_t *lock,
         json_array_append(holders, holder);
 }
 
-/* Returns the command's JSON, as far as the stock service knows it, or NULL. */
-static json_t *ask_stock(struct cli *cli)
+/* Hands each level's `on_hand` to its holders in turn, as their allocations' `covered`. */
+static void cover_holders(struct arena *arena, const json_t *levels, const json_t *holders)
+{
+    json_t *shelves = json_build(arena, "{}");
+    for (size_t i = 0; i < json_array_size(levels); i++) {
+        const json_t *level = json_array_get(levels, i);
+        json_object_set(shelves, member_text(level, "warehouse"),
+                        json_object_get(level, "on_hand"));
+    }
+    for (size_t i = 0; i < json_array_size(holders); i++) {
+        const json_t *allocations = json_object_get(json_array_get(holders, i), "allocations");
+        for (size_t j = 0; j < json_array_size(allocations); j++) {
+            json_t *allocation = json_array_get(allocations, j);
+            const char *warehouse = member_text(allocation, "warehouse");
+            int64_t left = member_number(shelves, warehouse);
+            int64_t covered = CLAMP(left, 0, unshipped_units(allocation));
+            json_object_set_new(allocation, "covered", json_integer(covered));
+            json_object_set_new(shelves, warehouse, json_integer(left - covered));
+        }
+    }
+}
+
+/* Each of these adds to `facts`, the command's JSON, or returns false. */
+
+static bool ask_levels(struct cli *cli, json_t *facts)
 {
     struct arena *arena = &cli->arena;
-    json_t *sku = json_object_get(cli->given, "sku");
-    const json_t *reply =
-        request_send(cli, arena, STOCK_METHOD("Get"), json_build(arena, "{s[O]}", "skus", sku));
+    json_t *request = json_build(arena, "{s[O]}", "skus", json_object_get(facts, "sku"));
+    const json_t *reply = request_send(cli, arena, STOCK_METHOD("Get"), request);
+    if (!reply)
+        return false;
     json_t *levels = json_object_get(reply, "levels");
-    if (reply && json_array_size(levels) == 0) {
+    if (json_array_size(levels) == 0) {
         cli->advice =
-            "Check its spelling and letter case. To search, run: lockstock stock list PREFIX";
-        status_set(&cli->status, CODE_NOT_FOUND, "no warehouse has ever had %s", cli->operands[0]);
+            "Check its spelling and letter case. To search, run: lockstock stock list PREFIX\n"
+            "If it was removed, this shows when: lockstock stock history SKU";
+        return status_set(&cli->status, CODE_NOT_FOUND, "no warehouse has %s", cli->operands[0]);
     }
-    if (json_array_size(levels) == 0)
-        return NULL;
+    json_object_set(facts, "levels", levels);
+    reply = request_send(cli, arena, STOCK_METHOD("Availability"), request);
+    const json_t *availability = json_array_get(json_object_get(reply, "skus"), 0);
+    json_object_set_new(facts, "per_customer",
+                        json_integer(member_number(availability, "per_customer")));
+    return reply != NULL;
+}
 
+static bool ask_warehouses(struct cli *cli, json_t *facts)
+{
+    struct listing all = {STOCK_METHOD("ListWarehouses"), "warehouses",
+                          json_build(&cli->arena, "{}")};
+    json_t *own = json_array();
+    for (json_t *each; (each = listing_next_row(cli, &all));)
+        if (member_find(json_object_get(facts, "levels"), "warehouse",
+                        member_text(each, "warehouse")))
+            json_array_append(own, each);
+    json_object_set_new(facts, "warehouses", own);
+    return all.is_complete;
+}
+
+static bool ask_holders(struct cli *cli, json_t *facts)
+{
+    struct arena *arena = &cli->arena;
     struct listing locks = {STOCK_METHOD("ListReservations"), "reservations",
-                            json_build(arena, "{sO ss}", "sku", sku, "state", "LOCKED"),
+                            json_build(arena, "{sO ss sb}", "sku", json_object_get(facts, "sku"),
+                                       "state", "LOCKED", "oldest_first", true),
                             member_number(cli->given, "limit")};
-    json_t *holders = json_build(arena, "[]");
-    for (const json_t *lock; (lock = listing_next_row(cli, &locks));)
-        add_holder(arena, holders, lock, cli->operands[0]);
+    json_t *holders = json_array();
+    while (listing_next_page(cli, &locks)) {
+        for (size_t i = 0; i < json_array_size(locks.rows); i++)
+            add_holder(arena, holders, json_array_get(locks.rows, i), cli->operands[0]);
+        listing_note_damaged(&locks);
+    }
+    cover_holders(arena, json_object_get(facts, "levels"), holders);
+    json_object_set_new(facts, "holders", holders);
+    json_object_set_new(facts, "has_more_holders",
+                        json_boolean(*member_text(locks.page, "next_page_token")));
+    return locks.is_complete;
+}
+
+static bool ask_movements(struct cli *cli, json_t *facts)
+{
     struct listing history = {STOCK_METHOD("History"), "movements",
-                              json_build(arena, "{sO}", "sku", sku), MOVEMENTS};
-    json_t *movements = json_build(arena, "[]");
-    while (locks.is_complete && listing_next_page(cli, &history))
+                              json_build(&cli->arena, "{sO}", "sku", json_object_get(facts, "sku")),
+                              MOVEMENTS};
+    json_t *movements = json_array();
+    while (listing_next_page(cli, &history))
         json_array_extend(movements, history.rows);
-    if (!history.is_complete)
-        return NULL;
-    return json_build(arena, "{sO sO sO sb sO}", "sku", sku, "levels", levels, "holders", holders,
-                      "has_more_holders", *member_text(locks.page, "next_page_token"), "movements",
-                      movements);
+    json_object_set_new(facts, "movements", movements);
+    return history.is_complete;
 }
 
 static bool ask_order(struct cli *cli, json_t *holder)
@@ -166,7 +207,10 @@ static bool ask_order(struct cli *cli, json_t *holder)
 
 static enum exit_status run(struct cli *cli)
 {
-    const json_t *facts = ask_stock(cli);
+    json_t *facts = json_build(&cli->arena, "{sO}", "sku", json_object_get(cli->given, "sku"));
+    if (!ask_levels(cli, facts) || !ask_warehouses(cli, facts) || !ask_holders(cli, facts) ||
+        !ask_movements(cli, facts))
+        return failure_report(cli);
     const json_t *holders = json_object_get(facts, "holders");
     for (size_t i = 0; i < json_array_size(holders); i++) {
         if (ask_order(cli, json_array_get(holders, i)))
@@ -182,13 +226,15 @@ static enum exit_status run(struct cli *cli)
 const struct command stock_explain_command = {
     .name = "stock explain",
     .summary = "Show why a SKU is or is not for sale",
-    .description =
-        "Shows its level in each warehouse, the orders that hold it and until when, and its\n"
-        "latest movements.",
+    .description = "Shows the rules that it sells by, its level in each warehouse, the orders that "
+                   "hold it and\n"
+                   "until when, and its latest movements. An order is covered if the goods on hand "
+                   "are enough\n"
+                   "for it and for all the older ones, so ship pre-orders in that order.",
     .examples = EXAMPLES("lockstock stock explain TEA"),
     .fields = FIELDS({"SKU", "sku"},
                      {"--limit", "limit", FIELD_NUMBER, "N",
-                      "show at most this many orders, newest first", "100", 1, INT32_MAX}),
+                      "show at most this many orders, oldest first", "100", 1, INT32_MAX}),
     .view = view,
     .run = run,
     .retry_advice = NOTHING_CHANGED,

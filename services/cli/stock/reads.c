@@ -2,33 +2,20 @@
 
 #include "lockstock/v1/stock.pb-c.h"
 #include "services/cli/goods.h"
+#include "services/cli/lookup.h"
 #include "services/cli/stock/stock.h"
-#include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
 #include <inttypes.h>
 
 enum { SHOWN_ALLOCATIONS = 3 };
 
-const struct column level_columns[] = {
-    {"SKU", "sku"},
-    {"WAREHOUSE", "warehouse"},
-    {"ON HAND", "on_hand", CELL_NUMBER},
-    {"LOCKED", "locked", CELL_NUMBER},
-    {"AVAILABLE", "available", CELL_NUMBER},
-    {"COUNTED", "counted_at_ms", CELL_TIME},
-    {0},
-};
-
 static void view_levels(struct cli *cli, const json_t *reply)
 {
     const json_t *levels = json_object_get(reply, "levels");
     if (json_array_size(levels) > 0)
         table_print_rows(stdout, level_columns, levels);
-    for (size_t i = 0; i < cli->operand_count; i++)
-        if (!member_find(levels, "sku", cli->operands[i]))
-            output_note("No warehouse has ever had %s. Check its spelling and letter case.",
-                        cli->operands[i]);
+    note_unknown_skus(json_object_get(cli->given, "skus"), levels);
 }
 
 const struct command stock_get_command = {
@@ -38,6 +25,50 @@ const struct command stock_get_command = {
     .fields = FIELDS({"SKU...", "skus"}),
     .method = STOCK_METHOD("Get"),
     .view = view_levels,
+    .retry_advice = NOTHING_CHANGED,
+};
+
+static const char *limit_if_any(struct arena *arena, const json_t *row)
+{
+    int64_t limit = member_number(row, "per_customer");
+    return limit > 0 ? arena_printf(arena, "%" PRId64, limit) : "";
+}
+
+static void view_availability(struct cli *cli, const json_t *reply)
+{
+    const json_t *rows = json_object_get(reply, "skus");
+    table_print_rows(
+        stdout,
+        COLUMNS({"SKU", "sku"}, {"SELLABLE", "sellable", CELL_NUMBER},
+                {"FROM THE SHELF", "on_shelf", CELL_NUMBER},
+                {"LIMIT PER CUSTOMER", NULL, CELL_NUMBER, limit_if_any, .omit_if_all = ""}),
+        rows);
+    /* A misspelt name would pass for sold out. */
+    json_t *sold_out = json_build(&cli->arena, "[]");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (member_number(json_array_get(rows, i), "sellable") == 0)
+            json_array_append(sold_out, json_object_get(json_array_get(rows, i), "sku"));
+    const json_t *levels = lookup_levels(cli, sold_out);
+    if (levels)
+        note_unknown_skus(sold_out, levels);
+    lookup_note_unknown_warehouses(cli, json_object_get(cli->given, "warehouses"));
+}
+
+const struct command stock_availability_command = {
+    .name = "stock availability",
+    .summary = "Show how many units of some SKUs an order could take now",
+    .description =
+        "What is sellable, but not from the shelf, would be backordered or pre-ordered.\n"
+        "A limit per customer lowers the numbers only with --customer.",
+    .examples = EXAMPLES("lockstock stock availability TEA MUG",
+                         "lockstock stock availability TEA --warehouses leeds,york --customer ada"),
+    .fields =
+        FIELDS({"SKU...", "skus"},
+               {"--warehouses", "warehouses", FIELD_LIST, "A,B", "only from these (default all)"},
+               {"--customer", "customer_id", FIELD_TEXT, "ID",
+                "only as many as the SKU's limit leaves this customer"}),
+    .method = STOCK_METHOD("Availability"),
+    .view = view_availability,
     .retry_advice = NOTHING_CHANGED,
 };
 
@@ -70,28 +101,9 @@ const struct command stock_export_command = {
     .has_dated_csv = true,
 };
 
-static const char *cause(struct arena *arena, const json_t *movement)
-{
-    (void)arena;
-    const char *order_id = member_text(movement, "order_id");
-    return *order_id ? order_id : member_text(movement, "change_id");
-}
-
-const struct column movement_columns[] = {
-    {"HAPPENED", "happened_at_ms", CELL_TIME},
-    {"WAREHOUSE", "warehouse"},
-    {"KIND", "kind"},
-    {"QUANTITY", "quantity", CELL_NUMBER},
-    {"EFFECT", "delta", CELL_CHANGE},
-    {"ON HAND", "on_hand", CELL_NUMBER},
-    {"ORDER OR CHANGE", .derive = cause},
-    {"REASON", "reason"},
-    {0},
-};
-
 const struct command stock_history_command = {
     .name = "stock history",
-    .summary = "List a SKU's counts, adjustments, deductions and returns",
+    .summary = "List a SKU's movements, and the changes to its rules and limit",
     .description =
         "The latest to arrive comes first. A movement has no effect if a later count had seen it.",
     .examples = EXAMPLES("lockstock stock history TEA --limit 20"),
@@ -137,7 +149,7 @@ const char *describe_units(struct arena *arena, const json_t *allocation, int64_
 
 static const char *describe_held(struct arena *arena, const json_t *allocation)
 {
-    static const char *const remarks[] = {"pending", "shipped", "returned", NULL};
+    static const char *const remarks[] = {"backordered", "pending", "shipped", "returned", NULL};
     return arena_printf(arena, "%s:%s", member_text(allocation, "sku"),
                         describe_units(arena, allocation, unshipped_units(allocation), remarks));
 }
@@ -172,11 +184,14 @@ const struct command stock_reservations_command = {
     .description =
         "A LOCKED reservation's goods are those that it still holds. Of them, the pending ones\n"
         "were locked for an amendment or a revival that stock has not seen through yet.",
-    .examples = EXAMPLES("lockstock stock reservations TEA --state locked"),
+    .examples = EXAMPLES("lockstock stock reservations TEA",
+                         "lockstock stock reservations TEA --state locked --oldest-first"),
     .fields = FIELDS({"[SKU]", "sku"},
                      {"--state", "state", FIELD_ENUM, "STATE",
                       "only LOCKED, DEDUCTED or RELEASED reservations",
                       .type = &ls__reservation_state__descriptor},
+                     {"--oldest-first", "oldest_first", FIELD_SWITCH, NULL,
+                      "begin with the first to have locked"},
                      LIMIT_FIELD),
     .method = STOCK_METHOD("ListReservations"),
     .list = "reservations",

@@ -4,7 +4,12 @@
 
 #include "services/cli/listing.h"
 
-extern const struct column level_columns[], movement_columns[];
+/* A rule's column shows only if some row has that rule. */
+extern const struct column level_columns[];
+extern const struct column movement_columns[];
+
+/* Says which of `skus` have none of these levels. */
+void note_unknown_skus(const json_t *skus, const json_t *levels);
 
 /* Those of the allocations of a reservation that are of `sku`, or all if that is
  * empty. Each gains `pending`: its units in the reservation's pending holds. */

@@ -25,6 +25,8 @@ struct column {
     enum cell_kind kind;
     /* Optional, in place of `key`. */
     cell_maker *derive;
+    /* Optional: an aligned table leaves the column out if every row has this text. */
+    const char *omit_if_all;
 };
 
 #define COLUMNS(...) ((const struct column[]){__VA_ARGS__, {0}})

@@ -13,6 +13,7 @@ struct table {
     size_t column_count, row_count;
     /* For aligning. The cells are row after row, beginning with the titles. */
     size_t *widths;
+    bool *is_shown;
     GPtrArray *cells;
 };
 
@@ -31,6 +32,8 @@ static void add_cells(table *table, const json_t *row)
         const struct column *column = &table->columns[i];
         const char *text = row ? cell_of_row(&scratch, column, row) : column->title;
         if (table->form == TABLE_ALIGNED) {
+            table->is_shown[i] |=
+                !column->omit_if_all || (row && !text_equal(text, column->omit_if_all));
             keep_cell(table, i, *text ? text_escape(&scratch, text) : "-");
             continue;
         }
@@ -50,6 +53,7 @@ table *table_begin(struct arena *arena, FILE *stream, enum table_form form,
     while (form != TABLE_JSON && columns[table->column_count].title)
         table->column_count++;
     table->widths = ARENA_ARRAY(arena, size_t, table->column_count);
+    table->is_shown = ARENA_ARRAY(arena, bool, table->column_count);
     if (form == TABLE_JSON)
         (void)fputc('[', stream);
     else
@@ -72,6 +76,8 @@ static void print_aligned(const table *table, size_t first_cell)
     /* Spaces are owed until a cell follows them, so that no row ends in any. */
     size_t owed = 0;
     for (size_t i = 0; i < table->column_count; i++) {
+        if (!table->is_shown[i])
+            continue;
         const char *text = table->cells->pdata[first_cell + i];
         size_t padding = table->widths[i] - text_width(text);
         enum cell_kind kind = table->columns[i].kind;
