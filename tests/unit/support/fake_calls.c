@@ -27,9 +27,10 @@ struct fake_call *fake_call_new(const void *request)
 }
 
 void __wrap_rpc_prepare_refusal(struct rpc_call *call, const struct status *status,
-                                G_GNUC_UNUSED const ProtobufCMessage *details)
+                                const ProtobufCMessage *details)
 {
     fake_of(call)->refusal = *status;
+    fake_of(call)->details = encode_to_arena(&scratch, details);
 }
 
 void __wrap_rpc_prepare_error(struct rpc_call *call, const struct status *status)

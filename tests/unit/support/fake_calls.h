@@ -10,6 +10,7 @@ struct fake_call {
     /* The prepared answer. */
     struct bytes reply;
     struct status refusal;
+    struct bytes details;
     bool is_finished;
 };
 

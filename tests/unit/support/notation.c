@@ -45,11 +45,22 @@ struct goods goods_from(const char *word)
     const char *sku = text_of("%c", word[0]);
     const char *warehouse = letter_at(word, '@');
     int64_t quantity = number_at(word, sku, 0);
+    struct counted counted = {number_at(word, "/c", 0), "P", number_at(word, "/t", 0)};
     return (struct goods){
         {sku, quantity, number_at(word, "$", USUAL_PRICE), strchr(word, '!') != NULL, ""},
         {sku, warehouse, quantity, number_at(word, "/s", 0), number_at(word, "/r", 0),
-         number_at(word, "/b", 0)},
+         number_at(word, "/b", 0), .counted = counted},
         {.sku = sku, warehouse, quantity, letter_at(word, '>'), number_at(word, "/d", 0)}};
+}
+
+struct lines lines_from(const char *words)
+{
+    struct lines lines = {0};
+    for (const char *const *word = split(words, " "); *word; word++) {
+        struct goods goods = goods_from(*word);
+        APPEND(lines, goods.line);
+    }
+    return lines;
 }
 
 struct allocations allocations_from(const char *words)
@@ -95,9 +106,14 @@ struct journal_entry entry_from(const char *words)
     return entry;
 }
 
-static const char *unless(int64_t usual, const char *mark, int64_t number)
+const char *unless(int64_t usual, const char *mark, int64_t number)
 {
     return number == usual ? "" : text_of("%s%" PRId64, mark, number);
+}
+
+const char *enum_name(const ProtobufCEnumDescriptor *type, unsigned value)
+{
+    return protobuf_c_enum_descriptor_get_value(type, (int)value)->name;
 }
 
 const char *lines_text(struct lines lines)
@@ -124,6 +140,14 @@ const char *allocations_text(struct allocations allocations)
                               unless(0, "/b", each->backordered)));
     }
     return text;
+}
+
+const char *counted_text(struct counted counted)
+{
+    if (counted.units == 0)
+        return "";
+    return text_of("%s/c%" PRId64 "/t%" PRId64, counted.customer_id, counted.units,
+                   counted.since_ms);
 }
 
 const char *entry_text(const struct journal_entry *entry)

@@ -145,11 +145,6 @@ struct decision story_play(struct arena *arena, const char *commands)
     return decision;
 }
 
-static const char *enum_name(const ProtobufCEnumDescriptor *type, unsigned value)
-{
-    return protobuf_c_enum_descriptor_get_value(type, (int)value)->name;
-}
-
 static const char *need_text(const struct decision *decision)
 {
     const char *text = "";

@@ -44,6 +44,30 @@ Test(status, cuts_a_long_message_between_characters)
     expect_text("reason", status.reason, repeat("é", 21));
 }
 
+Test(status, lists_what_fits_and_counts_the_rest)
+{
+    const char *half = repeat("x", 149);
+    const char *whole = repeat("x", 400);
+    const struct {
+        const char *name, *items[3];
+        size_t count;
+        const char *list;
+    } rows[] = {
+        {"none", {NULL}, 0, ""},
+        {"one", {"A"}, 1, "A"},
+        {"three", {"A", "é", "%s"}, 3, "A, é, %s"},
+        {"two that just fit",
+         {half, repeat("y", 150)},
+         2,
+         text_of("%s, %s", half, repeat("y", 150))},
+        {"a byte more", {half, repeat("y", 151)}, 2, text_of("%s and 1 more", half)},
+        {"none is passed over", {"A", whole, "B"}, 3, "A and 2 more"},
+        {"the first, however long", {whole, "B"}, 2, text_of("%s and 1 more", whole)},
+    };
+    EACH (row, rows)
+        expect_text(row->name, status_list(&scratch, row->items, row->count), row->list);
+}
+
 Test(status, keeps_its_code_and_reason_under_a_prefix)
 {
     struct status status;

@@ -27,6 +27,25 @@ Test(goods, merges_allocations_by_level_in_the_order_of_taking)
     }
 }
 
+Test(goods, merges_what_counts_against_the_latest_limit)
+{
+    static const struct {
+        const char *name, *first, *second, *counted;
+    } rows[] = {
+        {"neither counts", "a1@X", "a2@X", ""},
+        {"the first", "a1@X/c1/t7", "a2@X", "P/c1/t7"},
+        {"the second", "a1@X", "a2@X/c2/t7", "P/c2/t7"},
+        {"one limit", "a1@X/c1/t7", "a3@X/c2/t7", "P/c3/t7"},
+        {"a later limit", "a1@X/c1/t7", "a2@X/c2/t8", "P/c2/t8"},
+        {"an earlier limit", "a1@X/c1/t8", "a2@X/c2/t7", "P/c1/t8"},
+    };
+    EACH (row, rows) {
+        struct allocations merged = ALLOCATIONS_MERGE(&scratch, allocations_from(row->first),
+                                                      allocations_from(row->second));
+        expect_text(row->name, counted_text(merged.items->counted), row->counted);
+    }
+}
+
 Test(goods, finds_the_allocations_of_a_sku)
 {
     static const struct {

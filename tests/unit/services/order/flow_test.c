@@ -110,6 +110,8 @@ Test(flow, writes_nothing_unless_the_lock_is_held_or_ended)
     } rows[] = {
         {OUTCOME("a", "OUT_OF_STOCK"), "OUT_OF_STOCK"},
         {"{'order_id':'a','outcome':'UNKNOWN_SKU','unknown_skus':['s']}", "UNKNOWN_SKU"},
+        {OUTCOME("a", "LIMIT_REACHED"), "LIMIT_REACHED"},
+        {OUTCOME("a", "CUSTOMER_REQUIRED"), "CUSTOMER_REQUIRED"},
         {OUTCOME("a", "CONFLICT"), "ALREADY_EXISTS"},
         {OUTCOME("a", "TOO_MANY_ALLOCATIONS"), "INVALID_ARGUMENT"},
         {OUTCOME("a", "OUTCOME_UNSPECIFIED"), "UNAVAILABLE"},
@@ -212,6 +214,12 @@ static void save_order(void)
     require_text("the Submit", answer_to(call), "a with 1");
 }
 
+static struct fake_call *grow(void)
+{
+    return start(read_amend, &ls__amend_request__descriptor,
+                 "{'order_id':'a','change_id':'c','add':[{'sku':'s','quantity':1}]}");
+}
+
 Test(flow, opens_the_journal_before_an_amend_locks_and_lets_it_retry_until_it_has)
 {
     static const struct {
@@ -220,14 +228,14 @@ Test(flow, opens_the_journal_before_an_amend_locks_and_lets_it_retry_until_it_ha
     } rows[] = {
         {"an unknown outcome", "", "UNAVAILABLE"},
         {"a shortage", OUTCOME("a", "OUT_OF_STOCK"), "OUT_OF_STOCK"},
+        {"a limit", OUTCOME("a", "LIMIT_REACHED"), "LIMIT_REACHED"},
+        {"no customer", OUTCOME("a", "CUSTOMER_REQUIRED"), "CUSTOMER_REQUIRED"},
         {"too many holds", OUTCOME("a", "TOO_MANY_HOLDS"), "TOO_MANY_CHANGES"},
         {"held", HELD("a"), "a with 1", 1},
     };
     save_order();
     EACH (row, rows) {
-        struct fake_call *call =
-            start(read_amend, &ls__amend_request__descriptor,
-                  "{'order_id':'a','change_id':'c','add':[{'sku':'s','quantity':1}]}");
+        struct fake_call *call = grow();
         expect_text(row->name, answer_to(call), "none");
         cr_expect(((const struct order *)g_hash_table_lookup(fake.orders, "a"))->has_journal);
         answer_lock("a", row->result);
@@ -272,4 +280,60 @@ Test(flow, settles_before_a_revival_locks_and_refuses_it_only_when_it_knows)
         expect_text(row->name, answer_to(call), row->answer);
     }
     expect_text("the refunded payment", answer_to(revive("p")), "ORDER_EXPIRED");
+}
+
+/* Stock refuses two SKUs of the Lock that waits, which must be for this customer. */
+static void expect_limit(struct fake_call *call, const char *customer_id, const char *outcome,
+                         const char *reason)
+{
+    require_text(reason, answer_to(call), "none");
+    const Ls__LockRequest *lock = fake_peer_request(service.stock);
+    cr_assert(lock && lock->base.descriptor == &ls__lock_request__descriptor);
+    expect_text("the customer", lock->orders[0]->customer_id, customer_id);
+    const char *shortages =
+        "[{'sku':'s','requested':3,'available':1},{'sku':'t','requested':2,'available':0}]";
+    answer_lock("a", text_of("{'order_id':'a','outcome':'%s','shortages':%s}", outcome, shortages));
+    expect_text(outcome, answer_to(call), reason);
+    expect_number(reason, call->refusal.code, CODE_FAILED_PRECONDITION);
+    cr_expect(strstr(call->refusal.message, "s (3 wanted, 1 allowed), t (2 wanted, 0 allowed)"),
+              "%s", call->refusal.message);
+    expect_text(reason, packed_to_text(call->details),
+                text_of("{'shortages':%s,'unknown_skus':[]}", shortages));
+}
+
+static struct fake_call *submit_for(const char *customer_id)
+{
+    struct fake_call *call =
+        start(read_submit, &ls__submit_request__descriptor,
+              text_of("{'order_id':'a','customer_id':'%s','lines':[{'sku':'s','quantity':1}]}",
+                      customer_id));
+    fake_desk_run(&admit, &service);
+    return call;
+}
+
+static void refuse_each_lock(const char *customer_id, const char *outcome)
+{
+    expect_limit(submit_for(customer_id), customer_id, outcome, outcome);
+    struct fake_call *again = submit_for(customer_id);
+    answer_lock("a", HELD("a"));
+    require_text("the refusal has not used the id up", answer_to(again), "a with 1");
+
+    expect_limit(grow(), customer_id, outcome, outcome);
+
+    fake.now_ms += service.pay_window_ms;
+    struct fake_call *revival = revive("p");
+    require_text("it settles first", answer_to(revival), "none");
+    fake_peer_reply(service.stock, "{'results':[{'outcome':'SETTLED','applied':1}]}");
+    expect_limit(revival, customer_id, outcome, "ORDER_EXPIRED");
+    expect_text("the refunded payment", answer_to(revive("p")), "ORDER_EXPIRED");
+}
+
+Test(flow, locks_for_the_customer_and_passes_a_limit_on_from_submit_amend_and_revival)
+{
+    refuse_each_lock("ann", "LIMIT_REACHED");
+}
+
+Test(flow, says_that_submit_amend_and_revival_need_a_customer)
+{
+    refuse_each_lock("", "CUSTOMER_REQUIRED");
 }

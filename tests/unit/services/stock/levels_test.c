@@ -2,7 +2,7 @@
 
 #include "proto/contract/warehouse.h"
 #include "services/stock/wire.h"
-#include "tests/unit/support/check.h"
+#include "tests/unit/support/books.h"
 #include "tests/unit/support/dice.h"
 
 SUITE(levels);
@@ -39,6 +39,125 @@ Test(levels, shows_a_negative_available_and_defaults_the_warehouse)
     expect_number("available", level_to_wire(&scratch, &level)->available, -3);
     expect_text("absent", warehouse_or_default(""), "main");
     expect_text("given", warehouse_or_default("w"), "w");
+}
+
+#define MOST "9007199254740991"
+
+Test(levels, sells_what_is_available_less_kept_back_plus_backorders_and_incoming)
+{
+    static const struct {
+        const char *name, *level;
+        int64_t sellable, on_shelf;
+    } rows[] = {
+        {"no rules", "10 locked=3", 7, 7},
+        {"kept back", "10 keep=2", 8, 8},
+        {"all but one kept", "10 keep=9", 1, 1},
+        {"all kept", "10 keep=10", 0, 0},
+        {"more kept than there is", "10 keep=11", 0, 0},
+        {"backorders", "10 back=5", 15, 10},
+        {"a pre-order", "0 incoming=100", 100, 0},
+        {"every rule", "10 locked=3 keep=2 back=20 incoming=300 low=4000", 325, 5},
+        {"what is kept comes out of the first arrivals", "0 keep=2 incoming=100", 98, 0},
+        {"the last backorder", "1 locked=5 back=5", 1, 0},
+        {"backorders used up", "1 locked=6 back=5", 0, 0},
+        {"more held than the rules now allow", "1 locked=7 back=5", 0, 0},
+        {"shipped ahead of a receipt", "-3 incoming=10", 7, 0},
+        {"not for sale", "10 back=5 incoming=5 unsold", 0, 0},
+        {"the largest rules", "0 back=1000000000 incoming=1000000000", 2000000000, 0},
+        {"which cancel out", "1 keep=1000000000 back=1000000000", 1, 0},
+        {"the fullest shelf", MOST, 9007199254740991, 9007199254740991},
+        {"less a kept unit", MOST " keep=1", 9007199254740990, 9007199254740990},
+        {"never more than JSON can hold", MOST " back=1", 9007199254740991, 9007199254740991},
+        {"the deepest shortage", "-" MOST " locked=" MOST " back=1000000000", 0, 0},
+    };
+    EACH (row, rows) {
+        const struct level *level = books_from(text_of("a@X %s", row->level), 0).levels.items;
+        const Ls__Level *shown = level_to_wire(&scratch, level);
+        expect_number(row->name, shown->sellable, row->sellable);
+        expect_number(row->name, shown->available, level->on_hand - level->locked);
+        expect_number(row->name, level_on_shelf(level), row->on_shelf);
+    }
+}
+
+Test(levels, uses_incoming_up_as_goods_arrive)
+{
+    static const struct {
+        const char *name;
+        struct level_change change;
+        const char *after;
+    } rows[] = {
+        {"a receipt", {MOVEMENT_RECEIPT, 4, 200}, "14 counted=200 back=3 incoming=2 arrived"},
+        {"of all", {MOVEMENT_RECEIPT, 6, 200}, "16 counted=200 back=3 arrived"},
+        {"of more", {MOVEMENT_RECEIPT, 7, 200}, "17 counted=200 back=3 arrived"},
+        {"that a count has seen",
+         {MOVEMENT_RECEIPT, 4, 199},
+         "10 counted=200 back=3 incoming=2 arrived"},
+        {"adjusted up", {MOVEMENT_ADJUSTMENT, 1, 200}, "11 counted=200 back=3 incoming=5 arrived"},
+        {"before a count",
+         {MOVEMENT_ADJUSTMENT, 1, 199},
+         "10 counted=200 back=3 incoming=5 arrived"},
+        {"transferred in", {MOVEMENT_TRANSFER, 2, 200}, "12 counted=200 back=3 incoming=4 arrived"},
+        {"in, before a count",
+         {MOVEMENT_TRANSFER, 2, 199},
+         "10 counted=200 back=3 incoming=4 arrived"},
+        {"a count's rise", {MOVEMENT_COUNT, 11, 300}, "11 counted=300 back=3 incoming=5 arrived"},
+        {"a rise of more", {MOVEMENT_COUNT, 17, 300}, "17 counted=300 back=3 arrived"},
+        {"a rise hidden by goods that left since",
+         {MOVEMENT_COUNT, 15, 300, .extra = -3},
+         "12 counted=300 back=3 incoming=4 arrived"},
+
+        {"a count that agrees", {MOVEMENT_COUNT, 10, 300}, "10 counted=300 back=3 incoming=6"},
+        {"given what has left since",
+         {MOVEMENT_COUNT, 13, 300, .extra = -3},
+         "10 counted=300 back=3 incoming=6"},
+        {"a count that falls", {MOVEMENT_COUNT, 9, 300}, "9 counted=300 back=3 incoming=6"},
+        {"a stale count", {MOVEMENT_COUNT, 50, 199}, "10 counted=200 back=3 incoming=6"},
+        {"adjusted down", {MOVEMENT_ADJUSTMENT, -1, 200}, "9 counted=200 back=3 incoming=6"},
+        {"transferred out", {MOVEMENT_TRANSFER, -2, 200}, "8 counted=200 back=3 incoming=6"},
+        {"a shipment", {MOVEMENT_DEDUCTION, -2, 200}, "8 counted=200 back=3 incoming=6"},
+        {"a return", {MOVEMENT_RETURN, 2, 200}, "12 counted=200 back=3 incoming=6"},
+        {"a repair", {MOVEMENT_REPAIR, 0, 200, .extra = 2}, "12 counted=200 back=3 incoming=6"},
+        {"a lock of everything", {.locked = 19}, "10 locked=19 counted=200 back=3 incoming=6"},
+    };
+    EACH (row, rows) {
+        struct books books = books_from("a@X 10 counted=200 back=3 incoming=6", 300);
+        level_apply(&books, books.levels.items, row->change);
+        expect_text(row->name, levels_text(books.levels), text_of("a@X %s", row->after));
+    }
+}
+
+Test(levels, sells_a_pre_order_once_however_it_arrives)
+{
+    static const enum movement_kind kinds[] = {MOVEMENT_RECEIPT, MOVEMENT_ADJUSTMENT,
+                                               MOVEMENT_TRANSFER, MOVEMENT_COUNT};
+    EACH (kind, kinds) {
+        struct books books = books_from("a@X 0 locked=60 incoming=100", 0);
+        struct level *level = books.levels.items;
+        for (int64_t arrived = 25; arrived <= 125; arrived += 25) {
+            level_apply(&books, level,
+                        (struct level_change){*kind, *kind == MOVEMENT_COUNT ? arrived : 25});
+            expect_number(movements_text(&books), level_sellable(level), arrived <= 100 ? 40 : 65);
+        }
+    }
+}
+
+Test(levels, comes_back_after_a_removal_with_the_date_of_its_count)
+{
+    static const struct {
+        const char *name;
+        struct level_change change;
+        const char *after;
+    } rows[] = {
+        {"a return", {MOVEMENT_RETURN, 2, 200}, "a@X 2 counted=200"},
+        {"that the count has seen", {MOVEMENT_RETURN, 2, 199}, "a@X 0 counted=200"},
+        {"a count", {MOVEMENT_COUNT, 0, 200}, "a@X 0 counted=200"},
+        {"but not a stale one", {MOVEMENT_COUNT, 2, 199}, "a@X 0 counted=200 removed"},
+    };
+    EACH (row, rows) {
+        struct books books = books_from("a@X 0 counted=200 removed", 300);
+        level_apply(&books, books.levels.items, row->change);
+        expect_text(row->name, levels_text(books.levels), row->after);
+    }
 }
 
 enum kind { MOVE, COUNT };

@@ -4,7 +4,10 @@
 
 #include "lib/codec/decode.h"
 #include "lockstock/v1/events.pb-c.h"
+#include "services/stock/rules/customers.h"
 #include "services/stock/rules/reservation.h"
+#include "services/stock/store/levels.h"
+#include "tests/unit/support/books.h"
 #include "tests/unit/support/dice.h"
 #include "tests/unit/support/fake_calls.h"
 #include "tests/unit/support/fake_db.h"
@@ -12,12 +15,21 @@
 
 SUITE(lock_settle);
 
-enum { SEEDS = 60, ROUNDS = 16, IDS = 12, SKUS = 4, WAREHOUSES = 3, MAX_CALLS = 4, MAX_ORDERS = 3 };
+enum {
+    SEEDS = 120,
+    ROUNDS = 16,
+    IDS = 12,
+    SKUS = 4,
+    WAREHOUSES = 3,
+    MAX_CALLS = 4,
+    MAX_ORDERS = 3
+};
+enum { NOBODY = 0, CUSTOMERS = 2, MAX_PRIORITY = 1 };
 enum { COUNTED_AT_MS = 100, NOW_MS = 200, DELAY_MS = 7 };
 
 struct shelf {
     bool exists;
-    int on_hand, locked;
+    int on_hand, locked, keep_back, backorder_limit, incoming;
 };
 
 struct wish {
@@ -30,13 +42,18 @@ struct claim {
     /* NULL if the id has no reservation. */
     const char *state;
     struct wish wish;
-    int taken[SKUS][WAREHOUSES];
-    /* The request that made it, for a resend. */
+    int customer;
+    int taken[SKUS][WAREHOUSES], backordered[SKUS][WAREHOUSES];
+    /* Against the SKU's limit, until that is lifted; and against any, ever. */
+    bool counts[SKUS], has_counted;
+    /* The wish as it was sent, for a resend. */
     const char *json;
 };
 
 struct model {
     struct shelf shelves[SKUS][WAREHOUSES];
+    bool is_unsold[WAREHOUSES];
+    int priorities[WAREHOUSES], limits[SKUS];
     struct claim holds[IDS];
     /* The ids of the new locks, and the units deducted. */
     const char *locks;
@@ -51,58 +68,113 @@ static bool is_known(const struct model *model, int sku)
     return false;
 }
 
-static bool take(const struct shelf *shelves, const char *warehouses, int wanted, int *taken)
+/* Whole from the first that has enough, or else unit by unit. Returns how many are missing. */
+static int take(const int *offered, const char *warehouses, int wanted, int *taken)
 {
     for (const char *w = warehouses; *w; w++) {
-        if (shelves[*w - '0'].on_hand - shelves[*w - '0'].locked >= wanted) {
+        if (offered[*w - '0'] >= wanted) {
             taken[*w - '0'] = wanted;
-            return true;
+            return 0;
         }
     }
     for (const char *w = warehouses; *w; w++)
-        for (int i = *w - '0'; wanted > 0 && shelves[i].locked + taken[i] < shelves[i].on_hand;
-             wanted--)
+        for (int i = *w - '0'; wanted > 0 && taken[i] < offered[i]; wanted--)
             taken[i]++;
-    return wanted == 0;
+    return wanted;
 }
 
-static const char *describe_taken(const int *taken)
+static const char *by_priority(const struct model *model)
+{
+    const char *warehouses = "";
+    for (int priority = MAX_PRIORITY; priority >= -MAX_PRIORITY; priority--)
+        for (int w = 0; w < WAREHOUSES; w++)
+            if (model->priorities[w] == priority)
+                warehouses = text_of("%s%d", warehouses, w);
+    return warehouses;
+}
+
+static bool cover(const struct model *model, int sku, struct claim *hold)
+{
+    int on_shelf[WAREHOUSES] = {0};
+    int beyond[WAREHOUSES] = {0};
+    for (int w = 0; w < WAREHOUSES; w++) {
+        const struct shelf *shelf = &model->shelves[sku][w];
+        int spare = shelf->on_hand - shelf->locked - shelf->keep_back;
+        for (int unit = 1;
+             !model->is_unsold[w] && unit <= spare + shelf->backorder_limit + shelf->incoming;
+             unit++)
+            (unit <= spare ? on_shelf : beyond)[w]++;
+    }
+    const char *warehouses = *hold->wish.warehouses ? hold->wish.warehouses : by_priority(model);
+    int missing = take(on_shelf, warehouses, hold->wish.quantities[sku], hold->taken[sku]);
+    missing = take(beyond, warehouses, missing, hold->backordered[sku]);
+    for (int w = 0; w < WAREHOUSES; w++)
+        hold->taken[sku][w] += hold->backordered[sku][w];
+    return missing == 0;
+}
+
+/* It keeps no count, but adds up the holds. */
+static bool passes_limit(const struct model *model, int sku, const struct claim *hold)
+{
+    int units = hold->wish.quantities[sku];
+    if (units == 0 || model->limits[sku] == 0)
+        return false;
+    EACH (other, model->holds)
+        if (other->counts[sku] && other->customer == hold->customer &&
+            !text_equal(other->state, "RELEASED"))
+            units += other->wish.quantities[sku];
+    return hold->customer == NOBODY || units > model->limits[sku];
+}
+
+static const char *describe_units(const char *mark, const int *units)
 {
     char *text = arena_alloc(&scratch, SKUS * WAREHOUSES + 1, 1);
     for (int i = 0; i < SKUS * WAREHOUSES; i++)
-        text[i] = (char)('0' + taken[i]);
-    return text;
+        text[i] = (char)('0' + units[i]);
+    return text[strspn(text, "0")] ? text_of("%s%s", mark, text) : "";
 }
 
-static const char *held(const struct claim *hold)
+static const char *describe_goods(const struct claim *hold)
 {
-    return text_of("HELD %s", describe_taken((const int *)hold->taken));
+    return text_of("%s%s", describe_units(" ", (const int *)hold->taken),
+                   describe_units(" backordered ", (const int *)hold->backordered));
 }
 
-static const char *model_lock(struct model *model, int id, struct wish wish, const char *json)
+static const char *model_repeat(const struct claim *old, const struct claim *hold)
 {
-    const struct claim *old = &model->holds[id];
-    if (old->state && !text_equal(old->state, "LOCKED"))
+    if (!text_equal(old->state, "LOCKED"))
         return "ENDED";
-    if (old->state)
-        return memcmp(&old->wish, &wish, sizeof wish) == 0 ? held(old) : "CONFLICT";
+    if (memcmp(&old->wish, &hold->wish, sizeof hold->wish) != 0 ||
+        (old->has_counted && old->customer != hold->customer))
+        return "CONFLICT";
+    return text_of("HELD%s", describe_goods(old));
+}
 
-    struct claim hold = {"LOCKED", wish, .json = json};
+static const char *model_lock(struct model *model, int id, struct claim hold)
+{
+    if (model->holds[id].state)
+        return model_repeat(&model->holds[id], &hold);
+    bool is_allowed = true;
     bool is_covered = true;
     for (int s = 0; s < SKUS; s++) {
-        if (wish.quantities[s] > 0 && !is_known(model, s))
+        if (hold.wish.quantities[s] > 0 && !is_known(model, s))
             return "UNKNOWN_SKU";
-        is_covered &= take(model->shelves[s], *wish.warehouses ? wish.warehouses : "012",
-                           wish.quantities[s], hold.taken[s]);
+        is_allowed &= !passes_limit(model, s, &hold);
+        is_covered &= cover(model, s, &hold);
+        hold.counts[s] = model->limits[s] > 0 && hold.wish.quantities[s] > 0;
+        hold.has_counted |= hold.counts[s];
     }
+    if (!is_allowed)
+        return hold.customer == NOBODY ? "CUSTOMER_REQUIRED" : "LIMIT_REACHED";
     if (!is_covered)
         return "OUT_OF_STOCK";
     for (int s = 0; s < SKUS; s++)
         for (int w = 0; w < WAREHOUSES; w++)
             model->shelves[s][w].locked += hold.taken[s][w];
+    hold.state = "LOCKED";
     model->holds[id] = hold;
     model->locks = text_of("%s o%d", model->locks, id);
-    return held(&hold);
+    return text_of("HELD%s", describe_goods(&hold));
 }
 
 static const char *model_settle(struct model *model, int id, bool is_shipped)
@@ -125,15 +197,8 @@ static const char *model_settle(struct model *model, int id, bool is_shipped)
     return "SETTLED";
 }
 
-/* These two give one order of a request as JSON, and the model's answer to it. */
-
-static const char *random_lock(struct model *model, int id, const char **answer)
+static struct claim random_claim(void)
 {
-    const struct claim *old = &model->holds[id];
-    if (old->state && dice_one_in(2)) {
-        *answer = model_lock(model, id, old->wish, old->json);
-        return old->json;
-    }
     struct wish wish = {0};
     const char *lines = "";
     for (int i = dice_between(1, 3); i > 0; i--) {
@@ -143,16 +208,28 @@ static const char *random_lock(struct model *model, int id, const char **answer)
         lines = text_of("%s{'sku':'s%d','quantity':%d}%s", lines, sku, quantity, i > 1 ? "," : "");
     }
     const char *warehouses = "";
-    for (int i = dice_between(0, 4); i > 0; i--) {
+    for (int i = dice_one_in(3) ? 0 : dice_between(1, 4); i > 0; i--) {
         char digit = (char)('0' + dice_between(0, WAREHOUSES - 1));
         if (!strchr(wish.warehouses, digit))
             wish.warehouses[strlen(wish.warehouses)] = digit;
         warehouses = text_of("%s'w%c'%s", warehouses, digit, i > 1 ? "," : "");
     }
-    const char *json =
-        text_of("{'order_id':'o%d','lines':[%s],'warehouses':[%s]}", id, lines, warehouses);
-    *answer = model_lock(model, id, wish, json);
-    return json;
+    return (struct claim){.wish = wish,
+                          .json = text_of("'lines':[%s],'warehouses':[%s]", lines, warehouses)};
+}
+
+/* These two give one order of a request as JSON, and the model's answer to it. */
+
+static const char *random_lock(struct model *model, int id, const char **answer)
+{
+    const struct claim *old = &model->holds[id];
+    struct claim hold = old->state && dice_one_in(2)
+                            ? (struct claim){.wish = old->wish, .json = old->json}
+                            : random_claim();
+    hold.customer = dice_one_in(8) ? NOBODY : dice_between(1, CUSTOMERS);
+    *answer = model_lock(model, id, hold);
+    return text_of("{'order_id':'o%d','customer_id':'%s',%s}", id,
+                   unless(NOBODY, "c", hold.customer), hold.json);
 }
 
 static const char *random_settle(struct model *model, int id, const char **answer)
@@ -187,26 +264,23 @@ static void *read_back(const ProtobufCMessageDescriptor *type, const struct byte
     return decode_bytes(&scratch, type, *packed, DECODE_STRICT, &status);
 }
 
-static const char *name_of(const ProtobufCEnumDescriptor *type, unsigned value)
-{
-    return protobuf_c_enum_descriptor_get_value(type, (int)value)->name;
-}
-
 static const char *lock_answers(const struct fake_call *call)
 {
     const Ls__LockResponse *reply = read_back(&ls__lock_response__descriptor, &call->reply);
     const char *text = "";
     for (size_t i = 0; i < reply->n_results; i++) {
         const Ls__LockResult *result = reply->results[i];
-        int taken[SKUS * WAREHOUSES] = {0};
+        struct claim hold = {0};
         for (size_t j = 0; j < result->n_allocations; j++) {
             const Ls__Allocation *part = result->allocations[j];
-            taken[(part->sku[1] - '0') * WAREHOUSES + part->warehouse[1] - '0'] +=
-                (int)part->quantity;
+            int s = part->sku[1] - '0';
+            int w = part->warehouse[1] - '0';
+            hold.taken[s][w] += (int)part->quantity;
+            hold.backordered[s][w] += (int)part->backordered;
         }
         text = text_of("%s%s %s%s; ", text, result->order_id,
-                       name_of(&ls__lock_result__outcome__descriptor, result->outcome),
-                       result->n_allocations > 0 ? text_of(" %s", describe_taken(taken)) : "");
+                       enum_name(&ls__lock_result__outcome__descriptor, result->outcome),
+                       describe_goods(&hold));
     }
     return text;
 }
@@ -218,7 +292,7 @@ static const char *settle_answers(const struct fake_call *call)
     for (size_t i = 0; i < reply->n_results; i++)
         text =
             text_of("%s%s %s; ", text, reply->results[i]->order_id,
-                    name_of(&ls__settle_result__outcome__descriptor, reply->results[i]->outcome));
+                    enum_name(&ls__settle_result__outcome__descriptor, reply->results[i]->outcome));
     return text;
 }
 
@@ -234,7 +308,7 @@ static void require_same_rows(const char *name, const struct model *model)
         const struct reservation *stored =
             g_hash_table_lookup(fake.reservations, text_of("o%d", id));
         require_text(name,
-                     stored ? name_of(&ls__reservation_state__descriptor, stored->state) : "none",
+                     stored ? enum_name(&ls__reservation_state__descriptor, stored->state) : "none",
                      model->holds[id].state ? model->holds[id].state : "none");
     }
 }
@@ -259,8 +333,26 @@ static void require_same_records(const char *name, const struct model *model)
     expect_number(name, deducted, model->deducted);
 }
 
-static void play_round(const char *name, struct model *model, bool is_batched)
+/* Sets a limit, changes its number or lifts it. */
+static void change_a_limit(struct model *model)
 {
+    int s = dice_between(0, SKUS - 1);
+    model->limits[s] = dice_one_in(3) ? 0 : dice_between(2, 8);
+    EACH (hold, model->holds)
+        hold->counts[s] &= model->limits[s] > 0;
+
+    const char *sku = text_of("s%d", s);
+    struct books books = books_of(NULL, 0, NOW_MS);
+    store_lock_limits(fake.db, (struct names){&sku, 1}, &books);
+    limit_set(&books, sku, model->limits[s], "c");
+    store_write_books(fake.db, &books);
+}
+
+/* Returns the answers. */
+static const char *play_round(const char *name, struct model *model, bool is_batched)
+{
+    if (dice_one_in(2))
+        change_a_limit(model);
     bool is_lock = dice_one_in(2);
     struct fake_call *calls[MAX_CALLS];
     const char *answers[MAX_CALLS];
@@ -277,41 +369,72 @@ static void play_round(const char *name, struct model *model, bool is_batched)
         if (!is_batched || i + 1 == count)
             fake_desk_run(&desk, &service);
     }
-    for (size_t i = 0; i < count; i++)
+    const char *all = "";
+    for (size_t i = 0; i < count; i++) {
         require_text(name, (is_lock ? lock_answers : settle_answers)(calls[i]), answers[i]);
+        all = joined(all, "", answers[i]);
+    }
     require_same_rows(name, model);
+    return all;
+}
+
+static int random_rule(void)
+{
+    return dice_one_in(3) ? dice_between(1, 4) : 0;
 }
 
 /* Some levels are missing, and some have more locked than on hand, as after a low count. */
 static void stock_shelves(struct model *model)
 {
     fake.levels.items = ARENA_ARRAY(&scratch, struct level, SKUS * WAREHOUSES);
+    for (int w = 0; w < WAREHOUSES; w++) {
+        model->is_unsold[w] = dice_one_in(8);
+        model->priorities[w] = dice_between(-MAX_PRIORITY, MAX_PRIORITY);
+    }
     for (int s = 0; s < SKUS; s++) {
         for (int w = 0; w < WAREHOUSES; w++) {
             if (dice_one_in(3))
                 continue;
-            int on_hand = dice_between(0, 9);
-            int locked = dice_between(0, 2);
-            model->shelves[s][w] = (struct shelf){true, on_hand, locked};
-            fake.levels.items[fake.levels.count++] =
-                (struct level){text_of("s%d", s), text_of("w%d", w), on_hand, locked,
-                               COUNTED_AT_MS,     .is_stored = true};
+            struct shelf *shelf = &model->shelves[s][w];
+            shelf->exists = true;
+            shelf->on_hand = dice_between(0, 9);
+            shelf->locked = dice_between(0, 2);
+            shelf->keep_back = random_rule();
+            shelf->backorder_limit = random_rule();
+            shelf->incoming = random_rule();
+            fake.levels.items[fake.levels.count++] = (struct level){
+                text_of("s%d", s),
+                text_of("w%d", w),
+                shelf->on_hand,
+                shelf->locked,
+                COUNTED_AT_MS,
+                .is_stored = true,
+                .not_for_sale = model->is_unsold[w],
+                .priority = model->priorities[w],
+                .rules = {shelf->keep_back, shelf->backorder_limit, shelf->incoming}};
         }
     }
 }
 
 static void play(bool is_batched)
 {
+    g_autoptr(GString) answers = g_string_new("");
     for (unsigned seed = 1; seed <= SEEDS; seed++) {
         dice_seed(seed);
         fake_db_reset(NOW_MS);
         struct model model = {.locks = ""};
         stock_shelves(&model);
         for (int round = 0; round < ROUNDS; round++)
-            play_round(text_of("seed %u, round %d", seed, round), &model, is_batched);
+            g_string_append(
+                answers, play_round(text_of("seed %u, round %d", seed, round), &model, is_batched));
         require_same_records(text_of("seed %u", seed), &model);
         scratch_clear();
     }
+    static const char *const words[] = {
+        "backordered",       "OUT_OF_STOCK", "UNKNOWN_SKU", "LIMIT_REACHED",
+        "CUSTOMER_REQUIRED", "CONFLICT",     "ENDED",       "SETTLED"};
+    EACH (word, words)
+        cr_expect(strstr(answers->str, *word), "no seed comes to %s", *word);
 }
 
 Test(lock_settle, follows_the_model_one_call_at_a_time)

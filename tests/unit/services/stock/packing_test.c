@@ -1,7 +1,8 @@
-/* replay_test.c sends each of its reservations through these. */
+/* stock_story.c sends each of its reservations through these. */
 
 #include "services/stock/store/packing.h"
 
+#include "proto/contract/goods_codec.h"
 #include "tests/unit/support/notation.h"
 
 SUITE(stock_packing);
@@ -33,6 +34,29 @@ Test(stock_packing, tells_a_row_with_no_life_from_its_columns)
         expect_bytes(row->name, reservation_pack_demand(&scratch, &old), OLD_DEMAND);
         expect_number(row->name, (int64_t)reservation_pack_life(&scratch, &old).size, 0);
     }
+}
+
+Test(stock_packing, keeps_whose_limit_an_allocation_counts_against)
+{
+    static const struct {
+        /* `counted` is NULL if it is damaged. */
+        const char *name, *allocation, *counted;
+    } rows[] = {
+        {"none", "a2@X", ""},
+        {"a part", "a2@X/c1/t9", "P/c1/t9"},
+        {"all", "a2@X/c2/t1800000000000", "P/c2/t1800000000000"},
+        {"more than it has", "a2@X/c3/t9"},
+    };
+    EACH (row, rows) {
+        struct allocations read;
+        bool is_read = allocations_unpack(
+            &scratch, allocations_pack(&scratch, allocations_from(row->allocation)), &read);
+        expect_number(row->name, is_read, row->counted != NULL);
+        if (is_read && row->counted)
+            expect_text(row->name, counted_text(read.items->counted), row->counted);
+    }
+    expect_bytes("with no units, it takes no room",
+                 allocations_pack(&scratch, allocations_from("a2@X/c0/t9")), OLD_ALLOCATIONS);
 }
 
 Test(stock_packing, reads_no_damaged_row)

@@ -1,181 +1,13 @@
-/* One order's holds and journal, as commands parted by "; ". notation.h has the goods and entries.
- *
- *     lock [#HOLD] [from=WAREHOUSE] GOODS
- *     replay ENTRY, ENTRY    with `skip` in place of `replay`, it skips contradictions
- *     deduct, release        a plain order's verdict
- *     refuse HOLD
- *     now=TIME               the clock begins at 100, and a hold's check comes 1600 later
- *     count                  of a in X, which finds what is on hand */
-
 #include "services/stock/rules/replay.h"
 
-#include "proto/contract/goods_codec.h"
-#include "services/stock/store/packing.h"
-#include "services/stock/wire.h"
-#include "tests/unit/support/books.h"
+#include "services/stock/rules/locking.h"
+#include "tests/unit/support/stock_story.h"
 
 SUITE(replay);
 
-enum { DELAY_MS = 1600, RECHECK_MS = 50 };
-
-/* What the last command must give. A NULL is not compared. */
-struct story {
-    const char *name, *commands, *answer;
-    /* On hand and locked: of a in X, a in Y, and b in X. Each begins as 5/0. */
-    const char *levels;
-    const char *movements;
-    /* Its state and its allocations. */
-    const char *reservation;
-};
-
-struct shop {
-    struct level levels[3];
-    struct books books;
-    /* NULL if there is none. */
-    const struct reservation *reservation;
-    struct bytes first_allocations;
-};
-
-/* Each command meets the reservation as it comes back from its row. */
-static void store(struct shop *shop, const struct reservation *changed)
-{
-    if (!changed)
-        return;
-    if (!shop->reservation)
-        shop->first_allocations =
-            allocations_pack(&scratch, reservation_allocations(&scratch, changed));
-    struct reservation row = {"o", changed->state, .locked_at_ms = changed->locked_at_ms};
-    cr_assert(reservation_unpack(&scratch, reservation_pack_demand(&scratch, changed),
-                                 shop->first_allocations, reservation_pack_life(&scratch, changed),
-                                 &row));
-    expect_number("a sweep comes while it is locked", changed->next_check_at_ms > 0,
-                  changed->state == RESERVATION_LOCKED);
-    expect_number("it has an end once it is not", changed->ended_at_ms > 0,
-                  changed->state != RESERVATION_LOCKED);
-    row.ended_at_ms = changed->ended_at_ms;
-    row.next_check_at_ms = changed->next_check_at_ms;
-    shop->reservation = arena_copy(&scratch, &row, sizeof row);
-}
-
-static const char *enum_name(const ProtobufCEnumDescriptor *type, unsigned value)
-{
-    return protobuf_c_enum_descriptor_get_value(type, (int)value)->name;
-}
-
-static const char *lock(struct shop *shop, const char *words)
-{
-    struct lock_request request = {"o", "", .delay_ms = DELAY_MS, RECHECK_MS, ""};
-    struct lines lines = {0};
-    struct names warehouses = {0};
-    for (const char *const *word = split(words, " "); *word; word++) {
-        const char *warehouse = after(*word, "from=");
-        if (warehouse) {
-            APPEND(warehouses, warehouse);
-        } else if (**word == '#') {
-            request.hold = *word + 1;
-        } else {
-            struct goods goods = goods_from(*word);
-            APPEND(lines, goods.line);
-        }
-    }
-    request.demand = demand_from(&scratch, lines, warehouses);
-    struct lock_result result = reservation_lock(&shop->books, &request, shop->reservation);
-    store(shop, result.changed);
-    return joined(
-        enum_name(&ls__lock_result__outcome__descriptor, result.outcome), " ",
-        joined(allocations_text(result.allocations), " ", shortages_text(result.shortages)));
-}
-
-/* The outcome, the number that is applied, and the pending holds. */
-static const char *settle(struct shop *shop, struct resolution resolution, bool skips)
-{
-    struct replay replay =
-        reservation_replay(&scratch, shop->reservation, &resolution, skips, shop->books.now_ms);
-    if (replay.outcome == SETTLE_SETTLED)
-        replay_book(&shop->books, &replay, "");
-    store(shop, replay.changed);
-    const char *text =
-        text_of("%s %" PRId64, enum_name(&ls__settle_result__outcome__descriptor, replay.outcome),
-                replay.progress.applied);
-    for (size_t i = 0; i < replay.progress.hold_count; i++)
-        text = text_of("%s %s=%s", text, replay.progress.holds[i].is_due ? "due" : "pending",
-                       replay.progress.holds[i].name);
-    return text;
-}
-
-static struct resolution journal_of(const char *entries)
-{
-    struct resolution resolution = {"o", VERDICT_REPLAY};
-    for (const char *const *each = split(entries, ", "); *each; each++) {
-        struct journal_entry entry = entry_from(*each);
-        resolution.entries = arena_append(&scratch, resolution.entries, resolution.entry_count++,
-                                          &entry, sizeof entry);
-    }
-    return resolution;
-}
-
-static const char *run(struct shop *shop, const char *command)
-{
-    const char *space = strchr(command, ' ');
-    const char *rest = space ? space + 1 : "";
-    shop->books.movements = arena_list(&scratch);
-    if (read_number(command, "now=", &shop->books.now_ms))
-        return "";
-    if (after(command, "count")) {
-        shop->levels[0].counted_at_ms = shop->books.now_ms;
-        return "";
-    }
-    if (after(command, "lock"))
-        return lock(shop, rest);
-    if (after(command, "refuse"))
-        return settle(shop, (struct resolution){"o", VERDICT_REPLAY, .refused_holds = {&rest, 1}},
-                      false);
-    if (after(command, "replay") || after(command, "skip"))
-        return settle(shop, journal_of(rest), after(command, "skip"));
-    struct journal_entry entry = entry_from(text_of("1 %s", command));
-    return settle(shop, (struct resolution){"o", entry.rest, &entry, 1}, false);
-}
-
-static void expect_story(const struct story *story)
-{
-    struct shop shop = {{{"a", "X", 5}, {"a", "Y", 5}, {"b", "X", 5}}};
-    shop.books = books_of(shop.levels, G_N_ELEMENTS(shop.levels), 100);
-    const char *answer = "";
-    for (const char *const *command = split(story->commands, "; "); *command; command++)
-        answer = run(&shop, *command);
-    expect_text(story->name, answer, story->answer);
-
-    const char *text = "";
-    EACH (level, shop.levels)
-        text = joined(text, " ", text_of("%" PRId64 "/%" PRId64, level->on_hand, level->locked));
-    if (story->levels)
-        expect_text(story->name, text, story->levels);
-
-    text = "";
-    for (unsigned i = 0; story->movements && i < shop.books.movements->len; i++) {
-        const struct movement *each = shop.books.movements->pdata[i];
-        expect_number(story->name, each->kind,
-                      each->quantity < 0 ? MOVEMENT_DEDUCTION : MOVEMENT_RETURN);
-        text = joined(text, ", ",
-                      text_of("%s%+" PRId64 "@%s at=%" PRId64, each->sku, each->quantity,
-                              each->warehouse, each->happened_at_ms));
-    }
-    if (story->movements)
-        expect_text(story->name, text, story->movements);
-
-    if (story->reservation)
-        expect_text(
-            story->name,
-            shop.reservation
-                ? joined(enum_name(&ls__reservation_state__descriptor, shop.reservation->state),
-                         " ", allocations_text(reservation_allocations(&scratch, shop.reservation)))
-                : "none",
-            story->reservation);
-}
-
 Test(replay, locks_each_hold_once)
 {
-    static const struct story rows[] = {
+    static const struct stock_story rows[] = {
         {"a second hold", "lock a3; lock #h a2 b1", "HELD a2@X b1@X", "5/5 5/0 5/1", "",
          "LOCKED a5@X b1@X"},
         {"a shortage leaves no trace", "lock a3; lock #h a8 b1; lock #h a7", "HELD a2@X a5@Y",
@@ -198,12 +30,12 @@ Test(replay, locks_each_hold_once)
         {"after an entry", "replay 1 release; lock a3", "ENDED", "5/0 5/0 5/0", "", "RELEASED"},
     };
     EACH (row, rows)
-        expect_story(row);
+        expect_stock_story(row);
 }
 
 Test(replay, keeps_a_pending_hold_until_it_is_joined_or_refused)
 {
-    static const struct story rows[] = {
+    static const struct stock_story rows[] = {
         {"before its check", "lock a3; lock #h b1; now=900; replay", "UNCHANGED 0 pending=h"},
         {"each has its own check", "lock a3; lock #h b1; now=900; lock #i b1; now=1700; replay",
          "UNCHANGED 0 due=h pending=i"},
@@ -223,12 +55,12 @@ Test(replay, keeps_a_pending_hold_until_it_is_joined_or_refused)
          "SETTLED 3", "5/0 2/0 5/0", "a-3@Y at=100", "DEDUCTED a3@Y/s3"},
     };
     EACH (row, rows)
-        expect_story(row);
+        expect_stock_story(row);
 }
 
 Test(replay, moves_the_goods_of_each_entry)
 {
-    static const struct story rows[] = {
+    static const struct stock_story rows[] = {
         {"a part", "lock a3; replay 1 ship a2@X", "SETTLED 1", "3/1 5/0 5/0", "a-2@X at=100",
          "LOCKED a3@X/s2"},
         {"from elsewhere", "lock a3; replay 1 ship a2@X>Y", "SETTLED 1", "5/1 3/0 5/0",
@@ -254,12 +86,37 @@ Test(replay, moves_the_goods_of_each_entry)
          "DEDUCTED a3@X/s3/r2"},
     };
     EACH (row, rows)
-        expect_story(row);
+        expect_stock_story(row);
+}
+
+#define BACKORDERED "back=3; lock a8 from=X; "
+
+Test(replay, frees_backordered_units_first_and_ships_them_last)
+{
+    static const struct stock_story rows[] = {
+        {"a part freed", BACKORDERED "replay 1 free a2@X", "SETTLED 1", "5/6 5/0 5/0", "",
+         "LOCKED a6@X/b1"},
+        {"more freed", BACKORDERED "replay 1 free a4@X", "SETTLED 1", "5/4 5/0 5/0", "",
+         "LOCKED a4@X"},
+        {"the shelf's shipped", BACKORDERED "replay 1 ship a5@X", "SETTLED 1", "0/3 5/0 5/0",
+         .reservation = "LOCKED a8@X/s5/b3"},
+        {"one more shipped", BACKORDERED "replay 1 ship a6@X", "SETTLED 1", "-1/2 5/0 5/0",
+         .reservation = "LOCKED a8@X/s6/b2"},
+        {"all shipped", BACKORDERED "deduct", "SETTLED 1", "-3/0 5/0 5/0",
+         .reservation = "DEDUCTED a8@X/s8"},
+        {"a repeat is told of them", BACKORDERED "lock a8 from=X", "HELD a8@X/b3", "5/8 5/0 5/0"},
+        {"a hold stays when the rule goes", BACKORDERED "back=0; lock a8 from=X", "HELD a8@X/b3"},
+        {"and can be released", BACKORDERED "back=0; release", "SETTLED 1", "5/0 5/0 5/0"},
+        {"the limit is for any one time", BACKORDERED "lock #h a1 from=X", "OUT_OF_STOCK a1>0"},
+        {"and so stands", BACKORDERED "replay 1 free a1@X; lock #h a1 from=X", "HELD a1@X/b1"},
+    };
+    EACH (row, rows)
+        expect_stock_story(row);
 }
 
 Test(replay, applies_each_entry_once_and_in_order)
 {
-    static const struct story rows[] = {
+    static const struct stock_story rows[] = {
         {"a repeat", "lock a3; replay 1 ship a1@X; replay 1 ship a1@X", "UNCHANGED 1",
          "4/2 5/0 5/0"},
         {"twice in one call", "lock a3; replay 1 ship a1@X, 1 ship a1@X", "SETTLED 1",
@@ -277,12 +134,12 @@ Test(replay, applies_each_entry_once_and_in_order)
         {"a journal does", "replay 1 release", "SETTLED 1", .reservation = "RELEASED"},
     };
     EACH (row, rows)
-        expect_story(row);
+        expect_stock_story(row);
 }
 
 Test(replay, changes_nothing_at_a_contradiction_unless_told_to_skip_it)
 {
-    static const struct story rows[] = {
+    static const struct stock_story rows[] = {
         {"more than is held", "lock a3; replay 1 ship a4@X", "CONTRADICTED 0", "5/3 5/0 5/0", "",
          "LOCKED a3@X"},
         {"skipped, the goods have still left", "lock a3; skip 1 ship a4@X", "SETTLED 1",
@@ -307,7 +164,7 @@ Test(replay, changes_nothing_at_a_contradiction_unless_told_to_skip_it)
          .reservation = "DEDUCTED a1@X/s1"},
     };
     EACH (row, rows)
-        expect_story(row);
+        expect_stock_story(row);
 }
 
 #define GROWN "lock a3; now=200; lock #h a2; replay 1 join=h; now=400; "
@@ -315,7 +172,7 @@ Test(replay, changes_nothing_at_a_contradiction_unless_told_to_skip_it)
 
 Test(replay, dates_a_shipment_from_its_newest_hold_and_a_return_from_its_shipment)
 {
-    static const struct story rows[] = {
+    static const struct stock_story rows[] = {
         {"before its hold", GROWN "replay 2 ship a1@X at=99", "SETTLED 2",
          .movements = "a-1@X at=100"},
         {"the first hold is enough", GROWN "replay 2 ship a3@X at=150", "SETTLED 2",
@@ -345,7 +202,7 @@ Test(replay, dates_a_shipment_from_its_newest_hold_and_a_return_from_its_shipmen
          "3/0 5/0 5/0"},
     };
     EACH (row, rows)
-        expect_story(row);
+        expect_stock_story(row);
 }
 
 /* One for each change and each refusal that an order may have, beside Submit's. */
