@@ -95,7 +95,7 @@ static void fill_arrangement(struct chore *chore, int first_sku)
         chore->not_for_sale = dice_one_in(4);
         chore->priority = dice_between(-1, 1);
     } else if (chore->kind == SET_LIMIT) {
-        add_item(chore, first_sku, dice_one_in(4) ? 0 : dice_between(1, 12));
+        add_item(chore, first_sku, dice_one_in(3) ? 0 : dice_between(1, 12));
     } else {
         for (int sku = 0; sku < GOODS; sku++) {
             bool is_empty = stock_view.on_hand.at[sku][chore->warehouse] == 0;
@@ -115,7 +115,7 @@ static enum chore_kind pick_kind(int first)
                                  [TRANSFER] = 8,
                                  [REMOVE] = 4,
                                  [SET_RULES] = 6 * world.has_rules,
-                                 [SET_LIMIT] = 4 * world.has_limits,
+                                 [SET_LIMIT] = 8 * world.has_limits,
                                  [SET_WAREHOUSE] = 2 * world.has_rules};
     return (enum chore_kind)(first + pick_by_weight(weights + first, CHORES - first));
 }
@@ -151,6 +151,13 @@ static void count_around(const struct chore *transfer)
                     take_count, dice_between(1, 100));
 }
 
+/* Soon after a limit is lifted, so that orders live through both. */
+static void start_next_sale(struct message lifted)
+{
+    lifted.chore.items.at->quantity = dice_between(4, 12);
+    bag_put(&lifted, send_chore, dice_between(20, 100));
+}
+
 void staff_act(void)
 {
     struct message message = {.chore = {pick_kind(COUNT)}};
@@ -165,6 +172,8 @@ void staff_act(void)
     }
     if (chore->kind >= REMOVE) {
         fill_arrangement(chore, sku);
+        if (chore->kind == SET_LIMIT && chore->items.at->quantity == 0 && !dice_one_in(3))
+            start_next_sale(message);
     } else {
         fill_move(chore, sku);
         /* Where no count may be taken, a refusal could not be put right. */
