@@ -6,7 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from support.wire import Body
 
-from .records import Allocation, Entry, Filter, Goods, Line, Request, Reservation, Snapshot
+from .records import (
+    Allocation, Change, Entry, Filter, Goods, Level, Line, Offer, Request, Reservation, Snapshot,
+    Warehouse,
+)
 
 Record = TypeVar("Record", bound=NamedTuple)
 
@@ -33,6 +36,25 @@ def body_of(order_id: str, request: Request) -> Body:
     return body
 
 
+def change_body(change: Change) -> Body:
+    rows, (sku, warehouse, quantity, at_ms) = change.rows, change.rows[0]
+    places = [{"sku": row.sku, "warehouse": row.warehouse} for row in rows]
+    lines = [{"sku": row.sku, "quantity": row.quantity} for row in rows if row.quantity > 0]
+    counts = [place | {"on_hand": row.quantity} for place, row in zip(places, rows)]
+    by_method: dict[str, Body] = {
+        "Count": {"counts": counts, "counted_at_ms": at_ms},
+        "Adjust": {**places[0], "delta": quantity, "happened_at_ms": at_ms},
+        "Receive": {"warehouse": warehouse, "lines": lines, "happened_at_ms": at_ms},
+        "Transfer": {"source": warehouse, "destination": rows[-1].warehouse, "lines": lines,
+                     "happened_at_ms": at_ms},
+        "Remove": {"levels": places},
+        "SetRules": {"rules": [place | change.settings for place in places]},
+        "SetLimit": {"sku": sku, **change.settings},
+        "SetWarehouse": {"warehouse": warehouse, **change.settings},
+    }
+    return {"change_id": change.change_id, **by_method[change.method]}
+
+
 def given(record: Line | Goods | Filter) -> Body:
     return {name: value for name, value in zip(record._fields, record) if value}
 
@@ -55,6 +77,7 @@ def _reader(
 
 
 _line, _goods, _allocation = _reader(Line), _reader(Goods), _reader(Allocation)
+level, warehouse, offer = _reader(Level), _reader(Warehouse), _reader(Offer)
 snapshot = _reader(Snapshot, lines=_line, allocations=_allocation)
 entry = _reader(Entry, added=_line, removed=_line, lines=_goods)
 reservation = _reader(Reservation, allocations=_allocation, pending_holds=itemgetter("name"))

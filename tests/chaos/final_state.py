@@ -9,9 +9,9 @@ from operator import itemgetter
 from support.wire import Body
 
 from . import bodies
-from .caller import Caller
+from .caller import Answer, Caller
 from .logbook import Logbook, Shelf
-from .records import UNKNOWN, Case, Filter, Reservation, Snapshot
+from .records import UNKNOWN, Case, Ending, Filter, Reservation, Snapshot
 from .tables import Tables
 
 TIMEOUT_MS = 20_000
@@ -47,6 +47,14 @@ class FinalState:
                 self._reservations.add(each["order_id"], bodies.reservation(each))
 
         return (await asyncio.gather(load_orders(), load_reservations()))[0]
+
+    async def ending(self, parked: int, deadlocks: int) -> Ending:
+        stock = self._stock_service
+        levels = {(each["sku"], each["warehouse"]): bodies.level(each)
+                  async for each in _items(stock, "List", {}, "levels")}
+        warehouses = {each["warehouse"]: bodies.warehouse(each)
+                      async for each in _items(stock, "ListWarehouses", {}, "warehouses")}
+        return Ending(levels, warehouses, self._tables.purchases(), parked, deadlocks)
 
     async def listed(self, wanted: Filter) -> Counter[str]:
         body = bodies.given(wanted) | {"page_size": 100}
@@ -90,12 +98,18 @@ async def _items(caller: Caller, method: str, body: Body, name: str) -> AsyncIte
         body["page_token"] = page["next_page_token"]
 
 
-async def _page(caller: Caller, method: str, body: Body) -> Body:
+async def ask(caller: Caller, method: str, body: Body) -> Answer:
+    """Patiently, and again while the outcome is unknown."""
     for tries in range(MOST_TRIES):
         answer = await caller.call(method, body, TIMEOUT_MS)
         if answer.outcome not in UNKNOWN:
             break
         await asyncio.sleep(0.1 * tries)
+    return answer
+
+
+async def _page(caller: Caller, method: str, body: Body) -> Body:
+    answer = await ask(caller, method, body)
     if not answer.body or answer.body.get("damaged_ids"):
         raise RuntimeError(f"{method} {body} was answered {answer.outcome}: {answer.body}")
     return answer.body

@@ -1,94 +1,166 @@
-"""A warehouse's client: it counts and adjusts stock."""
+"""A warehouse's client: it counts, receives, moves and removes stock, and sets its rules."""
 
 import asyncio
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from support.waiting import now_ms
-from support.wire import Body
 
-from .caller import Caller
-from .catalog import COUNTED, SCARCE, WAREHOUSES, opening_stock
-from .logbook import Logbook
-from .records import CHANGE_PREFIX, UNKNOWN, Attempt, Change, Movement, Request
-from .retries import choose_timeout_ms, tries_again
+from .bookkeeper import Bookkeeper
+from .catalog import COUNTED, PASSING, SCARCE, TRANSIT, WAREHOUSES, WAREHOUSES_FOR_SALE
+from .records import MISSPELT, Change, Movement, Place
 
-HOUR_MS = 3_600_000
-
-
-def request(change: Change, surplus: int = 0) -> Body:
-    first = change.rows[0]
-    if change.method == "Adjust":
-        return {"change_id": change.change_id, "sku": first.sku, "warehouse": first.warehouse,
-                "delta": first.quantity + surplus, "happened_at_ms": first.happened_at_ms}
-    counts = [{"sku": row.sku, "warehouse": row.warehouse, "on_hand": row.quantity + surplus}
-              for row in change.rows]
-    return {"change_id": change.change_id, "counts": counts, "counted_at_ms": first.happened_at_ms}
+# A scarce level that can sell this many gets no more.
+ENOUGH = 3
 
 
 class Keeper:
     """Several tasks may work for one keeper at once."""
 
-    def __init__(self, caller: Caller, logbook: Logbook, dice: Random) -> None:
-        self._caller = caller
-        self._logbook = logbook
+    def __init__(self, books: Bookkeeper, dice: Random) -> None:
+        self._books = books
         self._dice = dice
         self._count_times: set[int] = set()
 
-    async def open_shop(self) -> None:
-        at_ms = now_ms() - HOUR_MS
-        change = self._begin("Count", [Movement(*place, on_hand, at_ms)
-                                       for place, on_hand in opening_stock().items()])
-        while await self._try(change, change.attempts) in UNKNOWN:
-            pass
-
     async def work(self) -> None:
+        chores = {
+            self._restock: 20, self._take_preorders: 8, self._set_rules: 8, self._adjust: 12,
+            self._receive: 10, self._count: 6, self._swap: 10, self._transfer_among_counts: 8,
+            self._transfer_slowly: 8, self._stock_and_remove: 12, self._misspell: 2}
+        await self._dice.choices(list(chores), list(chores.values()))[0]()
+        await self._rest(0.3)
+
+    async def _restock(self) -> None:
+        """Only what has run low, so that scarce goods stay scarce on a machine of any speed."""
+        warehouse = self._dice.choice(WAREHOUSES)
+        offers = await self._books.offers(SCARCE, [warehouse])
+        if low := [each.sku for each in offers if each.sellable < ENOUGH]:
+            await self._bring(self._lines(low, 12), warehouse)
+
+    async def _take_preorders(self) -> None:
+        """The goods arrive whole or in part, and by any way."""
+        dice, warehouse = self._dice, self._dice.choice(WAREHOUSES)
+        sku, incoming = dice.choice(SCARCE), dice.randint(2, 6)
+        await self._rule([(sku, warehouse)], incoming=incoming)
+        await self._rest(1.5)
+        lines = {sku: incoming - dice.randint(0, 1)}
+        if dice.random() < 0.3:
+            await self._bring(lines, TRANSIT)
+            await self._transfer(lines, TRANSIT, warehouse)
+        else:
+            await self._bring(lines, warehouse)
+
+    async def _set_rules(self) -> None:
         dice = self._dice
-        change = dice.choices((self._receipt, self._adjustment, self._count), (5, 3, 2))[0]()
-        copies = 2 if dice.random() < 0.2 else 1
-        outcomes = await asyncio.gather(*(self._send(change) for _ in range(copies)))
-        if "OK" in outcomes and dice.random() < 0.1:
-            await self._try(change, change.impostors, surplus=1000)
-        await asyncio.sleep(dice.uniform(0, 0.4))
+        places = [(sku, dice.choice(WAREHOUSES_FOR_SALE)) for sku in self._some(SCARCE + COUNTED)]
+        names = dice.sample(("keep_back", "backorder_limit", "incoming"), dice.randint(1, 2))
+        await self._rule(places, **{name: dice.randrange(5) for name in names})
 
-    def _receipt(self) -> Change:
-        return self._begin("Adjust", [Movement(
-            self._dice.choice(SCARCE), self._dice.choice(WAREHOUSES), self._dice.randint(1, 20),
-            self._recently())])
+    async def _adjust(self) -> None:
+        dice = self._dice
+        await self._send("Adjust", [Movement(
+            dice.choice(COUNTED), dice.choice(WAREHOUSES),
+            dice.choice((-1, 1)) * dice.randint(1, 150), self._recently())])
 
-    def _adjustment(self) -> Change:
-        delta = self._dice.choice((-1, 1)) * self._dice.randint(1, 150)
-        return self._begin("Adjust", [Movement(
-            self._dice.choice(COUNTED), self._dice.choice(WAREHOUSES), delta, self._recently())])
+    async def _receive(self) -> None:
+        await self._bring(self._lines(COUNTED, 40), self._dice.choice(WAREHOUSES))
 
-    def _count(self) -> Change:
+    async def _count(self) -> None:
+        places = [(sku, self._dice.choice(WAREHOUSES)) for sku in self._some(COUNTED)]
+        await self._count_at(places, self._recently(), 300)
+
+    async def _swap(self) -> None:
+        """The same SKUs in both directions at once, and listed in opposite orders."""
+        here, there = self._dice.sample(WAREHOUSES_FOR_SALE, 2)
+        lines = self._lines(*self._dice.choice(((SCARCE, 3), (COUNTED, 40))))
+        await asyncio.gather(self._transfer(lines, here, there),
+                             self._transfer(dict(reversed(lines.items())), there, here))
+
+    async def _transfer_among_counts(self) -> None:
+        """Each side is counted just before, at or just after it. The three arrive in any order."""
+        async def count(warehouse: str) -> None:
+            await self._rest(0.2)
+            await self._count_at([(sku, warehouse) for sku in lines],
+                                 at_ms + dice.choice((-50, -1, 0, 1, 50)), 300)
+
+        async def transfer() -> None:
+            await self._rest(0.4)
+            await self._transfer(lines, *sides, at_ms)
+
+        dice, lines, at_ms = self._dice, self._lines(COUNTED, 40), self._recently() - 50
+        sides = dice.sample((*WAREHOUSES, TRANSIT), 2)
+        await asyncio.gather(transfer(), *map(count, sides))
+
+    async def _transfer_slowly(self) -> None:
+        source, destination = self._dice.sample(WAREHOUSES, 2)
+        lines = self._lines(*self._dice.choice(((SCARCE, 2), (COUNTED, 40))))
+        if await self._transfer(lines, source, TRANSIT):
+            await self._rest(1)
+            await self._transfer(lines, TRANSIT, destination)
+
+    async def _stock_and_remove(self) -> None:
+        """Shoppers may hold its units meanwhile, on the shelf or backordered."""
+        dice, sku = self._dice, self._dice.choice(PASSING)
+        place, other = ((sku, warehouse) for warehouse in dice.sample(WAREHOUSES, 2))
+        removal = [Movement(*each, 0, 0) for each in (place, other)[:dice.randint(1, 2)]]
+        if (roll := dice.random()) < 0.3:
+            await self._rule([place], backorder_limit=dice.randint(1, 3))
+        elif roll < 0.5:
+            await self._count_at([place], self._recently(), 3)
+        else:
+            await self._bring({sku: dice.randint(1, 3)}, place[1])
+        await self._rest(1)
+        if not await self._send("Remove", removal):
+            if on_hand := await self._books.on_hand(place):
+                await self._send("Adjust", [Movement(*place, -on_hand, 0)])
+            await self._send("Remove", removal[:1])
+
+    async def _misspell(self) -> None:
+        await self._bring(self._lines(COUNTED, 40), MISSPELT)
+
+    async def _bring(self, lines: dict[str, int], warehouse: str) -> None:
+        method = "Adjust" if len(lines) == 1 and self._dice.random() < 0.3 else "Receive"
+        at_ms = self._now_or_recently()
+        await self._send(
+            method, [Movement(sku, warehouse, units, at_ms) for sku, units in lines.items()])
+
+    async def _transfer(
+        self, lines: dict[str, int], source: str, destination: str, at_ms: int = 0
+    ) -> bool:
+        rows = both_sides(lines, source, destination, at_ms or self._now_or_recently())
+        return await self._send("Transfer", rows)
+
+    async def _count_at(self, places: Iterable[Place], at_ms: int, below: int) -> None:
         # Of equal times the later arrival wins, which a client cannot know.
-        at_ms = self._recently()
         while at_ms in self._count_times:
             at_ms -= 1
         self._count_times.add(at_ms)
-        return self._begin("Count", [
-            Movement(sku, self._dice.choice(WAREHOUSES), self._dice.randrange(300), at_ms)
-            for sku in self._dice.sample(COUNTED, self._dice.randint(1, 2))])
+        await self._send(
+            "Count", [Movement(*place, self._dice.randrange(below), at_ms) for place in places])
+
+    async def _rule(self, places: Iterable[Place], **rules: int) -> None:
+        await self._books.send(
+            Change("SetRules", [Movement(*place, 0, 0) for place in places], rules))
+
+    async def _send(self, method: str, rows: list[Movement]) -> bool:
+        return await self._books.send(Change(method, rows))
+
+    def _lines(self, skus: Sequence[str], most: int) -> dict[str, int]:
+        return {sku: self._dice.randint(1, most) for sku in self._some(skus)}
+
+    def _some(self, skus: Sequence[str]) -> list[str]:
+        return self._dice.sample(skus, min(len(skus), self._dice.randint(1, 3)))
 
     def _recently(self) -> int:
         return now_ms() - self._dice.randint(5, 4000)
 
-    def _begin(self, method: str, rows: list[Movement]) -> Change:
-        change = Change(f"{CHANGE_PREFIX}{len(self._logbook.changes)}", method, rows)
-        self._logbook.changes.append(change)
-        return change
+    def _now_or_recently(self) -> int:
+        return self._dice.choice((0, self._recently()))
 
-    async def _send(self, change: Change) -> str:
-        tries = 1
-        while (outcome := await self._try(change, change.attempts)) in UNKNOWN:
-            if not await tries_again(self._dice, tries):
-                break
-            tries += 1
-        return outcome
+    async def _rest(self, longest_s: float) -> None:
+        await asyncio.sleep(self._dice.uniform(0, longest_s))
 
-    async def _try(self, change: Change, attempts: list[Attempt], surplus: int = 0) -> str:
-        answer = await self._caller.call(
-            change.method, request(change, surplus), choose_timeout_ms(self._dice))
-        attempts.append(
-            Attempt(Request(change.method), answer.sent_ms, answer.ended_ms, answer.outcome))
-        return answer.outcome
+
+def both_sides(lines: dict[str, int], source: str, destination: str, at_ms: int) -> list[Movement]:
+    return [Movement(sku, warehouse, sign * units, at_ms)
+            for warehouse, sign in ((source, -1), (destination, 1)) for sku, units in lines.items()]

@@ -15,6 +15,8 @@ VOID = frozenset({"CANCELLED", "EXPIRED", "ABORTED"})
 
 # The one warehouse that clients name although it does not exist.
 NOWHERE = "nowhere"
+# Too like a real one to be created.
+MISSPELT = "East."
 
 # SKU and warehouse.
 Place = tuple[str, str]
@@ -198,19 +200,95 @@ class Filter(NamedTuple):
 
 @dataclass
 class Change:
-    """A Count or an Adjust, as one client sent it, perhaps many times."""
+    """A write to stock, as one client sent it, perhaps many times."""
 
-    change_id: str
     method: str
+    # One for each level, with what the method does not take left empty. A date of 0 is now. A
+    # Transfer has its source's rows first, and negative.
     rows: list[Movement]
+    # The rules for each row, the limit, or how the warehouse sells.
+    settings: dict[str, int] = field(default_factory=dict)
+    change_id: str = ""
     attempts: list[Attempt] = field(default_factory=list)
     # Calls that used the id for other content, after the first was acknowledged.
     impostors: list[Attempt] = field(default_factory=list)
 
 
+class Booking(NamedTuple):
+    """What the history says that a change did to one level."""
+
+    # They rise in the order of arrival.
+    number: int
+    kind: str
+    sku: str
+    warehouse: str
+    quantity: int
+    happened_at_ms: int
+    delta: int
+    on_hand: int = 0
+    counterpart: str = ""
+
+
+class Record(NamedTuple):
+    """A change that the database knows."""
+
+    at_ms: int
+    bookings: list[Booking]
+
+
 class Level(NamedTuple):
     on_hand: int
     locked: int
+    sellable: int = 0
+    keep_back: int = 0
+    backorder_limit: int = 0
+    incoming: int = 0
+
+
+class Warehouse(NamedTuple):
+    not_for_sale: int = False
+    priority: int = 0
+
+
+class Purchase(NamedTuple):
+    """What a customer's units are counted under."""
+
+    sku: str
+    customer_id: str
+    # When the limit began, or 0 for units that count against none.
+    since_ms: int
+
+
+class Ending(NamedTuple):
+    """Stock at rest."""
+
+    levels: dict[Place, Level]
+    warehouses: dict[str, Warehouse]
+    purchases: dict[Purchase, int]
+    parked: int
+    # Those that opposite transfers met.
+    deadlocks: int
+
+
+class Offer(NamedTuple):
+    """What Availability says of one SKU."""
+
+    sku: str
+    sellable: int
+    on_shelf: int
+    per_customer: int = 0
+
+
+class Probe(NamedTuple):
+    """An offer at rest, and the outcomes of Submits of one unit more and of just so many."""
+
+    sku: str
+    warehouses: tuple[str, ...]
+    customer_id: str
+    offer: Offer
+    one_more: str = ""
+    exact: str = ""
+    taken: tuple[Allocation, ...] = ()
 
 
 class Violation(NamedTuple):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from .bodies import FIELDS
+from .checker.changes import KINDS as STOCK_METHODS
 from .nemesis import Strike
 from .records import Case, Violation
 
@@ -46,7 +47,7 @@ def explain(violation: Violation, case: Case | None, strikes: Sequence[Strike]) 
 
 
 def row(label: str, text: str) -> str:
-    wrapped = textwrap.fill(text, WIDTH, initial_indent=f"{label:<14}", subsequent_indent=" " * 14,
+    wrapped = textwrap.fill(text, WIDTH, initial_indent=f"{label:<16}", subsequent_indent=" " * 16,
                             break_on_hyphens=False)
     return wrapped.replace("~", " ")
 
@@ -59,7 +60,7 @@ def tally(counts: Mapping[str, int]) -> str:
 
 def call_rows(calls: Mapping[tuple[str, str], int]) -> Iterator[str]:
     yield row("calls", f"{sum(calls.values()):,}")
-    for method in (*FIELDS, "History", "List", "Count", "Adjust"):
+    for method in (*FIELDS, "History", "List", *STOCK_METHODS, "Availability"):
         yield row(f"  {method}", tally(
             {outcome: count for (called, outcome), count in calls.items() if called == method})
             or "none")

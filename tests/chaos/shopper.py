@@ -6,7 +6,7 @@ from random import Random
 
 from support.waiting import now_ms
 
-from .catalog import FICKLE
+from .catalog import FICKLE, fans_basket, passing_basket
 from .checker.units import is_owing
 from .records import LIVE, VOID, Request
 from .visit import Visit
@@ -14,6 +14,8 @@ from .wishes import Wishes
 
 # A shopper waits no longer than this for a window to close.
 LONGEST_WAIT_MS = 3000
+# Of all orders.
+PASSING_SHARE, FANS_SHARE = 0.02, 0.2
 
 
 class Shopper:
@@ -23,10 +25,16 @@ class Shopper:
         self._dice = dice
         self._wishes = Wishes(dice)
 
-    async def shop(self) -> None:
+    async def shop(self, order_number: int) -> None:
         dice, basket = self._dice, self._dice.choice(self._baskets)
-        story = dice.choices((self._buy_plainly, self._keep_changing, self._come_late),
-                             (55, 33, 12))[0]
+        roll, shares = dice.random(), (55, 33, 12)
+        if roll < PASSING_SHARE:
+            if await self._send(passing_basket(dice, basket)) and dice.random() < 0.5:
+                await self._send(self._wishes.cancel())
+            return
+        if roll < PASSING_SHARE + FANS_SHARE:
+            basket, shares = fans_basket(dice, basket, order_number), (30, 40, 30)
+        story = dice.choices((self._buy_plainly, self._keep_changing, self._come_late), shares)[0]
         if story == self._come_late:
             basket = basket._replace(pay_window_ms=dice.randint(100, 1000))
         if await self._open(basket):

@@ -3,14 +3,18 @@
 from collections import Counter
 from typing import Any
 
+from .checker.changes import KINDS
 from .checker.judge import Judge
 from .records import (
-    Allocation, Attempt, Case, Change, Entry, Event, Filter, Goods, Level, Line, Movement, Request,
-    Reservation, Ruling, Violation,
+    Allocation, Attempt, Booking, Case, Change, Ending, Entry, Event, Filter, Goods, Level, Line,
+    Movement, Offer, Place, Probe, Purchase, Record, Request, Reservation, Ruling, Violation,
+    Warehouse,
 )
 
 TEA = ("tea", "main")
 MUG_EAST, MUG_WEST = ("mug", "east"), ("mug", "west")
+JAM_EAST, JAM_WEST, JAM_VAN = ("jam", "east"), ("jam", "west"), ("jam", "van")
+ANNS_TEA = Purchase("tea", "ann", 20)
 TWO_TEAS = Request("Submit", lines=(Line("tea", 2, 100),), customer_id="ann", pay_window_ms=15)
 TEAS_HELD = (Allocation(*TEA, 2),)
 CARD, CANCEL = Request("Pay", "card"), Request("Cancel", text="why")
@@ -33,8 +37,8 @@ class Story:
         self.case = Case(order_id, reservation=Reservation("LOCKED", held, at_ms - 1, 0, 0))
         self._at_ms = at_ms - 10
         self.then("created", submit, {"added": submit.lines}, state="UNPAID", lines=submit.lines,
-                  allocations=held, total=total, customer_id="ann", created_at_ms=at_ms,
-                  expires_at_ms=at_ms + 15)
+                  allocations=held, total=total, customer_id=submit.customer_id,
+                  created_at_ms=at_ms, expires_at_ms=at_ms + 15)
 
     def then(
         self, kind: str, request: Request | None, told: dict[str, Any] | None = None, **fields: Any
@@ -136,42 +140,86 @@ def changed() -> Case:
     ).end("LOCKED", 4, Movement(*MUG_WEST, -4, 1005), Movement(*MUG_WEST, 2, 1005))
 
 
-def change(change_id: str, method: str, quantity: int, at_ms: int) -> Change:
-    return Change(change_id, method, [Movement(*TEA, quantity, at_ms)],
-                  [Attempt(Request(method), at_ms, at_ms + 1, "OK")])
+def preorder(at_ms: int, units: int, place: Place = JAM_EAST) -> Case:
+    submit, held = TWO_TEAS._replace(lines=(Line("jam", units, 1),)), (Allocation(*place, units),)
+    return Story("preorder", at_ms, submit, held, units).pay().end("LOCKED", 0)
 
 
 class World:
-    """Tea comes two at a time, and orders take turns to use every unit. Mugs are plentiful."""
+    """Tea comes two at a time, and Ann's orders take turns to use every unit, up to her limit.
+
+    Mugs are plentiful. Jam is ordered before it arrives, and some goes west in a van.
+    """
 
     def __init__(self) -> None:
         self.cancelled, self.expired, self.shipped = cancelled(100), expired(200), shipped(300)
         self.paid, self.revived, self.grown = paid(500), revived(650), grown(750)
         self.changed = changed()
         self.orphan = Case("orphan", [Attempt(TWO_TEAS, 600, 700, "NO_REPLY")])
-        self.count = change("count", "Count", 2, 10)
-        self.receipt = change("receipt", "Adjust", 2, 400)
-        mugs = Change("mugs", "Count", [Movement(*MUG_EAST, 10, 10), Movement(*MUG_WEST, 10, 10)],
-                      self.count.attempts[:])
-        self.changes = [self.count, self.receipt, mugs,
-                        change("second", "Adjust", 2, 600), change("third", "Adjust", 2, 700)]
-        self.recorded = {each.change_id: list(each.rows) for each in self.changes}
-        self.levels = {TEA: Level(6, 6), MUG_EAST: Level(10, 1), MUG_WEST: Level(8, 0)}
+        self.changes: dict[str, Change] = {}
+        self.recorded: dict[str, Record] = {}
+        self.count = self.change("count", 10, "Count", (*TEA, 2))
+        self.change("mugs", 10, "Count", (*MUG_EAST, 10), (*MUG_WEST, 10))
+        self.limit("limit", 20, 4)
+        self.receipt = self.change("receipt", 400, "Adjust", (*TEA, 2))
+        self.change("second", 600, "Adjust", (*TEA, 2))
+        self.limit("higher", 610, 8)
+        self.change("third", 700, "Adjust", (*TEA, 2))
+
+        self.change("close", 2000, "SetWarehouse", ("", "van", 0), not_for_sale=True)
+        self.change("announce", 2100, "SetRules", (*JAM_EAST, 0), incoming=9, keep_back=1)
+        self.preorder = preorder(2200, 3)
+        self.change("arrival", 2300, "Receive", (*JAM_EAST, 8))
+        self.transfer = self.change("load", 2400, "Transfer", (*JAM_EAST, -4), (*JAM_VAN, 4))
+        self.change("seen", 2600, "Count", (*JAM_WEST, 4))
+        self.change("unload", 2700, "Transfer", (*JAM_VAN, -4), (*JAM_WEST, 4), dated_ms=2500)
+        self.rebook("unload", 1, delta=0)
+        self.removal = self.change("remove", 2800, "Remove", (*JAM_VAN, 0))
+
+        self.levels = {
+            TEA: Level(6, 6), MUG_EAST: Level(10, 1, 9), MUG_WEST: Level(8, 0, 8),
+            JAM_EAST: Level(4, 3, 1, keep_back=1, incoming=1), JAM_WEST: Level(4, 0, 4)}
+        self.warehouses = {"van": Warehouse(not_for_sale=True), "east": Warehouse()}
+        self.purchases = {ANNS_TEA: 8}
+        self.probes = [
+            Probe("jam", ("east",), "", Offer("jam", 1, 0), "OUT_OF_STOCK", "OK",
+                  (Allocation(*JAM_EAST, 1),)),
+            Probe("jam", (), "", Offer("jam", 4, 4), "OUT_OF_STOCK", "OK",
+                  (Allocation(*JAM_WEST, 4),)),
+            Probe("tea", (), "ann", Offer("tea", 0, 0, 8), "LIMIT_REACHED", "OK")]
         self.listings = {
             Filter(owing=True): Counter(["grown"]),
-            Filter(warehouse="east"): Counter(["changed"]),
+            Filter(warehouse="east"): Counter(["changed", "preorder"]),
             Filter(warehouse="west"): Counter[str](),
             Filter(created_from_ms=200, created_before_ms=500): Counter(["expired", "shipped"])}
-        self.rising: tuple[str, ...] = ("tea",)
-        self.parked = 0
+        self.watched = {"tea", "jam"}
+        self.parked = self.deadlocks = 0
 
-    def record(self, extra: Change) -> None:
-        self.rising = ()
-        self.changes.append(extra)
-        self.recorded[extra.change_id] = extra.rows
+    def change(
+        self, change_id: str, at_ms: int, method: str, *levels: tuple[str, str, int],
+        dated_ms: int = 0, **settings: int,
+    ) -> Change:
+        """Adds or replaces one that was acknowledged, and whose quantities all took effect."""
+        rows = [Movement(*each, dated_ms or at_ms) for each in levels]
+        others = [row.warehouse if method == "Transfer" else "" for row in reversed(rows)]
+        self.recorded[change_id] = Record(at_ms, [
+            Booking(at_ms, KINDS[method], *row, row.quantity, counterpart=other)
+            for row, other in zip(rows, others) if row.sku])
+        self.changes[change_id] = Change(
+            method, rows, settings, change_id, [Attempt(Request(method), at_ms, at_ms + 1, "OK")])
+        return self.changes[change_id]
+
+    def limit(self, change_id: str, at_ms: int, per_customer: int) -> None:
+        self.change(change_id, at_ms, "SetLimit", ("tea", "", 0), per_customer=per_customer)
+
+    def rebook(self, change_id: str, index: int, **fields: Any) -> None:
+        bookings = self.recorded[change_id].bookings
+        bookings[index] = bookings[index]._replace(**fields)
 
     def violations(self) -> list[Violation]:
-        self.judge = judge = Judge(self.changes, self.recorded, self.rising, self.listings)
+        changes = sorted(self.changes.values(), key=lambda each: each.attempts[0].sent_ms)
+        self.judge = judge = Judge(changes, self.recorded, self.watched, self.listings)
         cases = [each for each in vars(self).values() if isinstance(each, Case)]
+        ending = Ending(self.levels, self.warehouses, self.purchases, self.parked, self.deadlocks)
         return [*(each for case in cases for each in judge.hear(case)),
-                *judge.conclude(self.levels, self.parked)]
+                *judge.conclude(ending), *judge.hear_probes(self.probes, ending)]

@@ -7,13 +7,15 @@ from pymysql.cursors import SSCursor  # type: ignore[import]
 
 from support.database import Database, database_name
 
-from .records import Level, Movement, Place
+from .records import Booking, Movement, Purchase, Record
 
 UNPAID, PAID, CONFIRMED = 1, 2, 7
 LOCKED = 1
 IS_OWED = "remind_at_ms IS NOT NULL"
 # Deductions and returns.
 IS_OF_AN_ORDER = "kind IN (3, 5)"
+KIND = ("ELT(kind, 'COUNT', 'ADJUSTMENT', 'DEDUCTION', 'REPAIR', 'RETURN', 'RECEIPT', 'TRANSFER',"
+        " 'REMOVAL', 'RULES', 'LIMIT')")
 
 
 class Tables:
@@ -39,18 +41,31 @@ class Tables:
         answers = zip(questions, self._database.query(f"SELECT {counts}")[0])
         return {question: count for question, count in answers if count}
 
-    def levels(self) -> dict[Place, Level]:
-        rows = self._rows(f"{self._stock}.levels", "sku, warehouse, on_hand, locked")
-        return {(sku, warehouse): Level(int(on_hand), int(locked))
-                for sku, warehouse, on_hand, locked in rows}
+    def purchases(self) -> dict[Purchase, int]:
+        rows = self._rows(f"{self._stock}.purchases", "sku, customer_id, since_ms, units")
+        return {Purchase(sku, customer_id, int(since_ms)): int(units)
+                for sku, customer_id, since_ms, units in rows}
 
-    def changes(self) -> dict[str, list[Movement]]:
-        """The counts and adjustments that are recorded as done, with their movements."""
-        done: dict[str, list[Movement]] = {
-            change_id: [] for change_id, in self._rows(f"{self._stock}.changes", "change_id")}
-        for change_id, movement in self._movements("change_id", f"NOT {IS_OF_AN_ORDER}"):
-            done.setdefault(change_id, []).append(movement)
+    def changes(self) -> dict[str, Record]:
+        """Those that are recorded as done, or have left anything in the history."""
+        done = {change_id: Record(int(at_ms), []) for change_id, at_ms in self._rows(
+            f"{self._stock}.changes", "change_id, recorded_at_ms")}
+        for change_id, kind, sku, warehouse, counterpart, *numbers in self._rows(
+                f"{self._stock}.movements WHERE NOT {IS_OF_AN_ORDER}",
+                f"change_id, {KIND}, sku, warehouse, counterpart, id, quantity, happened_at_ms,"
+                " delta, on_hand, recorded_at_ms"):
+            number, quantity, dated_ms, delta, on_hand, at_ms = map(int, numbers)
+            done.setdefault(change_id, Record(at_ms, [])).bookings.append(Booking(
+                number, kind, sku, warehouse, quantity, dated_ms, delta, on_hand, counterpart))
         return done
+
+    def deadlocks(self) -> int:
+        """Since the server started."""
+        return int(self._database.query("SHOW GLOBAL STATUS LIKE 'Innodb_deadlocks'")[0][1])
+
+    def was_last_deadlock_on_levels(self) -> bool:
+        status = self._database.query("SHOW ENGINE INNODB STATUS")[0][2]
+        return "`levels`" in status.partition("DETECTED DEADLOCK")[2].partition("\nTRANSACTIONS")[0]
 
     def owed_entries(self) -> Counter[str]:
         rows = self._rows(f"{self._order}.journal WHERE {IS_OWED}", "order_id")
@@ -62,13 +77,10 @@ class Tables:
 
     def order_movements(self) -> Iterator[tuple[str, Movement]]:
         """By order id, and then as they arrived."""
-        return self._movements("order_id", IS_OF_AN_ORDER)
-
-    def _movements(self, cause: str, condition: str) -> Iterator[tuple[str, Movement]]:
-        rows = self._rows(f"{self._stock}.movements WHERE {condition} ORDER BY {cause}, id",
-                          f"{cause}, sku, warehouse, quantity, happened_at_ms")
-        for cause_id, sku, warehouse, quantity, happened_at_ms in rows:
-            yield cause_id, Movement(sku, warehouse, int(quantity), int(happened_at_ms))
+        rows = self._rows(f"{self._stock}.movements WHERE {IS_OF_AN_ORDER} ORDER BY order_id, id",
+                          "order_id, sku, warehouse, quantity, happened_at_ms")
+        for order_id, sku, warehouse, quantity, happened_at_ms in rows:
+            yield order_id, Movement(sku, warehouse, int(quantity), int(happened_at_ms))
 
     def _rows(self, source: str, columns: str) -> Iterator[list[str]]:
         """Streams rows as one column each, since the driver is slow for every column."""

@@ -9,17 +9,18 @@ from typing import Any
 import pytest
 
 from .checker.lists import check_page
-from .checker.variety import KINDS, check_variety
+from .checker.variety import CALLS, KINDS, STOCK_KINDS, check_variety
 from .nemesis import Strike
 from .plan import Fault
 from .records import (
-    ABSENT, Allocation, Attempt, Case, Change, Event, Filter, Goods, Level, Line, Reading, Request,
-    Reservation, Ruling,
+    ABSENT, MISSPELT, Allocation, Attempt, Case, Change, Event, Filter, Goods, Level, Line, Offer,
+    Place, Reading, Request, Reservation, Ruling, Warehouse,
 )
 from .report import explain
 from .sound_world import (
-    CANCEL, CARD, GROWTH, MUG_EAST, MUG_WEST, PARCEL, POSTAGE, REMOVAL, RETURN, REVIVAL, TEA,
-    TEAS_HELD, TWO_TEAS, World, cancelled, change, grown, paid, revived,
+    ANNS_TEA, CANCEL, CARD, GROWTH, JAM_EAST, JAM_VAN, JAM_WEST, MUG_EAST, MUG_WEST, PARCEL,
+    POSTAGE, REMOVAL, RETURN, REVIVAL, TEA, TEAS_HELD, TWO_TEAS, Story, World, cancelled, grown,
+    paid, preorder, revived,
 )
 
 SHIP, OTHER_CARD = Request("Ship"), Request("Pay", "other")
@@ -90,6 +91,65 @@ def refuse_a_payment_again(world: World) -> None:
     tell(world.grown, OTHER_CARD, "ALREADY_PAID")
 
 
+def set_level(world: World, place: Place, **fields: int) -> None:
+    world.levels[place] = world.levels[place]._replace(**fields)
+
+
+def set_probe(world: World, index: int, **fields: Any) -> None:
+    world.probes[index] = world.probes[index]._replace(**fields)
+
+
+def count_tea(world: World, at_ms: int, units: int) -> None:
+    world.watched.remove("tea")
+    world.change("new", at_ms, "Count", (*TEA, units))
+
+
+def arrive_late(world: World, method: str) -> None:
+    """It is dated before the count, so a count leaves no entry, and goods one with no effect."""
+    world.change("old", 50, method, (*TEA, 7), dated_ms=5)
+    world.rebook("old", 0, delta=0)
+    if method == "Count":
+        world.recorded["old"].bookings.clear()
+
+
+def oversell_by_an_amend(world: World) -> None:
+    world.grown, world.revived = grown(620), revived(750)
+    world.change("second", 600, "Adjust", (*TEA, 1))
+    world.change("third", 700, "Adjust", (*TEA, 3))
+
+
+def keep_all_back(world: World, from_ms: int) -> None:
+    """The pre-order is sent at 2198, and recorded at 2200."""
+    world.change("keep", from_ms, "SetRules", (*JAM_EAST, 0), keep_back=9)
+    world.change("sell", 2250, "SetRules", (*JAM_EAST, 0), keep_back=1)
+
+
+def close_the_east(world: World, from_ms: int, to_ms: int) -> None:
+    world.change("shut", from_ms, "SetWarehouse", ("", "east", 0), not_for_sale=True)
+    world.change("open", to_ms, "SetWarehouse", ("", "east", 0), not_for_sale=False)
+
+
+def limit_anew(world: World, at_ms: int, per_customer: int, counted: int) -> None:
+    """The order `grown` locks one tea between 748 and 750, and one between 768 and 770."""
+    world.limit("lift", 720, 0)
+    world.limit("anew", at_ms, per_customer)
+    world.purchases[ANNS_TEA._replace(since_ms=at_ms)] = counted
+    room = per_customer - counted
+    set_probe(world, 2, offer=Offer("tea", 0, 0, per_customer),
+              one_more="OUT_OF_STOCK" if room else "LIMIT_REACHED")
+
+
+def repeat_the_rules(world: World, keep_back: int) -> None:
+    world.change("again", 2150, "SetRules", (*JAM_EAST, 0), keep_back=keep_back)
+    world.recorded["again"].bookings.clear()
+
+
+def refuse(world: World, change_id: str, outcome: str) -> None:
+    """Before the call that succeeded."""
+    attempts = world.changes[change_id].attempts
+    attempts.append(attempts[0]._replace(outcome=outcome))
+
+
 Plant = Callable[[World], object]
 
 # For each check, by name.
@@ -110,6 +170,7 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "a reused id is OK": lambda w: tell(w.changed, RETURN._replace(text="other"), "OK", 7),
         "it revives after a Cancel": lambda w: tell(w.revived, CANCEL, "OK", 3, at_ms=672),
         "a receipt is gone": lambda w: w.recorded.pop("receipt"),
+        "a transfer is gone": lambda w: w.recorded.pop("load"),
     },
     "stale-answer": {"time runs back": lambda w: tell(w.shipped, CARD, "OK", 2)},
     "applied-twice": {
@@ -131,7 +192,10 @@ PLANTS: dict[str, dict[str, Plant]] = {
             lambda w: tell(w.changed, CARD, "ALREADY_PAID", at_ms=1012),
         "a refused revival revives": lambda w: tell(w.revived, REVIVAL, "ORDER_EXPIRED", at_ms=672),
         "an Adjust": lambda w: retell(w.receipt, 0, "BELOW_ZERO"),
-        "a change from nobody": lambda w: w.recorded.update(ghost=[]),
+        "a Transfer": lambda w: retell(w.transfer, 0, "NOT_AVAILABLE"),
+        "a Remove": lambda w: retell(w.removal, 0, "NOT_EMPTY"),
+        "a misspelt warehouse": lambda w: w.change("typo", 3000, "Receive", ("jam", MISSPELT, 1)),
+        "a change from nobody": lambda w: w.recorded.update(ghost=w.recorded["close"]),
         "a change id used twice": lambda w: w.receipt.impostors.append(w.receipt.attempts[0]),
     },
     "false-refusal": {
@@ -159,6 +223,9 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "a new id conflicts": lambda w: tell(w.paid, GROWTH, "ALREADY_EXISTS"),
         "an error": lambda w: tell(w.paid, SHIP, "INTERNAL"),
         "a count fails": lambda w: retell(w.count, 0, "INTERNAL"),
+        "a transfer is aborted": lambda w: refuse(w, "load", "ABORTED"),
+        "mugs have no limit": lambda w: tell(w.paid, GROWTH, "LIMIT_REACHED"),
+        "it has a customer": lambda w: tell(w.orphan, TWO_TEAS, "CUSTOMER_REQUIRED"),
     },
     "unapproved": {
         "a Submit": lambda w: w.paid.rulings.pop(0),
@@ -261,14 +328,75 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "before its shipment": lambda w: set_movement(w.changed, 1, happened_at_ms=1001),
     },
     "wrong-movement": {
-        "twice": lambda w: w.recorded["receipt"].extend(w.receipt.rows),
-        "never": lambda w: w.recorded["receipt"].clear(),
-        "another": lambda w: w.recorded.update(count=w.receipt.rows),
+        "twice": lambda w: w.recorded["receipt"].bookings.extend(w.recorded["receipt"].bookings),
+        "never": lambda w: w.recorded["receipt"].bookings.clear(),
+        "another": lambda w: w.recorded.update(count=w.recorded["receipt"]),
+        "another kind": lambda w: w.rebook("arrival", 0, kind="ADJUSTMENT"),
+        "a receipt has no effect": lambda w: w.rebook("arrival", 0, delta=0),
+        "half a count": lambda w: w.recorded["mugs"].bookings.pop(),
+        "new rules leave no entry": lambda w: repeat_the_rules(w, 2),
+        "a removal leaves none": lambda w: w.recorded["remove"].bookings.clear(),
+        "a limit leaves none": lambda w: w.recorded["higher"].bookings.clear(),
     },
+    "broken-transfer": {
+        "one side only": lambda w: w.recorded["load"].bookings.pop(),
+        "twice": lambda w: w.recorded["load"].bookings.extend(w.recorded["load"].bookings),
+        "fewer arrive": lambda w: w.rebook("load", 1, quantity=3, delta=3),
+        "the sides have two dates": lambda w: w.rebook("load", 1, happened_at_ms=2401),
+        "another counterpart": lambda w: w.rebook("load", 0, counterpart="west"),
+        "a count had seen it arrive": lambda w: w.rebook("unload", 1, delta=4),
+        "no count had seen it leave": lambda w: w.rebook("unload", 0, delta=0),
+    },
+    "took-locked": {
+        "a transfer": lambda w: w.change("load", 2400, "Transfer", (*JAM_EAST, -6), (*JAM_VAN, 6)),
+        "a removal": lambda w: w.change("early", 2250, "Remove", (*JAM_EAST, 0)),
+    },
+    "wrong-removal": {
+        "it was not empty": lambda w: w.rebook("remove", 0, on_hand=1),
+        "it is still there": lambda w: w.levels.update({JAM_VAN: Level(0, 0)}),
+        "it is not made again": lambda w: w.change("new", 2900, "SetRules", (*JAM_VAN, 0)),
+    },
+    "wrong-rules": {
+        "an arrival leaves incoming": lambda w: set_level(w, JAM_EAST, incoming=9),
+        "a rule is lost": lambda w: set_level(w, JAM_EAST, keep_back=0),
+        "a warehouse sells again": lambda w: w.warehouses.update(van=Warehouse()),
+    },
+    "not-for-sale": {
+        "it never sold": lambda w: setattr(w, "preorder", preorder(2450, 3, JAM_VAN)),
+        "for a moment only": lambda w: close_the_east(w, 2196, 2201),
+    },
+    "over-limit": {
+        "by a Submit": lambda w: w.limit("limit", 20, 3),
+        "by a revival": lambda w: w.limit("higher", 690, 8),
+        "by an Amend": lambda w: w.limit("higher", 610, 7),
+        "for a moment only": lambda w: setattr(w, "cancelled", cancelled(520)),
+        "a new limit": lambda w: limit_anew(w, 740, 1, 1),
+        "with no customer": lambda w: setattr(
+            w, "paid", Story("paid", 500, TWO_TEAS._replace(customer_id="")).case),
+    },
+    "wrong-purchases": {
+        "freed units count": lambda w: w.purchases.update({ANNS_TEA: 10}),
+        "shipped units do not": lambda w: w.purchases.update({ANNS_TEA: 6}),
+        "nothing is stored": lambda w: w.purchases.clear(),
+        "another customer's": lambda w: w.purchases.update({ANNS_TEA._replace(customer_id="b"): 1}),
+        "a new limit keeps the count": lambda w: limit_anew(w, 740, 9, 8),
+    },
+    "wrong-availability": {
+        "a level's sellable": lambda w: set_level(w, JAM_EAST, sellable=2),
+        "it offers too few": lambda w: set_probe(w, 1, offer=Offer("jam", 3, 3)),
+        "a pre-order is on the shelf": lambda w: set_probe(w, 0, offer=Offer("jam", 1, 1)),
+        "it ignores the warehouse": lambda w: set_probe(w, 0, offer=Offer("jam", 5, 4)),
+        "one more is taken": lambda w: set_probe(w, 1, one_more="OK"),
+        "so many are refused": lambda w: set_probe(w, 1, exact="OUT_OF_STOCK"),
+        "it ignores the customer": lambda w: set_probe(w, 2, customer_id="bob"),
+    },
+    "deadlock": {"one": lambda w: setattr(w, "deadlocks", 1)},
     "wrong-on-hand": {
         "deducted twice": lambda w: w.levels.update({TEA: Level(4, 6)}),
         "a return is lost": lambda w: w.levels.update({MUG_WEST: Level(6, 0)}),
-        "a count is ignored": lambda w: w.record(change("new", "Count", 9, 350)),
+        "a count is ignored": lambda w: count_tea(w, 350, 9),
+        "a transfer makes units": lambda w: set_level(w, JAM_WEST, on_hand=8),
+        "a transfer loses units": lambda w: set_level(w, JAM_EAST, on_hand=0),
     },
     "wrong-locked": {
         "released twice": lambda w: w.levels.update({TEA: Level(6, 4)}),
@@ -278,10 +406,11 @@ PLANTS: dict[str, dict[str, Plant]] = {
     "oversold": {
         "before a receipt": lambda w: setattr(w, "paid", paid(350)),
         "for a moment only": lambda w: setattr(w, "cancelled", cancelled(205)),
-        "by an Amend": lambda w: vars(w).update(
-            grown=grown(620), revived=revived(750),
-            changes=[*w.changes[:3], change("second", "Adjust", 1, 600),
-                     change("third", "Adjust", 3, 700)]),
+        "by an Amend": oversell_by_an_amend,
+        "what is kept back": lambda w: setattr(w, "preorder", preorder(2200, 9)),
+        "a pre-order, again when it arrives": lambda w: setattr(w, "preorder", preorder(2350, 9)),
+        "what has been moved away": lambda w: setattr(w, "preorder", preorder(2450, 5)),
+        "by rules that have gone": lambda w: keep_all_back(w, 2197),
         "by a revival": lambda w: setattr(w, "revived", revived(75)),
     },
     "wrong-list": {
@@ -310,10 +439,21 @@ HARMLESS: dict[str, Plant] = {
     "a read saw a version that was undone": lambda w: w.paid.readings.append(
         Reading(900, (*w.paid.history, w.shipped.history[2]))),
     "an unknown receipt applied": lambda w: retell(w.receipt, 0, "NO_REPLY"),
-    "a count is stale": lambda w: w.record(change("old", "Count", 50, 5)),
-    "a count saw the shipment": lambda w: w.record(change("new", "Count", 0, 350)),
-    "a count shares its time": lambda w: w.record(change("new", "Count", 2, 320)),
-    "a count saw the receipt": lambda w: w.record(change("old", "Adjust", 7, 5)),
+    "a count is stale": lambda w: arrive_late(w, "Count"),
+    "a count saw the shipment": lambda w: count_tea(w, 350, 0),
+    "a count shares its time": lambda w: count_tea(w, 320, 2),
+    "a count saw the receipt": lambda w: arrive_late(w, "Adjust"),
+    "an unknown transfer applied": lambda w: retell(w.transfer, 0, "NO_REPLY"),
+    "a refused transfer is tried again": lambda w: refuse(w, "load", "NOT_AVAILABLE"),
+    "rules stay as they are": lambda w: repeat_the_rules(w, 1),
+    "rules race a lock": lambda w: keep_all_back(w, 2199),
+    "a warehouse closes during a lock": lambda w: close_the_east(w, 2197, 2250),
+    "a warehouse opens during a lock": lambda w: close_the_east(w, 2150, 2200),
+    "a limit is reached": lambda w: tell(w.orphan, TWO_TEAS, "LIMIT_REACHED"),
+    "a limit falls below what is held": lambda w: w.limit("lower", 550, 1),
+    "a new limit starts from zero": lambda w: limit_anew(w, 740, 2, 2),
+    "a lock races a new limit, and counts": lambda w: limit_anew(w, 748, 2, 2),
+    "a lock races a new limit, and does not": lambda w: limit_anew(w, 748, 1, 1),
 }
 
 
@@ -333,16 +473,20 @@ def test_a_sound_history_passes(plant: Plant) -> None:
 
 def test_every_check_has_a_plant() -> None:
     source = "".join(path.read_text() for path in Path(__file__).parent.glob("checker/*.py"))
-    checks = set(re.findall(r'(?:yield |Violation\(|[\[(]\()"([a-z]+(?:-[a-z]+)*)", ', source))
+    checks = set(re.findall(
+        r'(?:yield |return |Violation\(\s*|[\[(]\()"([a-z]+(?:-[a-z]+)*)"(?:, | if )', source))
     assert checks == {*PLANTS, "untried"}
 
 
 def test_a_kind_of_change_that_never_succeeded_fails_the_run() -> None:
     (world := World()).violations()
-    [violation] = check_variety(world.judge.applied_kinds)
+    [violation] = check_variety(world.judge.applied_kinds, Counter(CALLS[:-1]))
     assert violation.detail.endswith(
-        ": growth with removal, removal of the rest, return to elsewhere, further payment")
-    assert not list(check_variety(Counter(name for kinds in KINDS.values() for name in kinds)))
+        ": growth with removal, removal of the rest, return to elsewhere, further payment, "
+        "receipt of several SKUs, transfer of several SKUs, new level after a removal, "
+        "sale from a warehouse that closes, offer bought up to a limit, Amend LIMIT_REACHED")
+    every_kind = Counter([*(name for kinds in KINDS.values() for name in kinds), *STOCK_KINDS])
+    assert not list(check_variety(every_kind, Counter(CALLS)))
 
 
 def test_a_page_must_pass_its_filter_and_have_the_newest_first() -> None:

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import time
 from collections import Counter
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import closing, contextmanager
 from random import Random
 from typing import Any
@@ -13,25 +13,29 @@ from support.broker import DELAY_QUEUE, PARKED_QUEUE, Broker
 from support.client import ORDER_SERVICE, STOCK_SERVICE
 from support.waiting import now_ms
 
-from . import catalog, clerk, crowd, plan, report
+from . import catalog, clerk, crowd, plan, probes, report
 from .auditor import Auditor
+from .bookkeeper import Bookkeeper
 from .caller import Caller
-from .checker.variety import check_variety
+from .checker.judge import Judge
+from .checker.variety import check_variety, missing_calls
 from .cluster import SERVERS, Cluster
 from .event_tap import EventTap
 from .final_state import FinalState
 from .hook import Hook
 from .logbook import Logbook
 from .keeper import Keeper
+from .manager import Manager
 from .nemesis import Nemesis
 from .options import Options
-from .records import Violation, order_id
+from .records import Ending, Violation, order_id
 from .shopper import Shopper
 from .tables import Tables
 from .verdict import Verdict
 from .visit import Visit
 
 KEEPERS = 16
+PROBED_FANS = 10
 POLL_S = 0.25
 PROGRESS_S = 10
 # With no new order, or no fall in the backlog, for this long, the system is stuck.
@@ -78,12 +82,15 @@ class Trial:
         for server in SERVERS:
             self._cluster.require_server(server)
         orders, stock = self._callers(Counter())
-        await _alongside(self._conclude(FinalState(orders, stock, self._tables, self.logbook), tap),
-                         orders.keep_connected(), stock.keep_connected())
+        await _alongside(
+            self._conclude(orders, stock, tap), orders.keep_connected(), stock.keep_connected())
 
-    async def _conclude(self, final: FinalState, tap: EventTap) -> None:
+    async def _conclude(self, orders: Caller, stock: Caller, tap: EventTap) -> None:
+        final, dice = FinalState(orders, stock, self._tables, self.logbook), self._dice("probes")
         with self._phase("settling"):
             await self._settle(final)
+            deadlocks = await asyncio.wait_for(probes.count_deadlocks(
+                Bookkeeper(stock, self.logbook, dice), self._tables, dice), STUCK_S)
         with self._phase("restarting"):
             # A call that its client gave up may land late. Only a restart rules that out.
             await self._cluster.stop_all()
@@ -92,7 +99,15 @@ class Trial:
                 await self._settle(final)
             await asyncio.to_thread(tap.drain)
         with self._phase("checking"):
-            await self._check(final)
+            ending = await final.ending(self._depth(PARKED_QUEUE), deadlocks)
+            judge = await self._check(final, ending)
+        with self._phase("buying up"):
+            # It comes last, since its orders are in no logbook.
+            fans = sorted({each.customer_id for each in ending.purchases})[-PROBED_FANS:]
+            bought = await probes.buy_up(orders, stock, ["newcomer", *fans], dice)
+            self.verdict.add(judge.hear_probes(bought, ending))
+            if not self.is_cut_short:
+                self.verdict.add(check_variety(judge.applied_kinds, self.logbook.calls))
             await self._cluster.stop_all()
 
     def _callers(self, tally: Counter[tuple[str, str]]) -> tuple[Caller, Caller]:
@@ -104,28 +119,31 @@ class Trial:
         async def shop(number: int) -> None:
             dice = self._dice(f"shopper {number}")
             while await self._crowd.admits(number):
-                visit = Visit(order_id(next(numbers)), orders, self.logbook, dice, self._crowd)
-                await Shopper(visit, baskets, dice).shop()
+                order_number = next(numbers)
+                visit = Visit(order_id(order_number), orders, self.logbook, dice, self._crowd)
+                await Shopper(visit, baskets, dice).shop(order_number)
 
         async def browse() -> None:
             dice = self._dice("clerk")
             while not self._crowd.is_dismissed:
                 self.verdict.add(await clerk.browse(orders, dice))
 
-        async def keep() -> None:
+        async def repeat(work: Callable[[], Awaitable[None]]) -> None:
             while not self._crowd.is_dismissed:
-                await keeper.work()
+                await work()
 
         numbers = itertools.count()
         baskets = catalog.baskets(self._dice("baskets"))
-        keeper = Keeper(stock, self.logbook, self._dice("keeper"))
-        await asyncio.wait_for(keeper.open_shop(), STUCK_S)
+        books = Bookkeeper(stock, self.logbook, self._dice("bookkeeper"))
+        keeper, manager = Keeper(books, self._dice("keeper")), Manager(books, self._dice("manager"))
+        await asyncio.wait_for(manager.open_shop(), STUCK_S)
         self._began = time.monotonic()
         async with asyncio.timeout(None) as deadline, asyncio.TaskGroup() as tasks:
             for number in range(crowd.MOST):
                 tasks.create_task(shop(number))
-            for _ in range(KEEPERS):
-                tasks.create_task(keep())
+            for work in (*[keeper.work] * KEEPERS, manager.open_and_close_outlet,
+                         manager.change_a_limit):
+                tasks.create_task(repeat(work))
             tasks.create_task(browse())
             tasks.create_task(self._crowd.regulate())
             tasks.create_task(self.nemesis.rage(self._faults_due, lambda: self._crowd.is_dismissed))
@@ -159,9 +177,9 @@ class Trial:
             self.verdict.add([Violation("stuck", "the run", "no order was acknowledged")])
 
     def _untried(self) -> list[str]:
-        """A run must not pass for want of a fault or an audit."""
+        """A run must not pass for want of a fault, an audit or a refusal."""
         audit = [] if self.auditor.has_judged_faults else ["an audit"]
-        return sorted(self.nemesis.untried_kinds) + audit
+        return sorted(self.nemesis.untried_kinds) + audit + missing_calls(self.logbook.calls)
 
     async def _settle(self, final: FinalState) -> None:
         least: dict[str, int] = {}
@@ -181,15 +199,13 @@ class Trial:
             # The question costs in proportion to the backlog.
             await asyncio.sleep(POLL_S + min(sum(backlog.values()) / 20_000, 5))
 
-    async def _check(self, final: FinalState) -> None:
+    async def _check(self, final: FinalState, ending: Ending) -> Judge:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.auditor.audit_at_rest())
-            await self.verdict.reach(
-                final, self.logbook.changes, self._tables, self._depth(PARKED_QUEUE))
-            if not self.is_cut_short:
-                self.verdict.add(check_variety(self.verdict.applied_kinds))
+            judge = await self.verdict.reach(final, self.logbook.changes, self._tables, ending)
             print(f"Checked {self.verdict.states.total():,} ids: "
                   f"{self.verdict.counts.total():,} violations")
+        return judge
 
     async def _backlog(self, final: FinalState) -> dict[str, int]:
         backlog = await asyncio.to_thread(self._tables.backlog)

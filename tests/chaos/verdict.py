@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from .catalog import SCARCE, WAREHOUSES
+from .catalog import WAREHOUSES, WATCHED
 from .checker.judge import Judge
 from .final_state import FinalState
-from .records import ORDER_PREFIX, Case, Change, Filter, Violation
+from .records import ORDER_PREFIX, Case, Change, Ending, Filter, Violation
 from .tables import Tables
 
 EXAMPLES_PER_CHECK = 2
@@ -29,19 +29,20 @@ class Verdict:
                     self.cases[case.order_id] = case
 
     async def reach(
-        self, final: FinalState, changes: list[Change], tables: Tables, parked: int
-    ) -> None:
+        self, final: FinalState, changes: list[Change], tables: Tables, ending: Ending
+    ) -> Judge:
         listings = {each: await final.listed(each) for each in _filters(await final.load())}
-        judge = Judge(changes, tables.changes(), SCARCE, listings)
+        judge = Judge(changes, tables.changes(), WATCHED, listings)
         async for case in final.cases():
             self.add(judge.hear(case), case)
             self.states[case.order.state or "no row"] += 1
-        self.add(judge.conclude(tables.levels(), parked))
+        self.add(judge.conclude(ending))
         self.applied_kinds = judge.applied_kinds
         # Overselling shows only at the end, when its order has gone by.
         for each in self.examples:
             if each.subject.startswith(ORDER_PREFIX) and each.subject not in self.cases:
                 self.cases[each.subject] = await final.case(each.subject)
+        return judge
 
 
 def _filters(created_ms: list[int]) -> list[Filter]:

@@ -93,6 +93,8 @@ class Wishes:
 
     def _addition(self, order: Snapshot) -> Line:
         dice, roll = self._dice, self._dice.random()
+        if order.customer_id.startswith(catalog.FAN_PREFIX) and dice.random() < 0.7:
+            return catalog.limited_line(dice)
         if roll < 0.2:
             return dice.choice((catalog.postage, catalog.discount))(dice)
         line = catalog.stocked_line(dice)

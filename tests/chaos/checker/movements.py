@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..records import Case, Finding, Movement, Place
 from .allocations import departures
+from .claims import first_asked_ms
 from .life import Step
 from .units import by_sku, open_units, rise
 
@@ -52,9 +53,7 @@ def units_moved(case: Case, steps: list[Step]) -> Iterator[Unit]:
         elif growth := +by_sku(rise(open_units(before), open_units(after))):
             if before.state == "EXPIRED":
                 locked.clear()
-            # An earlier call under the same id may have locked the goods.
-            sent_ms = min((each.sent_ms for each in case.attempts
-                           if each.request.key == request.key), default=0)
+            sent_ms = first_asked_ms(case, request)
             locked_ms = entry.at_ms
             for sku, count in growth.items():
                 locked[sku] += [sent_ms] * count

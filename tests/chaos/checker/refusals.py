@@ -1,6 +1,6 @@
 """A refusal must have been true at some moment of its call, and a lasting one must last."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..records import ABSENT, Attempt, Case, Finding, Snapshot
 from .answers import is_same_change
@@ -17,7 +17,7 @@ LASTING = {
 }
 
 
-def check_refusals(case: Case, steps: list[Step]) -> Iterator[Finding]:
+def check_refusals(case: Case, steps: list[Step], limited: Collection[str]) -> Iterator[Finding]:
     for attempt in case.attempts:
         if attempt.may_have_applied:
             continue
@@ -31,11 +31,13 @@ def check_refusals(case: Case, steps: list[Step]) -> Iterator[Finding]:
         is_repeat = taken and taken.after.version <= newest_acknowledged(case, attempt.sent_ms)
         if is_repeat and (request.key or request.method == "Submit"):
             yield "false-refusal", f"{told}, although it had been applied"
-        elif not _is_justified(attempt, case, steps):
+        elif not _is_justified(attempt, case, steps, limited):
             yield "false-refusal", told
 
 
-def _is_justified(attempt: Attempt, case: Case, steps: list[Step]) -> bool:
+def _is_justified(
+    attempt: Attempt, case: Case, steps: list[Step], limited: Collection[str]
+) -> bool:
     request, outcome = attempt.request, attempt.outcome
     namesakes = [each for each in case.attempts if each.request.key == request.key
                  and (request.key or each.request.method == request.method)]
@@ -44,6 +46,11 @@ def _is_justified(attempt: Attempt, case: Case, steps: list[Step]) -> bool:
             return any(each.request != request for each in namesakes)
         case "Submit", "OUT_OF_STOCK" | "UNKNOWN_SKU":
             return may_grow(request) and not newest_acknowledged(case, attempt.sent_ms)
+        case "Submit" | "Amend", "LIMIT_REACHED" | "CUSTOMER_REQUIRED":
+            customer_id = request.customer_id if request.method == "Submit" else (
+                case.order.customer_id)
+            return (bool(customer_id) == (outcome == "LIMIT_REACHED") and may_grow(request)
+                    and any(each.sku in limited for each in request.lines))
         case "Submit", "HOOK_REFUSED":
             return case.order.state == "ABORTED" and not all(
                 each.is_approved for each in case.rulings)
