@@ -111,6 +111,32 @@ static void note_arrival(struct level *level, int64_t units)
     level->has_had_arrival |= expected > 0;
 }
 
+static void note_count(struct level *level, int64_t delta)
+{
+    note_arrival(level, delta);
+    level->is_incoming_counted = level->rules[RULE_INCOMING] > 0;
+    level->count_fall = level->is_incoming_counted ? MAX(-delta, 0) : 0;
+}
+
+/* The count was short of these units, which had already shipped. If it did not fall by as many,
+ * then others had arrived. */
+static void note_late_deduction(struct level *level, int64_t units)
+{
+    int64_t explained = MIN(units, level->count_fall);
+    level->count_fall -= explained;
+    if (level->is_incoming_counted)
+        note_arrival(level, units - explained);
+}
+
+static void set_all_rules(struct level *level, const int64_t *rules)
+{
+    if (rules[RULE_INCOMING] != level->rules[RULE_INCOMING]) {
+        level->is_incoming_counted = false;
+        level->count_fall = 0;
+    }
+    memcpy(level->rules, rules, sizeof level->rules);
+}
+
 bool level_apply(struct books *books, struct level *level, struct level_change change)
 {
     int64_t delta = 0;
@@ -120,15 +146,19 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
             return false;
         level->counted_at_ms = change.happened_at_ms;
         delta = change.quantity + change.extra - level->on_hand;
-        note_arrival(level, delta);
+        note_count(level, delta);
         break;
     case MOVEMENT_ADJUSTMENT:
     case MOVEMENT_RECEIPT:
     case MOVEMENT_TRANSFER:
         /* Even if a count has seen them: it may not have risen, since other goods had left. */
         note_arrival(level, change.quantity);
-        G_GNUC_FALLTHROUGH;
+        delta = level_effect(level, change.quantity, change.happened_at_ms);
+        break;
     case MOVEMENT_DEDUCTION:
+        delta = level_effect(level, change.quantity, change.happened_at_ms);
+        note_late_deduction(level, delta - change.quantity);
+        break;
     case MOVEMENT_RETURN:
         delta = level_effect(level, change.quantity, change.happened_at_ms);
         break;
@@ -138,11 +168,11 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
         break;
     case MOVEMENT_REMOVAL:
         g_assert(level->on_hand == 0 && level->locked == 0);
-        memset(level->rules, 0, sizeof level->rules);
+        set_all_rules(level, (const int64_t[RULE_COUNT]){0});
         level->has_had_arrival = false;
         break;
     case MOVEMENT_RULES:
-        memcpy(level->rules, change.rules, sizeof level->rules);
+        set_all_rules(level, change.rules);
         break;
     default:
         g_assert(change.kind == MOVEMENT_NONE && change.quantity == 0 && change.extra == 0);

@@ -47,7 +47,7 @@ static void join(struct replaying *replaying, const char *name)
             reservation->holds[i].allocations.count = 0;
 }
 
-/* Backordered and counted units are the first to be freed, and the last to ship. */
+/* Counted units are the first to be freed, and the last to ship. */
 static void unlock_part(struct replaying *replaying, struct allocation *held, int64_t units,
                         enum move_kind kind)
 {
@@ -58,10 +58,34 @@ static void unlock_part(struct replaying *replaying, struct allocation *held, in
         booking->uncounted = held->counted;
         booking->uncounted.units = MIN(held->counted.units, units);
         held->counted.units -= booking->uncounted.units;
-        held->backordered -= MIN(held->backordered, units);
     }
     held->counted.units = MIN(held->counted.units, held->quantity);
-    held->backordered = MIN(held->backordered, held->quantity);
+}
+
+/* NULL if the hold is not the order's own, or has nothing at the move's level. */
+static struct allocation *held_for(const struct hold *hold, const struct move *move)
+{
+    return hold->state == HOLD_JOINED
+               ? allocations_find(hold->allocations, move->sku, move->warehouse)
+               : NULL;
+}
+
+/* As the order does it, whichever holds they were in: backordered units too are the first to be
+ * freed, and the last to ship. */
+static void recount_backordered(const struct reservation *reservation, const struct move *move)
+{
+    int64_t left = move->kind == MOVE_FREE ? -move->quantity : 0;
+    for (size_t i = 0; i < reservation->hold_count; i++) {
+        const struct allocation *held = held_for(&reservation->holds[i], move);
+        left += held ? held->backordered : 0;
+    }
+    for (size_t i = reservation->hold_count; i-- > 0;) {
+        struct allocation *held = held_for(&reservation->holds[i], move);
+        if (held) {
+            held->backordered = CLAMP(left, 0, held->quantity);
+            left -= held->backordered;
+        }
+    }
 }
 
 /* Takes a move's units off the order's holds. A shipment uses the oldest first, and
@@ -73,10 +97,7 @@ static void take_held(struct replaying *replaying, const struct move *move, int6
     for (size_t i = 0; i < reservation->hold_count && taken < move->quantity; i++) {
         const struct hold *hold =
             &reservation->holds[move->kind == MOVE_SHIP ? i : reservation->hold_count - 1 - i];
-        struct allocation *held =
-            hold->state == HOLD_JOINED
-                ? allocations_find(hold->allocations, move->sku, move->warehouse)
-                : NULL;
+        struct allocation *held = held_for(hold, move);
         if (!held || held->quantity == 0)
             continue;
         int64_t units = MIN(held->quantity, move->quantity - taken);
@@ -85,6 +106,7 @@ static void take_held(struct replaying *replaying, const struct move *move, int6
         if (move->kind == MOVE_SHIP)
             *not_before_ms = MAX(*not_before_ms, hold->locked_at_ms);
     }
+    recount_backordered(reservation, move);
     replaying->is_contradicted |= taken < move->quantity;
 }
 

@@ -32,7 +32,7 @@ static bool verify(struct batch *batch)
     reply.faults = ARENA_ARRAY(batch->arena, Ls__LevelFault *, page.items->len);
     for (unsigned i = 0; i < page.items->len; i++) {
         const struct evidence *each = page.items->pdata[i];
-        reply.checked += !each->level.is_removed;
+        reply.checked += *each->level.warehouse && level_exists(&each->level);
         if (each->is_damaged || each->level.locked != each->reserved ||
             each->level.on_hand != each->history_on_hand)
             reply.faults[reply.n_faults++] = describe_fault(batch->arena, each);
@@ -91,6 +91,9 @@ static bool repair(struct batch *batch)
 
     Ls__RepairResponse reply = LS__REPAIR_RESPONSE__INIT;
     reply.changed = correction.extra != 0 || correction.locked != 0;
+    if (!reply.changed && evidence.level.is_removed)
+        return status_set(batch->status, CODE_NOT_FOUND, "the level of %s in %s has been removed",
+                          request->sku, warehouse);
     if (reply.changed && !correct(batch->db, &evidence, correction))
         return false;
     reply.level = level_to_wire(batch->arena, &evidence.level);

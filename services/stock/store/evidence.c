@@ -33,11 +33,13 @@
     " AND m.kind = 3 AND m.happened_at_ms < l.counted_at_ms"                                       \
     " AND m.id > COALESCE((" RECORDED_BEFORE_COUNT "), 0) AND r.locked_at_ms >= l.counted_at_ms"
 
+/* A SKU's limit has no evidence, and is read only to see that it can be. */
+#define COLUMN(sql) ", IF(" IS_A_LEVEL ", (" sql "), 0)"
 /* One statement, because under READ COMMITTED that is what shares a snapshot. */
 #define SELECT_EVIDENCE                                                                            \
-    "SELECT " LEVEL_COLUMNS ", (" RESERVED "), (" COUNTED "),"                                     \
-    " (" MOVED_SINCE "), (" MISDATED "), (SELECT m.id" LAST_ENTRY "),"                             \
-    " (SELECT m.on_hand" LAST_ENTRY ") FROM levels l FORCE INDEX (PRIMARY)"
+    "SELECT " LEVEL_COLUMNS COLUMN(RESERVED) COLUMN(COUNTED) COLUMN(MOVED_SINCE) COLUMN(MISDATED)  \
+        COLUMN("SELECT m.id" LAST_ENTRY)                                                           \
+            COLUMN("SELECT m.on_hand" LAST_ENTRY) " FROM levels l FORCE INDEX (PRIMARY)"
 
 static struct evidence read_evidence(db *db, const struct bytes *row)
 {
@@ -58,7 +60,7 @@ bool store_list_evidence(db *db, struct page *page)
     struct db_value sku = DB_TEXT(page_key(page));
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   SELECT_EVIDENCE " WHERE (sku > ? OR (sku = ? AND warehouse > ?)) AND " IS_A_LEVEL
+                   SELECT_EVIDENCE " WHERE sku > ? OR (sku = ? AND warehouse > ?)"
                                    " ORDER BY sku, warehouse LIMIT ?",
                    DB_ARGS(sku, sku, DB_TEXT(page_subkey(page)), DB_INT(page->size))))
         return false;

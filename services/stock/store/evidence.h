@@ -22,7 +22,8 @@ struct evidence {
 
 /* These three take no lock, and each sees one moment. */
 
-/* Each item is a `struct evidence`. Removed levels are among them. */
+/* Each item is a `struct evidence`. Removed levels are among them, and so are limits, with an
+ * empty warehouse. */
 bool store_list_evidence(db *db, struct page *page);
 /* NOT_FOUND if there is no such level. */
 bool store_read_evidence(db *db, const char *sku, const char *warehouse, struct evidence *evidence);

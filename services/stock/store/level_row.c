@@ -12,7 +12,7 @@ static bool is_sound(const Ls__StoredTerms *terms)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (numbers[i] < 0 || numbers[i] > LIMIT_QUANTITY)
             return false;
-    return terms->base.n_unknown_fields == 0;
+    return terms->count_fall >= 0 && terms->base.n_unknown_fields == 0;
 }
 
 /* Those that are damaged read as none. */
@@ -41,6 +41,8 @@ bool level_from_row(db *db, const struct bytes *row, struct level *level)
         .is_stored = true,
         .is_removed = terms->is_removed,
         .has_had_arrival = terms->has_had_arrival,
+        .is_incoming_counted = terms->is_incoming_counted,
+        .count_fall = terms->count_fall,
         .not_for_sale = text_equal(row[6].data, "unsold"),
         .priority = db_int(row[6]),
         .rules = {terms->keep_back, terms->backorder_limit, terms->incoming, terms->low_at}};
@@ -64,6 +66,8 @@ struct bytes level_pack_terms(struct arena *arena, const struct level *level)
     terms.incoming = level->rules[RULE_INCOMING];
     terms.low_at = level->rules[RULE_LOW_AT];
     terms.has_had_arrival = level->has_had_arrival;
+    terms.is_incoming_counted = level->is_incoming_counted;
+    terms.count_fall = level->count_fall;
     terms.is_removed = level->is_removed;
     return stored_pack(arena, &terms.base);
 }
