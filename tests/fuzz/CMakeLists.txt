@@ -25,6 +25,7 @@ if(LOCKSTOCK_FUZZ)
   lockstock_sources(stock_rules ../../services/stock/rules)
   target_sources(fuzz-change PRIVATE ${order_rules} ${stock_rules}
     ../../services/order/requests.c ../../services/stock/validate.c)
+  target_sources(fuzz-request PRIVATE ../../services/stock/validate.c)
   set(gateway ${PROJECT_SOURCE_DIR}/services/gateway)
   target_sources(fuzz-http_headers PRIVATE ${gateway}/headers.c)
   target_sources(fuzz-http_target PRIVATE

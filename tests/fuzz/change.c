@@ -5,12 +5,13 @@
 #include "proto/contract/journal_codec.h"
 #include "proto/contract/limits.h"
 #include "services/order/requests.h"
+#include "services/stock/rules/customers.h"
 #include "services/stock/rules/locking.h"
 #include "services/stock/rules/replay.h"
 #include "services/stock/validate.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { MAX_REQUESTS = 16, STEP_MS = 100, PAY_WINDOW_MS = 1000 };
+enum { MAX_REQUESTS = 16, STEP_MS = 100, PAY_WINDOW_MS = 1000, LIMIT_OF_C = 6 };
 
 struct shop {
     struct books books;
@@ -107,6 +108,15 @@ static void require_agreement(const struct shop *shop)
     }
 }
 
+static void require_right_count(struct shop *shop)
+{
+    struct allocation own = allocations_sum(allocations_of_sku(shop->order.allocations, "c"));
+    int64_t units = order_is_live(shop->order.state) ? own.quantity : own.shipped;
+    if (own.quantity > 0)
+        g_assert(purchase_room(&shop->books, "c", shop->order.content.customer_id) ==
+                 LIMIT_OF_C - units);
+}
+
 static void try_settle(const struct shop *shop, const Ls__SettleRequest *request)
 {
     struct status status = {0};
@@ -174,9 +184,16 @@ static void fuzz(struct arena *arena, struct bytes input)
     struct document document;
     if (!document_open(&document, input, DOCUMENT_MAX_REQUEST_VALUES, &status))
         return;
-    struct level levels[] = {{"a", "x", 3}, {"a", "y", LIMIT_AMOUNT}, {"b", "x", 5}, {"b", "y"}};
+    struct level levels[] = {
+        {"a", "x", 3},
+        {"a", "y", LIMIT_AMOUNT},
+        {"b", "x", 5},
+        {"b", "y"},
+        {"c", "x", 2, .rules = {[RULE_KEEP_BACK] = 1, [RULE_BACKORDER_LIMIT] = 2}},
+        {"c", "y", 1, .priority = 1, .rules[RULE_INCOMING] = 3}};
     struct shop shop = {books_open(arena), order_absent("o")};
     shop.books.levels = (struct levels){levels, G_N_ELEMENTS(levels)};
+    limit_set(&shop.books, "c", LIMIT_OF_C, "");
     size_t count = document.root.type == MSGPACK_OBJECT_ARRAY ? document.root.via.array.size : 0;
     for (size_t i = 0; i < MIN(count, MAX_REQUESTS); i++) {
         struct request_envelope request;
@@ -184,6 +201,7 @@ static void fuzz(struct arena *arena, struct bytes input)
         if (envelope_read_request(&document.root.via.array.ptr[i], &request, &status))
             serve(&shop, &request);
         require_agreement(&shop);
+        require_right_count(&shop);
     }
     document_close(&document);
 }

@@ -1,8 +1,10 @@
-/* A request's envelope: what is accepted is within bounds, and reads the same once written. */
+/* A request's envelope: what is accepted is within bounds, and reads the same once written. The
+ * body of one to the stock service goes through its validator. */
 
 #include "lib/rpc/envelope.h"
 #include "lib/rpc/tokens.h"
 #include "lib/rpc/trace.h"
+#include "services/stock/validate.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_round_trip(const struct request_envelope *request)
@@ -26,6 +28,36 @@ static void check_round_trip(const struct request_envelope *request)
     encoder_close(&encoder);
 }
 
+static bool is_valid_for_stock(const char *method, const void *body, struct status *status)
+{
+    return (!text_equal(method, "Availability") || validate_availability(body, status)) &&
+           (!text_equal(method, "Count") || validate_count(body, status)) &&
+           (!text_equal(method, "Adjust") || validate_adjust(body, status)) &&
+           (!text_equal(method, "Receive") || validate_receive(body, status)) &&
+           (!text_equal(method, "Transfer") || validate_transfer(body, status)) &&
+           (!text_equal(method, "Remove") || validate_remove(body, status)) &&
+           (!text_equal(method, "SetRules") || validate_set_rules(body, status)) &&
+           (!text_equal(method, "SetLimit") || validate_set_limit(body, status)) &&
+           (!text_equal(method, "SetWarehouse") || validate_set_warehouse(body, status)) &&
+           (!text_equal(method, "Lock") || validate_lock(body, status));
+}
+
+static void check_stock_body(struct arena *arena, const struct request_envelope *request)
+{
+    const ProtobufCServiceDescriptor *service = &ls__stock_service__descriptor;
+    for (unsigned i = 0; request->body && i < service->n_methods; i++) {
+        const ProtobufCMethodDescriptor *method = &service->methods[i];
+        if (!bytes_equal(request->method,
+                         bytes_of(arena_printf(arena, "%s/%s", service->name, method->name))))
+            continue;
+        struct status status = {0};
+        const void *body =
+            decode_object(arena, method->input, request->body, DECODE_STRICT, &status);
+        if (!body || !is_valid_for_stock(method->name, body, &status))
+            check_refusal(&status);
+    }
+}
+
 static void check_request(struct arena *arena, const struct request_envelope *request)
 {
     g_assert(request->method.size > 0);
@@ -38,6 +70,7 @@ static void check_request(struct arena *arena, const struct request_envelope *re
                     bytes_equal(request->token, bytes_of("older"));
     g_assert(tokens_contain("new,older", request->token) == is_known);
     check_round_trip(request);
+    check_stock_body(arena, request);
 }
 
 static void fuzz(struct arena *arena, struct bytes input)
