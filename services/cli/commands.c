@@ -5,7 +5,8 @@
 #define EACH_COMMAND(X) \
     X(order_submit) X(order_get) X(order_history) X(order_list) X(order_pay) X(order_confirm) \
     X(order_amend) X(order_extend) X(order_cancel) X(order_ship) X(order_return) \
-    X(stock_import) X(stock_export) X(stock_explain) X(stock_get) X(stock_list) X(stock_count) \
+    X(stock_import) X(stock_receive) X(stock_rules) \
+    X(stock_export) X(stock_explain) X(stock_get) X(stock_list) X(stock_count) \
     X(stock_adjust) \
     X(stock_transfer) X(stock_remove) X(stock_limit) X(stock_availability) \
     X(stock_history) X(stock_reservations) X(warehouse_list) X(warehouse_set) \

@@ -2,7 +2,7 @@
 
 #include "services/cli/csv/number.h"
 
-enum { MAX_HEADER_LINE = 100, MAX_WIDTH = 2048, MAX_TITLE_SIZE = 256 };
+enum { MAX_HEADER_LINE = 100, MAX_WIDTH = 2048, MAX_TITLE_SIZE = 256, LONG_NAME_SIZE = 8 };
 
 /* What is left of a title to compare, which the caller frees. %, + and a currency's sign stay,
  * since they change what a column means. So does a title that is all decoration, such as "#". */
@@ -27,6 +27,52 @@ size_t sheet_find(const struct sheet *sheet, size_t from, const char *const *nam
         g_autofree char *key = fold(*names);
         for (size_t place = from; place < MIN(sheet->width, found); place++)
             if (text_equal(sheet->keys[place], key))
+                found = place;
+    }
+    return found;
+}
+
+bool sheet_has(const struct sheet *sheet, const char *const *names)
+{
+    return sheet_find(sheet, 0, names) != SHEET_ABSENT;
+}
+
+/* A slip adds, drops or changes a letter, or swaps two. */
+// NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as `slips`.
+static bool is_within(const char *text, const char *word, int slips)
+{
+    for (; *text && *text == *word; text++)
+        word++;
+    if (slips == 0 || (!*text && !*word))
+        return !*text && !*word;
+    bool has_both = *text && *word;
+    return (*text && is_within(text + 1, word, slips - 1)) ||
+           (*word && is_within(text, word + 1, slips - 1)) ||
+           (has_both && is_within(text + 1, word + 1, slips - 1)) ||
+           (has_both && text[0] == word[1] && text[1] == word[0] &&
+            is_within(text + 2, word + 2, slips - 1));
+}
+
+/* A long name may be misspelt in a longer title too, as in "bakorder limit". */
+static bool is_like(const char *key, const char *name)
+{
+    size_t size = strlen(name);
+    bool is_long = size >= LONG_NAME_SIZE;
+    bool is_alike = strstr(key, name) || is_within(key, name, is_long ? 2 : 1);
+    for (size_t cut = size - 1; is_long && !is_alike && cut <= size + 1; cut++) {
+        g_autofree char *start = g_strndup(key, cut);
+        is_alike = is_within(start, name, 1);
+    }
+    return is_alike;
+}
+
+size_t sheet_find_like(const struct sheet *sheet, const char *const *names)
+{
+    size_t found = SHEET_ABSENT;
+    for (; *names; names++) {
+        g_autofree char *key = fold(*names);
+        for (size_t place = 0; place < MIN(sheet->width, found); place++)
+            if (!sheet->is_taken[place] && is_like(sheet->keys[place], key))
                 found = place;
     }
     return found;
@@ -90,10 +136,12 @@ bool sheet_open(struct arena *arena, const struct source *source, sheet_test *te
                 const void *context, const char *wanted, struct sheet *sheet, struct status *status)
 {
     GPtrArray *pages = arena_list(arena);
+    *sheet = (struct sheet){0};
     if (!source_decode(arena, source, pages, status))
         return false;
     struct search search = {arena, test, context};
     const struct source_page *found = NULL;
+    struct sheet header = {0};
     bool is_named = source->sheet && *source->sheet;
     for (size_t i = 0; i < pages->len; i++) {
         const struct source_page *page = pages->pdata[i];
@@ -106,8 +154,9 @@ bool sheet_open(struct arena *arena, const struct source *source, sheet_test *te
                                   "both \"%s\" and \"%s\" could be read; choose with --sheet",
                                   found->sheet, page->sheet);
         found = page;
-        *sheet = candidate;
+        header = candidate;
     }
+    *sheet = found ? header : search.longest;
     if (found)
         return true;
     if (search.longest.width == 0 && is_named)
@@ -122,6 +171,13 @@ bool sheet_open(struct arena *arena, const struct source *source, sheet_test *te
 const char *sheet_cell(const struct sheet *sheet, size_t place)
 {
     return place < sheet->row.cells->len ? sheet->row.cells->pdata[place] : "";
+}
+
+bool sheet_is_one_of(const char *cell, const char *const *words)
+{
+    while (*words && g_ascii_strcasecmp(cell, *words) != 0)
+        words++;
+    return *words != NULL;
 }
 
 bool sheet_validate_row(const struct sheet *sheet, struct status *status)
@@ -167,7 +223,7 @@ bool sheet_validate_row(const struct sheet *sheet, struct status *status)
 static bool has_required(const void *columns, const struct sheet *sheet)
 {
     for (const struct sheet_column *column = columns; column->names; column++)
-        if (column->is_required && sheet_find(sheet, 0, column->names) == SHEET_ABSENT)
+        if (column->is_required && !sheet_has(sheet, column->names))
             return false;
     return true;
 }

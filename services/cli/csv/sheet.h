@@ -25,12 +25,17 @@ struct sheet {
 /* Says whether these titles are the wanted header. It may be asked about many rows. */
 typedef bool sheet_test(const void *context, const struct sheet *sheet);
 
-/* Finds the first header that passes `test`, or says that there is none that names `wanted`. */
+/* Finds the first header that passes `test`, or says that there is none that names `wanted`. Only
+ * after that failure does `sheet` have titles: those that were likeliest meant as the header. */
 bool sheet_open(struct arena *arena, const struct source *source, sheet_test *test,
                 const void *context, const char *wanted, struct sheet *sheet,
                 struct status *status);
 /* The first place from `from` on that has one of these names. `names` may be NULL. */
 size_t sheet_find(const struct sheet *sheet, size_t from, const char *const *names);
+bool sheet_has(const struct sheet *sheet, const char *const *names);
+/* The first column that is not read, and whose title holds one of these names, or is a slip of the
+ * fingers away from one. */
+size_t sheet_find_like(const struct sheet *sheet, const char *const *names);
 /* Finds a column in order to read it, and refuses a header that has two. `*place` may be absent.
  * The optional `flag` is how a user chooses one. */
 bool sheet_take(struct sheet *sheet, const char *const *names, const char *flag, size_t *place,
@@ -39,6 +44,8 @@ bool sheet_take(struct sheet *sheet, const char *const *names, const char *flag,
 bool sheet_validate_row(const struct sheet *sheet, struct status *status);
 /* Trimmed, and empty if absent. It lasts until the next row. */
 const char *sheet_cell(const struct sheet *sheet, size_t place);
+/* Whether a cell is one of these words, in any letter case. */
+bool sheet_is_one_of(const char *cell, const char *const *words);
 
 /* All of the above, for a file with fixed columns. NULL `names` end a table of them. */
 struct sheet_column {

@@ -3,52 +3,8 @@
 #include "services/cli/stock/import/import.h"
 #include "services/cli/view/output.h"
 
-enum {
-    /* Leaves room in an id for a dash and the number of a chunk. */
-    MAX_CHANGE_ID_SIZE = LIMIT_ID_SIZE - 8,
-    /* From here on an import is long enough to be killed halfway. */
-    MANY_LEVELS = 10000,
-};
-
-static bool list_warehouses(struct cli *cli, struct warehouses *warehouses)
-{
-    struct listing listing = {STOCK_METHOD("ListWarehouses"), "warehouses",
-                              json_build(&cli->arena, "{}")};
-    for (const json_t *row; (row = listing_next_row(cli, &listing));)
-        warehouses_add_stored(warehouses, member_text(row, "warehouse"));
-    return listing.is_complete;
-}
-
-static bool read_file(struct cli *cli, struct source *source, struct counts *counts)
-{
-    const json_t *given = cli->given;
-    const struct layout_flags flags = {
-        member_text(given, "sku_column"),       member_text(given, "quantity_column"),
-        member_text(given, "warehouse_column"), member_text(given, "warehouse"),
-        json_object_get(given, "sum"),          json_object_get(given, "counted_at_ms")};
-    const char *path = cli->operands[0];
-    const char *name = text_equal(path, "-") ? "standard input" : path;
-    struct warehouses warehouses = warehouses_new(&cli->arena);
-    if (!source_load(&cli->arena, path, SOURCE_MAX_MIB, source, &cli->status))
-        return status_prefix(&cli->status, "%s: ", name);
-    if (!list_warehouses(cli, &warehouses))
-        return false;
-    progress_show("Reading the file");
-    bool is_read = counts_read(&cli->arena, source, &flags, &warehouses, counts, &cli->status);
-    progress_clear();
-    if (is_read && counts->faults->len == 0)
-        return import_compare_levels(cli, &warehouses, counts);
-
-    cli->advice = "Nothing was imported. See lockstock stock import --help.";
-    if (!is_read)
-        return status_prefix(&cli->status, "%s: ", name);
-    for (size_t i = 0; i < counts->faults->len; i++)
-        output_note("%s: line %zu: %s", name, NOTE_AT(counts->faults, i)->line,
-                    NOTE_AT(counts->faults, i)->message);
-    cli->advice = "Nothing was imported.";
-    return status_invalid(&cli->status, "%s has %u bad row%s", name, counts->faults->len,
-                          counts->faults->len == 1 ? "" : "s");
-}
+/* From here on an import is long enough to be killed halfway. */
+enum { MANY_LEVELS = 10000 };
 
 /* The same counts with the same modification time are a rerun, which must store nothing. The hash
  * need not be strong, since the service refuses an id that had other counts. */
@@ -58,8 +14,8 @@ static const char *name_counts(struct arena *arena, const GArray *items)
     for (size_t i = 0; i < items->len; i++) {
         const struct count *count = COUNT_AT(items, i);
         const int64_t numbers[] = {count->on_hand, count->at_ms};
-        g_checksum_update(sum, (const guchar *)count->sku, (gssize)strlen(count->sku) + 1);
-        g_checksum_update(sum, (const guchar *)count->warehouse, -1);
+        g_checksum_update(sum, (const guchar *)count->row.sku, (gssize)strlen(count->row.sku) + 1);
+        g_checksum_update(sum, (const guchar *)count->row.warehouse, -1);
         g_checksum_update(sum, (const guchar *)numbers, sizeof numbers);
     }
     return arena_printf(arena, "file-%s", g_checksum_get_string(sum));
@@ -72,20 +28,22 @@ static bool choose_change_id(struct cli *cli, struct import *import)
         return status_invalid(&cli->status, "--change-id needs --counted-at with a fixed time, so "
                                             "that a rerun is the same count");
     if (*given)
-        import->change_id = given;
+        import->chunks.change_id = given;
     else if (import->origin == TIME_FILE)
-        import->change_id = name_counts(&cli->arena, import->counts.items);
+        import->chunks.change_id = name_counts(&cli->arena, import->counts.items);
     else
-        import->change_id = arena_adopt(&cli->arena, g_uuid_string_random(), g_free);
+        import->chunks.change_id = arena_adopt(&cli->arena, g_uuid_string_random(), g_free);
     return true;
 }
 
 static enum exit_status run(struct cli *cli)
 {
-    struct source source = {.encoding = member_text(cli->given, "encoding"),
-                            .sheet = member_text(cli->given, "sheet")};
-    struct import import = {.is_dry_run = json_object_get(cli->given, "dry_run")};
-    if (!read_file(cli, &source, &import.counts) ||
+    struct source source;
+    struct reader reader = bulk_reader(cli, sizeof(struct count));
+    if (!bulk_read(cli, counts_read, &source, &reader))
+        return failure_report(cli);
+    struct import import = {reader.file, json_object_get(cli->given, "dry_run")};
+    if (!import_compare_levels(cli, &reader.warehouses, &import.counts) ||
         !import_date(cli, &import, source.modified_at_ms) ||
         !import_correct_export(cli, &import.counts) || !choose_change_id(cli, &import))
         return failure_report(cli);
@@ -122,30 +80,17 @@ const struct command stock_import_command = {
                  "lockstock stock import lager.csv --sku-column Artikel --quantity-column Menge",
                  "lockstock stock import old.csv --encoding windows-1252"),
     .fields = FIELDS(
-        {"FILE", "path"},
-        {"--dry-run", "dry_run", FIELD_SWITCH, NULL, "show what would change, and store nothing"},
+        {"FILE", "path"}, BULK_DRY_RUN_FIELD,
         {"--counted-at", "counted_at_ms", FIELD_MOMENT, "DATE",
          "when it was counted: ISO 8601, Unix milliseconds or now (default the file's time)"},
-        {"--warehouse", "warehouse", FIELD_ID, "NAME",
-         "the warehouse of rows that name none, in place of a guessed column "
-         "(default " DEFAULT_WAREHOUSE ")",
-         .most = LIMIT_ID_SIZE},
-        {"--sku-column", "sku_column", FIELD_TEXT, "NAME",
-         "the column of SKUs (default a known one, such as sku)"},
+        BULK_FILE_FIELDS,
         {"--quantity-column", "quantity_column", FIELD_TEXT, "NAME",
          "the column of counts (default a known one, such as on_hand)"},
-        {"--warehouse-column", "warehouse_column", FIELD_TEXT, "NAME",
-         "the column of warehouses (default warehouse, or a guess such as location)"},
         {"--sum", "sum", FIELD_SWITCH, NULL,
          "add up the rows of one level, such as its bins or lots"},
         {"--complete", "complete", FIELD_SWITCH, NULL,
          "count as 0 the levels of the file's warehouses that it leaves out"},
-        {"--sheet", "sheet", FIELD_TEXT, "NAME",
-         "the sheet of a workbook (default the one that has counts)"},
-        {"--encoding", "encoding", FIELD_TEXT, "NAME",
-         "the file's encoding, such as windows-1252 (default UTF-8)"},
-        {"--change-id", "change_id", FIELD_ID, "ID", "skip what a run with this id has stored",
-         .most = MAX_CHANGE_ID_SIZE}),
+        CHUNKS_ID_FIELD),
     .run = run,
     .retry_advice = "Nothing was imported.",
 };

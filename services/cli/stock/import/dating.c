@@ -51,7 +51,7 @@ bool import_date(struct cli *cli, struct import *import, int64_t modified_at_ms)
         enum time_origin origin = count.at_ms ? TIME_COLUMN : fallback.origin;
         /* What a complete file leaves out comes last, and was missing from the start. */
         if (!count.at_ms)
-            count.at_ms = count.line > 0 ? fallback.at_ms : import->earliest_ms;
+            count.at_ms = count.row.line > 0 ? fallback.at_ms : import->earliest_ms;
         if (count.at_ms < now_ms - LIMIT_PAST_MS || count.at_ms > now_ms + LIMIT_AHEAD_MS)
             return status_invalid(&cli->status,
                                   "%s is %s, which is %s; say when the stock was counted with "

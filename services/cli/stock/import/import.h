@@ -2,8 +2,9 @@
 
 /* The steps of `stock import` that need the stock service. Failures are left in `cli`. */
 
-#include "services/cli/listing.h"
-#include "services/cli/stock/import/counts.h"
+#include "services/cli/stock/bulk/bulk.h"
+#include "services/cli/stock/bulk/chunks.h"
+#include "services/cli/stock/files/counts.h"
 
 /* Where a count's time comes from, best first. */
 enum time_origin { TIME_FLAG, TIME_COLUMN, TIME_FILE, TIME_NOW };
@@ -21,18 +22,18 @@ struct effect {
 };
 
 struct import {
-    struct counts counts;
+    struct stock_file counts;
     bool is_dry_run;
     /* The best origin that any count has, and the span of their times. */
     enum time_origin origin;
     int64_t earliest_ms, latest_ms;
     /* Chunk N is sent with the change id "`change_id`-N". */
-    const char *change_id;
+    struct chunks chunks;
 
-    /* The levels that are confirmed, and what became of them. */
-    json_int_t done, created, changed, unchanged, stale, repeated;
-    /* The levels after those, which were sent but not answered. */
-    json_int_t in_doubt;
+    /* What became of the levels that are confirmed. */
+    json_int_t created, changed, unchanged, stale, repeated;
+    /* Those that hold more than is on hand only because their rules let them. */
+    json_int_t backordered;
     /* Of `struct effect`: levels below what is locked, and in a dry run those that would change. */
     GArray *below_locked, *changes;
 };
@@ -41,14 +42,13 @@ struct import {
  * With --complete, adds a count of 0, on line 0, for each level of the file's
  * warehouses that it leaves out. */
 bool import_compare_levels(struct cli *cli, const struct warehouses *warehouses,
-                           struct counts *counts);
+                           struct stock_file *counts);
 /* Gives each count its time, puts them in the order of their times, and drops the skipped ones.
  * Refuses a time that Count would, so that nothing is stored. `modified_at_ms` may be 0. */
 bool import_date(struct cli *cli, struct import *import, int64_t modified_at_ms);
 /* Our export shows a shipment only once it has been deducted. This takes those that were still on
  * their way off its rows, since as a count a row would bring them back. */
-bool import_correct_export(struct cli *cli, struct counts *counts);
-/* Sends the counts a chunk at a time. SIGINT or SIGTERM ends it between two, with CANCELLED. */
+bool import_correct_export(struct cli *cli, struct stock_file *counts);
 bool import_upload(struct cli *cli, struct import *import);
 void import_report(struct cli *cli, const struct import *import);
 /* Adds how far it got, and the command that finishes it, to the failure in `cli`. */

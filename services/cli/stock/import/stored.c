@@ -2,7 +2,7 @@
 
 #include "services/cli/stock/import/import.h"
 
-static bool refuse_stray(struct cli *cli, const struct count *stray, const char *home)
+static bool refuse_stray(struct cli *cli, const struct file_row *stray, const char *home)
 {
     cli->advice = "Nothing was imported. If these are the same goods, name their warehouse with "
                   "--warehouse.\nTo move them, name the column with --warehouse-column, and then "
@@ -14,7 +14,7 @@ static bool refuse_stray(struct cli *cli, const struct count *stray, const char 
 }
 
 bool import_compare_levels(struct cli *cli, const struct warehouses *warehouses,
-                           struct counts *counts)
+                           struct stock_file *counts)
 {
     /* The SKUs that a guess puts into none but new warehouses, and the warehouses to complete. */
     GHashTable *strays = arena_map(&cli->arena);
@@ -26,28 +26,28 @@ bool import_compare_levels(struct cli *cli, const struct warehouses *warehouses,
         if (count->kind == COUNT_SKIPPED)
             continue;
         if (is_complete)
-            g_hash_table_add(completed, (void *)count->warehouse);
+            g_hash_table_add(completed, (void *)count->row.warehouse);
         if (!counts->is_guessed)
             continue;
-        if (g_hash_table_contains(warehouses->stored, count->warehouse))
-            g_hash_table_remove(strays, settled_sku = count->sku);
-        else if (!text_equal(count->sku, settled_sku))
-            g_hash_table_insert(strays, (void *)count->sku, count);
+        if (g_hash_table_contains(warehouses->stored, count->row.warehouse))
+            g_hash_table_remove(strays, settled_sku = count->row.sku);
+        else if (!text_equal(count->row.sku, settled_sku))
+            g_hash_table_insert(strays, (void *)count->row.sku, count);
     }
     if (!is_complete && g_hash_table_size(strays) == 0)
         return true;
 
-    GArray *zeros = counts_new_array(&cli->arena, sizeof(struct count));
+    GArray *zeros = items_new(&cli->arena, sizeof(struct count));
     struct listing listing = {STOCK_METHOD("List"), "levels", json_build(&cli->arena, "{}")};
     for (const json_t *level; (level = listing_next_row(cli, &listing));) {
-        struct count stored = {member_text(level, "sku"), member_text(level, "warehouse")};
-        const struct count *stray = g_hash_table_lookup(strays, stored.sku);
+        struct file_row stored = {member_text(level, "sku"), member_text(level, "warehouse")};
+        const struct file_row *stray = g_hash_table_lookup(strays, stored.sku);
         if (stray)
             return refuse_stray(cli, stray, stored.warehouse);
         const char *warehouse = g_hash_table_lookup(completed, stored.warehouse);
         if (warehouse &&
-            !g_array_binary_search(counts->items, &stored, counts_compare_levels, NULL)) {
-            struct count zero = {arena_text(&cli->arena, stored.sku), warehouse};
+            !g_array_binary_search(counts->items, &stored, items_compare_levels, NULL)) {
+            struct count zero = {{arena_text(&cli->arena, stored.sku), warehouse}};
             g_array_append_val(zeros, zero);
         }
     }
@@ -59,12 +59,13 @@ bool import_compare_levels(struct cli *cli, const struct warehouses *warehouses,
 static bool take_off_late_deductions(struct cli *cli, struct count *count)
 {
     struct listing listing = {STOCK_METHOD("History"), "movements",
-                              json_build(&cli->arena, "{ss}", "sku", count->sku), .page_size = 100};
+                              json_build(&cli->arena, "{ss}", "sku", count->row.sku),
+                              .page_size = 100};
     const json_t *entry = NULL;
     while ((entry = listing_next_row(cli, &listing)) &&
            member_number(entry, "recorded_at_ms") >= count->at_ms)
         if (text_equal(member_text(entry, "kind"), "DEDUCTION") &&
-            text_equal(member_text(entry, "warehouse"), count->warehouse) &&
+            text_equal(member_text(entry, "warehouse"), count->row.warehouse) &&
             member_number(entry, "happened_at_ms") < count->at_ms)
             count->on_hand = MAX(count->on_hand + member_number(entry, "quantity"), 0);
     arena_clear(listing.arena);
@@ -81,7 +82,7 @@ static bool require_worker(struct cli *cli)
                                 "have shipped; start one first"));
 }
 
-bool import_correct_export(struct cli *cli, struct counts *counts)
+bool import_correct_export(struct cli *cli, struct stock_file *counts)
 {
     bool has_worker = false;
     for (size_t i = 0; i < counts->items->len; i++) {

@@ -1,66 +1,16 @@
-#include "services/cli/stock/import/counts.h"
+#include "services/cli/stock/files/counts.h"
 
-#include "tests/unit/support/check.h"
+#include "tests/unit/services/cli/files.h"
 
 SUITE(stock_file);
 
-struct file {
-    const char *name, *content;
-    /* The counts as "SKU/warehouse=N " and the lines of notes as "#N ", or a part of the refusal.
-     */
-    const char *expected;
-    struct layout_flags flags;
-    const char *encoding;
-    /* For content with NULs. */
-    size_t size;
-};
-
-static const char *or_empty(const char *text)
+static const char *show(const void *item)
 {
-    return text ? text : "";
+    const struct count *count = item;
+    return count->kind == COUNT_SKIPPED ? NULL : text_of("%" PRId64, count->on_hand);
 }
 
-/* Returns whether the file would be imported. `*result` is its counts, or what is wrong. */
-static bool read_file(const struct file *file, const char **result)
-{
-    const struct layout_flags flags = {or_empty(file->flags.sku_column),
-                                       or_empty(file->flags.quantity_column),
-                                       or_empty(file->flags.warehouse_column),
-                                       or_empty(file->flags.warehouse), file->flags.is_summed};
-    const struct source source = {{file->content, file->size ? file->size : strlen(file->content)},
-                                  .encoding = or_empty(file->encoding)};
-    struct warehouses warehouses = warehouses_new(&scratch);
-    for (const char *const *name = SHEET_NAMES("north-yard", "twin", "Twin"); *name; name++)
-        warehouses_add_stored(&warehouses, *name);
-    struct counts counts;
-    struct status status;
-    if (!counts_read(&scratch, &source, &flags, &warehouses, &counts, &status)) {
-        *result = text_of("%s", status.message);
-        return false;
-    }
-    *result = "";
-    for (size_t i = 0; i < counts.faults->len; i++)
-        *result = text_of("%sline %zu: %s. ", *result, NOTE_AT(counts.faults, i)->line,
-                          NOTE_AT(counts.faults, i)->message);
-    if (counts.faults->len > 0)
-        return false;
-    for (size_t i = 0; i < counts.items->len; i++) {
-        const struct count *count = COUNT_AT(counts.items, i);
-        if (count->kind != COUNT_SKIPPED)
-            *result = text_of("%s%s/%s=%" PRId64 " ", *result, count->sku, count->warehouse,
-                              count->on_hand);
-    }
-    for (size_t i = 0; i < counts.notes->len; i++)
-        *result = text_of("%s#%zu ", *result, NOTE_AT(counts.notes, i)->line);
-    return true;
-}
-
-static void expect_counts(const struct file *file)
-{
-    const char *result = NULL;
-    read_file(file, &result);
-    expect_text(file->name, result, file->expected);
-}
+static const struct file_kind counts = {counts_read, sizeof(struct count), show};
 
 Test(stock_file, is_read_as_shops_export_it)
 {
@@ -122,11 +72,13 @@ Test(stock_file, is_read_as_shops_export_it)
          "quantity\nA;N/A;3;2\nB;B1;4;4\n",
          "A/main=3 B1/main=4 "},
         {"elsewhere 0 is a name", "id,sku,qty,warehouse\n1,A,1,0\n", "A/0=1 "},
+        {"a report of movements", "sku,Received,On hand\nA,5,7\n", "A/main=7 #1 "},
+        {"a day of receipt", "sku,qty,Date received,On order\nA,5,May,9\n", "A/main=5 "},
         {"our own titles win", "Item Code,sku,Stock,qty,Location,warehouse\nx,A,9,1,v,w\n",
          "A/w=1 "},
     };
     EACH (file, files)
-        expect_counts(file);
+        expect_file(&counts, file);
 }
 
 Test(stock_file, is_read_in_the_forms_that_people_save)
@@ -180,12 +132,13 @@ Test(stock_file, is_read_in_the_forms_that_people_save)
          "Handle,sku,COO,u,v\na,A,,1,2\n",
          "A/main=2 ",
          {.quantity_column = "v"}},
+        {"counts after all", "sku,qty,Received\nA,1,2\n", "A/main=1 ", {.quantity_column = "qty"}},
         {"--encoding", "sku,qty\n\x80,1\n", "€/main=1 ", .encoding = "windows-1252"},
         {"a mark overrules it", "\xEF\xBB\xBFsku,qty\né,1\n", "é/main=1 ", .encoding = "latin1"},
         {"UTF-16", "\xFF\xFEs\0k\0u\0,\0q\0t\0y\0\n\0A\0,\0001\0", "A/main=1 ", .size = 24},
     };
     EACH (file, files)
-        expect_counts(file);
+        expect_file(&counts, file);
 }
 
 Test(stock_file, is_refused_with_the_line_and_the_cause)
@@ -199,6 +152,10 @@ Test(stock_file, is_refused_with_the_line_and_the_cause)
          "sku,qty\nA,1\n",
          "--warehouse-column",
          {.warehouse_column = "site"}},
+        {"a delivery note", "Note 7\nsku;Delivered\nA;1\n",
+         "line 2: with its column \"Delivered\" this looks like a delivery"},
+        {"one with a plain quantity", "sku,Qty,Qty received\nA,2,1\n", "lockstock stock receive"},
+        {"one with what was ordered", "sku,Ordered,Qty\nA,2,1\n", "lockstock stock receive"},
         {"not Shopify's", "sku,COO,Price\nA,,3\n", "no header names"},
         {"two guesses", "sku,qty,Location,Depot\n", "choose one with --warehouse-column"},
         {"bins", "sku,bin,qty\nA,1,12\nA,2,12\n", "\"bin 1\" on line 2; add them up with --sum"},
@@ -256,9 +213,6 @@ Test(stock_file, is_refused_with_the_line_and_the_cause)
         {"half a workbook", "PK\3\4\0\0", "not an .xlsx workbook", .size = 6},
         {"UTF-16 with no mark", "s\0k\0", "--encoding UTF-16LE", .size = 4},
     };
-    EACH (file, files) {
-        const char *result = NULL;
-        cr_expect(!read_file(file, &result) && strstr(result, file->expected), "%s: %s", file->name,
-                  result);
-    }
+    EACH (file, files)
+        expect_file_refused(&counts, file);
 }

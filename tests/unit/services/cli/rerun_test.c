@@ -1,4 +1,4 @@
-#include "services/cli/stock/import/rerun.h"
+#include "services/cli/stock/bulk/rerun.h"
 
 #include "services/cli/parse/moment.h"
 #include "tests/unit/support/check.h"

@@ -1,4 +1,4 @@
-#include "services/cli/stock/import/warehouses.h"
+#include "services/cli/stock/files/warehouses.h"
 
 #include "proto/contract/fields.h"
 #include "proto/contract/warehouse.h"

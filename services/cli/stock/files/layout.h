@@ -1,14 +1,8 @@
 #pragma once
 
-/* Tells from a stock file's header what its columns mean. */
+/* Tells from the header of a file of counts what its columns mean. */
 
-#include "services/cli/csv/sheet.h"
-
-/* The flags that say how to read a stock file. An empty text is one that was not given. */
-struct layout_flags {
-    const char *sku_column, *quantity_column, *warehouse_column, *warehouse;
-    bool is_summed, is_dated;
-};
+#include "services/cli/stock/files/reader.h"
 
 /* What one kind of file calls its columns, as SHEET_NAMES. */
 struct dialect {
@@ -39,20 +33,19 @@ struct layout_count {
 /* Places in the sheet, which may be absent. */
 struct layout {
     const struct dialect *dialect;
-    size_t sku, variant_sku, warehouse, off, time;
+    size_t variant_sku, off, time;
     bool is_time_utc;
     /* Of an export of ours that is imported at its own time. */
     size_t locked;
-    bool is_shopify;
     /* The columns of counts, and those that tell a level's bins or lots apart. */
     struct layout_count *counts;
     size_t *bins;
     size_t count_count, bin_count;
     /* The SKUs are in the dialect's own column, so its ways of writing cells apply. */
     bool is_native;
-    /* The warehouses come from columns that neither a flag nor the title "warehouse" names. */
-    bool is_guessed;
 };
 
-bool layout_open(struct arena *arena, const struct source *source, const struct layout_flags *flags,
-                 struct sheet *sheet, struct layout *layout, struct status *status);
+bool layout_open(struct reader *reader, const struct source *source, struct layout *layout,
+                 struct status *status);
+/* A column that only a list of stock has, if this is the header of one. A plain "qty" is none. */
+size_t layout_find_export_mark(const struct file_flags *flags, const struct sheet *sheet);

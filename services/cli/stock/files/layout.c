@@ -1,4 +1,6 @@
-#include "services/cli/stock/import/layout.h"
+#include "services/cli/stock/files/layout.h"
+
+#include "services/cli/stock/files/titles.h"
 
 #define N SHEET_NAMES
 
@@ -36,17 +38,10 @@ static const struct dialect dialects[] = {
     {0},
 };
 
-static const char *const *const guessed_warehouses =
-    N("Location", "Location name", "source_code", "Warehouse name", "Warehouse code", "Depot");
 static const char *const *const bins =
     N("bin", "Bin name", "Bin location", "shelf", "rack", "aisle", "pallet", "package", "lot",
       "Lot number", "Lot/Serial Number", "batch", "Batch No", "Serial No", "Serial number",
       "Expiry date", "expiry", "store", "shop", "site", "branch");
-
-static bool has(const struct sheet *sheet, const char *const *names)
-{
-    return sheet_find(sheet, 0, names) != SHEET_ABSENT;
-}
 
 /* The warehouse that the column at `place` is for, or NULL. */
 static const char *column_warehouse(const struct sheet *sheet, const struct dialect *dialect,
@@ -61,28 +56,25 @@ static const char *column_warehouse(const struct sheet *sheet, const struct dial
 
 static bool has_counts(const struct sheet *sheet, const struct dialect *dialect)
 {
-    if (dialect->count || has(sheet, guessed_warehouses))
-        return has(sheet, dialect->count);
+    if (dialect->count || sheet_has(sheet, guessed_warehouse_titles))
+        return sheet_has(sheet, dialect->count);
     for (size_t place = 0; place < sheet->width; place++)
         if (column_warehouse(sheet, dialect, place))
             return true;
     return false;
 }
 
-static bool fits(const struct dialect *dialect, const struct layout_flags *flags,
+static bool fits(const struct dialect *dialect, const struct file_flags *flags,
                  const struct sheet *sheet)
 {
-    /* A column called "sku" is the SKU in any file. */
-    bool has_sku = *flags->sku_column ? has(sheet, N(flags->sku_column))
-                                      : has(sheet, N("sku")) || has(sheet, dialect->sku);
-    if (!has_sku || (dialect->mark && !has(sheet, dialect->mark)))
+    if (!reader_has_keys(flags, sheet, dialect->sku) ||
+        (dialect->mark && !sheet_has(sheet, dialect->mark)))
         return false;
-    return *flags->quantity_column ? has(sheet, N(flags->quantity_column))
+    return *flags->quantity_column ? sheet_has(sheet, N(flags->quantity_column))
                                    : has_counts(sheet, dialect);
 }
 
-static const struct dialect *find_dialect(const struct layout_flags *flags,
-                                          const struct sheet *sheet)
+static const struct dialect *find_dialect(const struct file_flags *flags, const struct sheet *sheet)
 {
     for (const struct dialect *dialect = dialects; dialect->sku; dialect++)
         if (fits(dialect, flags, sheet))
@@ -90,11 +82,66 @@ static const struct dialect *find_dialect(const struct layout_flags *flags,
     return NULL;
 }
 
-static bool is_header(const void *context, const struct sheet *sheet)
+static bool is_header(const void *flags, const struct sheet *sheet)
 {
-    const struct layout_flags *flags = context;
-    return find_dialect(flags, sheet) &&
-           (!*flags->warehouse_column || has(sheet, N(flags->warehouse_column)));
+    return find_dialect(flags, sheet) != NULL;
+}
+
+size_t layout_find_export_mark(const struct file_flags *flags, const struct sheet *sheet)
+{
+    for (const struct dialect *dialect = dialects; dialect->sku; dialect++) {
+        if (!fits(dialect, flags, sheet))
+            continue;
+        size_t count = sheet_find(sheet, 0, dialect->count);
+        if (count != titles_find_quantity(sheet, count, QUANTITY_PLAIN))
+            return count;
+        if (dialect->mark && sheet_has(sheet, dialect->sku))
+            return sheet_find(sheet, 0, dialect->mark);
+        for (size_t place = 0; !dialect->count && place < sheet->width; place++)
+            if (column_warehouse(sheet, dialect, place))
+                return place;
+    }
+    if (!reader_has_keys(flags, sheet, N("seller-sku")))
+        return SHEET_ABSENT;
+    return sheet_find(sheet, 0,
+                      N("on_hand", "Available", "In stock", "Counted", "counted_at",
+                        "counted_at_utc", "seller-sku"));
+}
+
+static size_t find_delivery_mark(const struct sheet *sheet)
+{
+    return MIN(titles_find_quantity(sheet, 0, QUANTITY_ARRIVED),
+               titles_find_quantity(sheet, 0, QUANTITY_ORDERED));
+}
+
+static bool refuse_delivery(const struct sheet *sheet, struct status *status)
+{
+    return status_invalid(status,
+                          "line %zu: with its column \"%s\" this looks like a delivery note, which "
+                          "would replace the stock; add it with lockstock stock receive, or choose "
+                          "the column of counts with --quantity-column",
+                          sheet->row.line, sheet->titles[find_delivery_mark(sheet)]);
+}
+
+/* A column such as "On hand" is a count whatever stands beside it. A plain "Qty" is not. */
+static bool find_header(struct reader *reader, const struct source *source, struct status *status)
+{
+    const struct sheet *sheet = &reader->sheet;
+    bool is_open =
+        reader_open(reader, source, is_header, "the counts", "--quantity-column", status);
+    if (*reader->flags.quantity_column || find_delivery_mark(sheet) == SHEET_ABSENT)
+        return is_open;
+    if (!is_open)
+        return refuse_delivery(sheet, status);
+    size_t count = sheet_find(sheet, 0, find_dialect(&reader->flags, sheet)->count);
+    if (count != SHEET_ABSENT && count == titles_find_quantity(sheet, count, QUANTITY_PLAIN))
+        return refuse_delivery(sheet, status);
+    size_t arrived = titles_find_quantity(sheet, 0, QUANTITY_ARRIVED);
+    if (arrived != SHEET_ABSENT)
+        reader_note(reader, reader->file.notes, sheet->row.line,
+                    "the column \"%s\" is not read; add a delivery with lockstock stock receive",
+                    sheet->titles[arrived]);
+    return true;
 }
 
 static bool take_counts(struct arena *arena, const char *flag, struct sheet *sheet,
@@ -124,48 +171,35 @@ static bool take_counts(struct arena *arena, const char *flag, struct sheet *she
     return true;
 }
 
-bool layout_open(struct arena *arena, const struct source *source, const struct layout_flags *flags,
-                 struct sheet *sheet, struct layout *layout, struct status *status)
+bool layout_open(struct reader *reader, const struct source *source, struct layout *layout,
+                 struct status *status)
 {
-    const char *wanted = *flags->warehouse_column
-                             ? "the SKUs, the counts and the warehouses; choose them with "
-                               "--sku-column, --quantity-column and --warehouse-column"
-                             : "the SKUs and the counts; choose them with --sku-column and "
-                               "--quantity-column";
-    if (!sheet_open(arena, source, is_header, flags, wanted, sheet, status))
+    struct arena *arena = reader->arena;
+    const struct file_flags *flags = &reader->flags;
+    struct sheet *sheet = &reader->sheet;
+    if (!find_header(reader, source, status))
         return false;
     const struct dialect *dialect = find_dialect(flags, sheet);
-    *layout = (struct layout){dialect, .is_time_utc = has(sheet, N("counted_at_utc"))};
-    const char *const *sku = N(*flags->sku_column ? flags->sku_column : "sku");
-    if (!has(sheet, sku))
-        sku = dialect->sku;
+    *layout = (struct layout){dialect, .is_time_utc = sheet_has(sheet, N("counted_at_utc"))};
     const char *const *variant_sku = *flags->sku_column ? NULL : dialect->variant_sku;
-    const char *const *warehouse =
-        N(*flags->warehouse_column ? flags->warehouse_column : "warehouse");
-    bool may_guess = !has(sheet, warehouse) && !*flags->warehouse;
-    if (may_guess)
-        warehouse = guessed_warehouses;
     const char *const *time = flags->is_dated ? NULL : N("counted_at", "counted_at_utc");
-    if (!sheet_take(sheet, sku, "--sku-column", &layout->sku, status) ||
+    if (!reader_take_keys(reader, dialect->sku, status) ||
         !sheet_take(sheet, variant_sku, NULL, &layout->variant_sku, status) ||
-        !sheet_take(sheet, warehouse, "--warehouse-column", &layout->warehouse, status) ||
         !sheet_take(sheet, dialect->off, NULL, &layout->off, status) ||
         !sheet_take(sheet, time, NULL, &layout->time, status) ||
         !take_counts(arena, flags->quantity_column, sheet, layout, status))
         return false;
     bool is_export = layout->is_time_utc && !flags->is_dated;
     layout->locked = is_export ? sheet_find(sheet, 0, N("locked")) : SHEET_ABSENT;
-    layout->is_shopify = has(sheet, N("Handle", "URL handle"));
-    layout->is_native = sheet_find(sheet, layout->sku, dialect->sku) == layout->sku;
+    layout->is_native = sheet_find(sheet, reader->sku, dialect->sku) == reader->sku;
     if (layout->counts->warehouse)
-        layout->is_guessed = !*flags->warehouse;
-    else
-        layout->is_guessed = may_guess && layout->warehouse != SHEET_ABSENT;
+        reader->file.is_guessed = !*flags->warehouse;
     /* A location that is not taken as the warehouse is a place within one. */
     layout->bins = ARENA_ARRAY(arena, size_t, sheet->width);
     for (size_t place = 0; place < sheet->width; place++)
-        if (!sheet->is_taken[place] && (sheet_find(sheet, place, bins) == place ||
-                                        sheet_find(sheet, place, guessed_warehouses) == place))
+        if (!sheet->is_taken[place] &&
+            (sheet_find(sheet, place, bins) == place ||
+             sheet_find(sheet, place, guessed_warehouse_titles) == place))
             layout->bins[layout->bin_count++] = place;
     return true;
 }

@@ -1,0 +1,17 @@
+#pragma once
+
+/* One run of `stock receive`. */
+
+#include "services/cli/stock/bulk/bulk.h"
+#include "services/cli/stock/files/delivery.h"
+
+struct receipt {
+    struct stock_file note;
+    bool is_dry_run, is_repeat;
+    /* The reply to its Receive. */
+    const json_t *reply;
+    /* What `bulk_get_levels` gave before that. NULL for a repeat. */
+    const json_t *stored;
+};
+
+void receipt_report(struct cli *cli, const struct receipt *receipt);
