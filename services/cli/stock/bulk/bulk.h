@@ -3,12 +3,11 @@
 /* What the commands that take a file of levels share. Failures are left in `cli`. */
 
 #include "proto/contract/limits.h"
+#include "services/cli/change.h"
 #include "services/cli/listing.h"
 #include "services/cli/stock/files/reader.h"
 
 /* clang-format off */
-#define BULK_DRY_RUN_FIELD \
-    {"--dry-run", "dry_run", FIELD_SWITCH, NULL, "show what would change, and store nothing"}
 #define BULK_FILE_FIELDS \
     {"--warehouse", "warehouse", FIELD_ID, "NAME", "the warehouse of rows that name none, in " \
      "place of a guessed column (default " DEFAULT_WAREHOUSE ")", .most = LIMIT_ID_SIZE}, \

@@ -44,12 +44,12 @@ static enum quantity_kind classify(const char *key)
     if (sheet_is_one_of(word, N("backordered", "backorder", "backorders", "b/o", "bo", "tofollow",
                                 "outstanding", "remaining")))
         return QUANTITY_OUTSTANDING;
-    if (mentions(word, has_unit ? N("deliver", "receiv", "ship") : N("delivered", "received")))
-        return has_unit ||
-                       !mentions(word, N("date", "time", "edby", "edto", "edon", "edat", "from"))
-                   ? QUANTITY_UNCLEAR
-                   : QUANTITY_NONE;
-    return QUANTITY_NONE;
+    if (has_unit)
+        return mentions(word, N("deliver", "receiv", "ship")) ? QUANTITY_UNCLEAR : QUANTITY_NONE;
+    /* "Delivered today", but not "Received by" or "Date received". */
+    bool is_remark = strip(&word, N("by", "to", "on", "at", "from", "via", "date", "time"));
+    return !is_remark && mentions(word, N("delivered", "received", "shipped")) ? QUANTITY_UNCLEAR
+                                                                               : QUANTITY_NONE;
 }
 
 size_t titles_find_quantity(const struct sheet *sheet, size_t from, enum quantity_kind kind)

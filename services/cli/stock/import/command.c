@@ -80,7 +80,7 @@ const struct command stock_import_command = {
                  "lockstock stock import lager.csv --sku-column Artikel --quantity-column Menge",
                  "lockstock stock import old.csv --encoding windows-1252"),
     .fields = FIELDS(
-        {"FILE", "path"}, BULK_DRY_RUN_FIELD,
+        {"FILE", "path"}, DRY_RUN_FIELD,
         {"--counted-at", "counted_at_ms", FIELD_MOMENT, "DATE",
          "when it was counted: ISO 8601, Unix milliseconds or now (default the file's time)"},
         BULK_FILE_FIELDS,

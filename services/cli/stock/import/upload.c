@@ -1,3 +1,4 @@
+#include "services/cli/goods.h"
 #include "services/cli/stock/import/import.h"
 
 static void tally(struct import *import, const json_t *result)
@@ -24,8 +25,7 @@ static void tally(struct import *import, const json_t *result)
     if (effect.on_hand >= effect.locked)
         return;
     /* A count that takes goods from under an order is news, even where the order may wait. */
-    int64_t allowed = member_number(level, "backorder_limit") + member_number(level, "incoming");
-    if (effect.locked - effect.on_hand <= allowed && effect.on_hand >= effect.previous_on_hand)
+    if (deficit_of(level).missing == 0 && effect.on_hand >= effect.previous_on_hand)
         import->backordered++;
     else
         g_array_append_val(import->below_locked, effect);

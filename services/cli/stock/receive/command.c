@@ -136,7 +136,7 @@ const struct command stock_receive_command = {
                      {"--happened-at", "happened_at_ms", FIELD_MOMENT, "DATE",
                       "when the goods came: ISO 8601 or Unix milliseconds (default now)"},
                      {"--reason", "reason", FIELD_REMARK, "TEXT", "kept in the history"},
-                     BULK_DRY_RUN_FIELD, BULK_FILE_FIELDS,
+                     DRY_RUN_FIELD, BULK_FILE_FIELDS,
                      {"--quantity-column", "quantity_column", FIELD_TEXT, "NAME",
                       "the column of what has arrived (default a known one, such as delivered)"}),
     .run = run,

@@ -82,7 +82,7 @@ const struct command stock_rules_command = {
                 "units still on their way, which are sold as pre-orders", .most = LIMIT_QUANTITY},
                {"--low-at", "low_at", FIELD_NUMBER, "N",
                 "the level is low when this many or fewer sell", .most = LIMIT_QUANTITY},
-               BULK_DRY_RUN_FIELD,
+               DRY_RUN_FIELD,
                {"--reopen", "reopen", FIELD_SWITCH, NULL,
                 "let a file raise incoming where pre-ordered goods have arrived"},
                BULK_FILE_FIELDS,

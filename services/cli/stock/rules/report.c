@@ -118,5 +118,5 @@ void ruling_report(struct cli *cli, const struct ruling *ruling)
     if (ruling->is_dry_run)
         puts(BULK_DRY_RUN_NOTE);
     else if (ruling->new_levels->len > 0)
-        puts("Undo a wrong one with: lockstock stock remove");
+        puts("Undo a wrong one with: lockstock stock remove SKU --warehouse NAME");
 }
