@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 from support.server import Server
-from support.shop import unique
 from support.waiting import wait_for_value
 from test_cli_support import REFUSED, UNKNOWN, USAGE, Cli
 

@@ -33,7 +33,7 @@ static const char script[] =
     "        for word in $flags; do offers+=\" ${word%=*}\"; done\n"
     "    elif [[ -n $words ]]; then\n"
     "        offers=$words\n"
-    "    elif [[ $operands == ' FILE' || $operands == ' DIR' ]]; then\n"
+    "    elif [[ $operands == ' FILE'* || $operands == ' DIR' ]]; then\n"
     "        compopt -o default\n"
     "    fi\n"
     "    mapfile -t COMPREPLY < <(compgen -W \"$offers\" -- \"$current\")\n"
