@@ -104,6 +104,7 @@ static bool arrange(struct shop *shop, const char *command, const char *rest)
             line.quantity;
     } else {
         return read_number(command, "now=", &books->now_ms) ||
+               read_number(command, "on_hand=", &shop->levels[0].on_hand) ||
                read_number(command, "back=", &shop->levels[0].rules[RULE_BACKORDER_LIMIT]);
     }
     return true;

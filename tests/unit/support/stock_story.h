@@ -8,7 +8,7 @@
  *     refuse HOLD
  *     now=TIME               the clock begins at 100, and a hold's check comes 1600 later
  *     count                  of a in X, which finds what is on hand
- *     back=UNITS             the backorder limit of a in X
+ *     on_hand=N, back=N      of a in X; the second is its backorder limit
  *     limit GOODS            sets a SKU's limit
  *     bought GOODS           what P's other orders count against it */
 

@@ -41,6 +41,26 @@ Test(level_row, keeps_the_rules_of_a_level)
     }
 }
 
+Test(level_row, remembers_how_far_a_count_fell)
+{
+    static const struct {
+        const char *name;
+        int64_t fall;
+        bool is_sound;
+    } rows[] = {{"not at all", 0, true},
+                {"from the fullest shelf", 9007199254740991, true},
+                {"a negative fall", -1, false}};
+    fake_db_reset(0);
+    EACH (row, rows) {
+        struct level level = {.is_incoming_counted = true, .count_fall = row->fall};
+        struct bytes terms = level_pack_terms(&scratch, &level);
+        expect_number(row->name, level_from_row(fake.db, row_with("X", terms, "0"), &level),
+                      row->is_sound);
+        expect_number(row->name, level.is_incoming_counted, row->is_sound);
+        expect_number(row->name, level.count_fall, row->is_sound ? row->fall : 0);
+    }
+}
+
 /* Stored bytes outlive the program that wrote them. */
 Test(level_row, packs_terms_as_they_are_stored)
 {

@@ -141,6 +141,50 @@ Test(levels, sells_a_pre_order_once_however_it_arrives)
     }
 }
 
+#define SHIPPED(units)                                                                             \
+    {                                                                                              \
+        MOVEMENT_DEDUCTION, -(units), 100, -(units)                                                \
+    }
+#define COUNTED(units)                                                                             \
+    {                                                                                              \
+        MOVEMENT_COUNT, units, 200                                                                 \
+    }
+#define EXPECTING(units)                                                                           \
+    {                                                                                              \
+        MOVEMENT_RULES, .rules = (const int64_t[RULE_COUNT])                                       \
+        {                                                                                          \
+            [RULE_INCOMING] = (units)                                                              \
+        }                                                                                          \
+    }
+
+Test(levels, uses_incoming_up_alike_when_a_count_overtakes_a_deduction)
+{
+    const struct {
+        const char *name;
+        struct level_change changes[3];
+        int64_t incoming;
+    } rows[] = {
+        {"5 arrived, in order", {SHIPPED(3), COUNTED(12)}, 1},
+        {"5 arrived", {COUNTED(12), SHIPPED(3)}, 1},
+        {"as many as left", {COUNTED(10), SHIPPED(3)}, 3},
+        {"one, so the count fell", {COUNTED(8), SHIPPED(3)}, 5},
+        {"none", {COUNTED(7), SHIPPED(3)}, 6},
+        {"none, and one was lost", {COUNTED(6), SHIPPED(3)}, 6},
+        {"more than were expected", {COUNTED(14), SHIPPED(3)}, 0},
+        {"a fall explains two shipments", {COUNTED(7), SHIPPED(2), SHIPPED(1)}, 6},
+        {"but each unit once", {COUNTED(7), SHIPPED(2), SHIPPED(2)}, 5},
+        {"shipped after the count", {COUNTED(10), {MOVEMENT_DEDUCTION, -3, 200, -3}}, 6},
+        {"a new pre-order since", {COUNTED(10), EXPECTING(9), SHIPPED(3)}, 9},
+        {"the same one again", {COUNTED(10), EXPECTING(6), SHIPPED(3)}, 3},
+    };
+    EACH (row, rows) {
+        struct books books = books_from("a@X 10 locked=4 incoming=6", 300);
+        EACH (change, row->changes)
+            level_apply(&books, books.levels.items, *change);
+        expect_number(row->name, books.levels.items->rules[RULE_INCOMING], row->incoming);
+    }
+}
+
 Test(levels, comes_back_after_a_removal_with_the_date_of_its_count)
 {
     static const struct {

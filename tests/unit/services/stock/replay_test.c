@@ -90,6 +90,8 @@ Test(replay, moves_the_goods_of_each_entry)
 }
 
 #define BACKORDERED "back=3; lock a8 from=X; "
+/* Its second hold comes from the shelf. */
+#define REGROWN BACKORDERED "on_hand=10; lock #h a2 from=X; replay 1 join=h; "
 
 Test(replay, frees_backordered_units_first_and_ships_them_last)
 {
@@ -104,6 +106,12 @@ Test(replay, frees_backordered_units_first_and_ships_them_last)
          .reservation = "LOCKED a8@X/s6/b2"},
         {"all shipped", BACKORDERED "deduct", "SETTLED 1", "-3/0 5/0 5/0",
          .reservation = "DEDUCTED a8@X/s8"},
+        {"an older hold's are freed first", REGROWN "replay 2 free a1@X", "SETTLED 2",
+         .reservation = "LOCKED a9@X/b2"},
+        {"and ship last", REGROWN "replay 2 ship a7@X", "SETTLED 2",
+         .reservation = "LOCKED a10@X/s7/b3"},
+        {"but then do", REGROWN "replay 2 ship a8@X", "SETTLED 2",
+         .reservation = "LOCKED a10@X/s8/b2"},
         {"a repeat is told of them", BACKORDERED "lock a8 from=X", "HELD a8@X/b3", "5/8 5/0 5/0"},
         {"a hold stays when the rule goes", BACKORDERED "back=0; lock a8 from=X", "HELD a8@X/b3"},
         {"and can be released", BACKORDERED "back=0; release", "SETTLED 1", "5/0 5/0 5/0"},
