@@ -90,6 +90,7 @@ def test_completion_offers_each_command_and_its_flags(helps: dict[str, str], scr
     ("--json --token stock order ca", "cancel"),
     ("--order-url = tcp : //status : 1 pa", "parked"),
     ("stock import --dry-run c", "FILES"),
+    ("stock receive n", "FILES"),
     ("stock import --warehouse l", ""),
     ("load --replay i", "FILES"),
     ("order get s", ""),
