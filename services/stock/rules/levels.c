@@ -111,21 +111,27 @@ static void note_arrival(struct level *level, int64_t units)
     level->has_had_arrival |= expected > 0;
 }
 
+/* An earlier count's fall stays open only as far as shipments could still explain it. The rest was
+ * lost, and must not hide an arrival for ever. */
 static void note_count(struct level *level, int64_t delta)
 {
     note_arrival(level, delta);
     level->is_incoming_counted = level->rules[RULE_INCOMING] > 0;
-    level->count_fall = level->is_incoming_counted ? MAX(-delta, 0) : 0;
+    level->count_fall =
+        level->is_incoming_counted ? MIN(level->count_fall, level->locked) + MAX(-delta, 0) : 0;
 }
 
-/* The count was short of these units, which had already shipped. If it did not fall by as many,
- * then others had arrived. */
-static void note_late_deduction(struct level *level, int64_t units)
+/* Returns a movement's effect. Goods that a count has already seen leave were missing from it, so
+ * if it did not fall by as many, then others had arrived. */
+static int64_t note_movement(struct level *level, struct level_change change)
 {
-    int64_t explained = MIN(units, level->count_fall);
+    int64_t effect = level_effect(level, change.quantity, change.happened_at_ms);
+    int64_t seen_leaving = MAX(effect - change.quantity, 0);
+    int64_t explained = MIN(seen_leaving, level->count_fall);
     level->count_fall -= explained;
     if (level->is_incoming_counted)
-        note_arrival(level, units - explained);
+        note_arrival(level, seen_leaving - explained);
+    return effect;
 }
 
 static void set_all_rules(struct level *level, const int64_t *rules)
@@ -153,14 +159,10 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
     case MOVEMENT_TRANSFER:
         /* Even if a count has seen them: it may not have risen, since other goods had left. */
         note_arrival(level, change.quantity);
-        delta = level_effect(level, change.quantity, change.happened_at_ms);
-        break;
+        G_GNUC_FALLTHROUGH;
     case MOVEMENT_DEDUCTION:
-        delta = level_effect(level, change.quantity, change.happened_at_ms);
-        note_late_deduction(level, delta - change.quantity);
-        break;
     case MOVEMENT_RETURN:
-        delta = level_effect(level, change.quantity, change.happened_at_ms);
+        delta = note_movement(level, change);
         break;
     case MOVEMENT_REPAIR:
         /* No goods have moved, so its entry shows only the new balance. */

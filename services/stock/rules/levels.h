@@ -23,8 +23,8 @@ struct level {
     bool is_removed;
     /* Goods have at some time lowered its `incoming`. */
     bool has_had_arrival;
-    /* Its latest count came while this `incoming` was open; and by how much that count fell, less
-     * the deductions that have since explained it. */
+    /* Its latest count came while this `incoming` was open; and by how much its counts have
+     * fallen, less the late movements that have since explained it. */
     bool is_incoming_counted;
     int64_t count_fall;
     /* These two are its warehouse's. */
