@@ -22,8 +22,10 @@ AMEND = "services/order/rules/amend.c"
 ORDER_STORE = "services/order/store/orders.c"
 LOCKING = "services/stock/rules/locking.c"
 REPLAY = "services/stock/rules/replay.c"
+CUSTOMERS = "services/stock/rules/customers.c"
 RELAY = "lib/outbox/relay.c"
 SAFEGUARDS = "test_safeguards.py::"
+STORIES = "test_stock_stories.py::"
 JOURNAL = "test_journal_safeguards.py::"
 
 IF_REPEATED = "if (hold || (existing && !*request->hold))"
@@ -170,4 +172,27 @@ CONTROLS = [
          Patch(GROWTH, "g_assert(!*hold || decision->order.has_journal);", "")],
         {JOURNAL + "test_an_order_judges_a_hold_from_the_moment_it_is_locked":
             "'HOLD' == 'REPLAY'"}),
+    Control(
+        "limit-count", "what a customer locks is not counted", "guards_limit_count",
+        [Patch(CUSTOMERS, "->added_units += units;", "->added_units += 0;")],
+        {STORIES + "test_each_customer_gets_one_however_often_they_try": "{'OK': 50}"}),
+    Control(
+        "limit-uncount", "freed units still count against their customer", "guards_limit_uncount",
+        [Patch(CUSTOMERS, "if (freed.units > 0)", "if (false)")],
+        {STORIES + "test_a_customer_who_cancels_can_buy_again": "sells 0, not 1"}),
+    Control(
+        "limit-customer", "a repeated Lock may be for another customer", "guards_limit_customer",
+        [Patch(LOCKING, "counts_for_another(hold->allocations, request->customer_id)", "false")],
+        {"test_customer_limits.py::test_a_lock_that_counts_for_one_customer_serves_no_other":
+            "'OK' == 'ALREADY_EXISTS'"}),
+    Control(
+        "transfer-locked", "a transfer may take locked units", "guards_transfer_locked",
+        [Patch("services/stock/rules/changes.c", "MAX(level->on_hand - level->locked, 0)",
+               "MAX(level->on_hand, 0)")],
+        {STORIES + "test_of_ten_units_with_eight_locked_two_can_move": "'OK' == 'NOT_AVAILABLE'"}),
+    Control(
+        "incoming", "goods that arrive do not lower `incoming`", "guards_incoming",
+        [Patch("services/stock/rules/levels.c", "level->rules[RULE_INCOMING] -= expected;", "")],
+        {STORIES + "test_a_hundred_on_their_way_sell_once_before_and_after_they_arrive":
+            "70 == 40"}),
 ]

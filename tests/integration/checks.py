@@ -1,6 +1,7 @@
 """Assertions and test data that several topics share."""
 
 import re
+from contextlib import contextmanager
 
 from support.shop import line, new_order
 from support.waiting import now_ms, wait_for_clock, wait_for_value
@@ -10,6 +11,8 @@ MINUTE_MS = 60 * SECOND_MS
 HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 MIB = 1 << 20
+BILLION = 10**9
+RULES = ("keep_back", "backorder_limit", "incoming", "low_at")
 
 # A delay or a recheck that a test waits out.
 SOON = "200ms"
@@ -51,6 +54,18 @@ def open_allocation(sku, quantity, warehouse="main"):
             "backordered": 0}
 
 
+def plain_level(sku, on_hand, warehouse="main", **fields):
+    """A level with no rules and nothing locked, as a reply has it."""
+    return {"sku": sku, "warehouse": warehouse, "on_hand": on_hand, "locked": 0,
+            "available": on_hand, "counted_at_ms": 0, "sellable": on_hand,
+            **dict.fromkeys(RULES, 0), **fields}
+
+
+def taken(order):
+    """How many units it has from each warehouse."""
+    return {each["warehouse"]: each["quantity"] for each in order["allocations"]}
+
+
 def places(order):
     """Each allocation's warehouse, with its `quantity`, `shipped` and `returned`."""
     return {each["warehouse"]: pick(each, "quantity", "shipped", "returned")
@@ -81,6 +96,32 @@ def assert_invalid(reply, field, limit=None):
 def assert_nothing_stored(shop, order_id):
     assert shop.order_state(order_id) == "NOT_FOUND"
     assert shop.reservation_state(order_id) == "NOT_FOUND"
+
+
+def assert_sells(shop, sku, units, **fields):
+    """Availability says so, and a Submit gets that many and no more. Returns the order, if any."""
+    sellable = shop.sellable(sku, **fields)
+    assert sellable == units, f"{sku} sells {sellable}, not {units}"
+    refusal = shop.order.call("Submit", **new_order(sku, units + 1, **fields))
+    assert refusal.details.get("shortages") == [
+        {"sku": sku, "requested": units + 1, "available": units}], refusal
+    return shop.order.ok("Submit", **new_order(sku, units, **fields)) if units else None
+
+
+def assert_verified(shop):
+    assert shop.stock.rows("Verify", "faults", page_size=1000) == []
+
+
+@contextmanager
+def stock_unchanged(shop, *skus):
+    """What happens inside leaves these SKUs, their history and the warehouses as they were."""
+    def look():
+        return (shop.stock.ok("Get", skus=skus), shop.stock.ok("Availability", skus=skus),
+                [shop.history(sku) for sku in skus], shop.warehouses())
+
+    before = look()
+    yield
+    assert look() == before
 
 
 def wait_for_empty_outboxes(shop):

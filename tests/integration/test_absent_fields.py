@@ -56,6 +56,9 @@ def test_no_other_write_acts_on_a_number_or_a_verdict_that_is_left_out(shop):
     for client, method, body, field in (
         (shop.stock, "Adjust", {"change_id": unique("adjust"), "sku": sku}, "delta"),
         (shop.stock, "Count", {"change_id": unique("count")}, "counts"),
+        (shop.stock, "Receive", {"change_id": unique("note"), "lines": [{"sku": sku}]}, "quantity"),
+        (shop.stock, "SetLimit", {"change_id": unique("limit"), "sku": sku}, "per_customer"),
+        (shop.stock, "Remove", {"change_id": unique("remove")}, "levels"),
         (shop.stock, "Settle", {"orders": [key]}, "verdict"),
         (shop.order, "Submit", {"order_id": unique("order"), "lines": [{"sku": sku}]}, "quantity"),
         (shop.order, "Pay", key, "payment_id"),

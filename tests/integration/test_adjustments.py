@@ -5,14 +5,13 @@ from collections import Counter
 import pytest
 
 from checks import HOUR_MS, ago
+from checks import plain_level
 from support.shop import unique
 
 
 def test_a_receipt_creates_its_level(shop):
     sku = unique("sku")
-    assert shop.adjust(sku, 5, warehouse="north").ok() == {
-        "sku": sku, "warehouse": "north", "on_hand": 5, "locked": 0, "available": 5,
-        "counted_at_ms": 0}
+    assert shop.adjust(sku, 5, warehouse="north").ok() == plain_level(sku, 5, "north")
     assert shop.level(sku, "north") == (5, 0)
 
 

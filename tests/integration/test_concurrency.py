@@ -7,6 +7,7 @@ import pytest
 
 from checks import as_saved, wait_for_empty_outboxes
 from support.broker import ORDER_EXCHANGE, PARKED_QUEUE
+from support.races import at_once
 from support.shop import line, new_order, unique
 
 
@@ -19,11 +20,6 @@ def site(request):
     lab = request.getfixturevalue("lab")
     lab.start_all()
     return lab, [lab.order, lab.add_order_replica(stock_url=lab.add_stock_replica().url)]
-
-
-def at_once(clients, method, bodies):
-    calls = [clients[n % len(clients)].start(method, **body) for n, body in enumerate(bodies)]
-    return [call.reply() for call in calls]
 
 
 def test_sixty_buyers_share_seven_units(site):

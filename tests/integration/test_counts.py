@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from checks import HOUR_MS, MINUTE_MS, ago, assert_invalid
+from checks import HOUR_MS, MINUTE_MS, ago, assert_invalid, plain_level
 from support.shop import new_order, unique
 
 
@@ -27,8 +27,7 @@ def test_a_count_creates_a_level_in_the_main_warehouse(shop, two_am):
     sku = unique("sku")
     reply = shop.stock.ok("Count", change_id=unique("count"), counted_at_ms=two_am,
                           counts=[{"sku": sku, "on_hand": 5}])
-    level = {"sku": sku, "warehouse": "main", "on_hand": 5, "locked": 0, "available": 5,
-             "counted_at_ms": two_am}
+    level = plain_level(sku, 5, counted_at_ms=two_am)
     assert reply["results"] == [{"outcome": "CREATED", "level": level, "previous_on_hand": 0}]
     assert shop.stock.ok("Get", skus=[sku])["levels"] == [level]
 

@@ -5,7 +5,8 @@ import pytest
 from checks import SOON, order_in_state, wait_for_empty_outboxes
 from support.broker import PARKED_QUEUE, RELEASE_QUEUE
 from support.database import Database
-from support.held_rows import held_allocation, held_gap, held_level, held_orders, held_reservation
+from support.held_rows import (held_allocation, held_gap, held_level, held_limit, held_orders,
+                               held_reservation)
 from support.one_batch import one_batch
 from support.proxy import Proxy
 from support.sale import Sale, units
@@ -122,6 +123,59 @@ def test_a_held_level_delays_no_other_warehouse_of_its_sku(shop):
         elsewhere = shop.order.call("Submit", **new_order(sku, warehouses=["south"]))
         assert elsewhere.outcome == "OUT_OF_STOCK"
     assert shop.level(sku, "north") == (8, 3)
+
+
+def test_a_limit_holds_while_another_of_its_skus_levels_is_held(shop):
+    sku = shop.new_sku(10)
+    shop.count(sku, 10, warehouse="north")
+    shop.set_limit(sku, 2)
+    shop.submit(sku, customer_id="ann", warehouses=["main"])
+
+    def from_north(**customer):
+        return shop.order.call("Submit", **new_order(sku, warehouses=["north"], **customer))
+
+    with held_level(shop, sku):
+        waiting = shop.order.start("Submit", **new_order(sku, customer_id="ann"), **PATIENT)
+        assert shop.stock.call("Adjust", **receipt(sku), **IMPATIENT).code == "DEADLINE_EXCEEDED"
+        assert from_north().outcome == "CUSTOMER_REQUIRED"
+        second = from_north(customer_id="ann").ok()
+        assert from_north(customer_id="ann").outcome == "LIMIT_REACHED"
+        shop.order.ok("Cancel", order_id=second["order_id"])
+        shop.wait_for_reservation(second["order_id"], "RELEASED")
+        shop.set_limit(sku, 3)
+        assert [from_north(customer_id="ann").outcome for _ in range(3)] == [
+            "OK", "OK", "LIMIT_REACHED"]
+        assert answered([waiting]) == []
+    assert waiting.reply().outcome == "LIMIT_REACHED"
+
+
+def test_a_held_limit_is_not_taken_for_no_limit_and_delays_no_other_sku(shop):
+    sku, free = shop.new_sku(10), shop.new_sku(100)
+    shop.set_limit(sku, 2)
+    with held_limit(shop, sku):
+        waiting = [shop.order.start("Submit", **new_order(sku, customer_id="ann", warehouses=named),
+                                    **PATIENT) for named in ([], ["main"]) * 2]
+        change = shop.write("SetLimit", sku=sku, per_customer=2, **IMPATIENT)
+        assert change.code == "DEADLINE_EXCEEDED"
+        assert_trade_goes_on(shop, free)
+        shop.receive(sku, 1).ok()
+        assert shop.sellable(sku, customer_id="ann") == 2
+        assert answered(waiting) == []
+    assert sorted(call.reply().outcome for call in waiting) == ["LIMIT_REACHED"] * 2 + ["OK"] * 2
+
+
+def test_a_transfer_waits_whole_for_a_held_side(shop):
+    sku, free = shop.new_sku(10), shop.new_sku(10)
+    shop.count(sku, 1, warehouse="north")
+    van = {"change_id": unique("van"), "destination": "north", "lines": [line(free), line(sku, 4)]}
+    with held_level(shop, sku, "north"):
+        waiting = shop.stock.start("Transfer", **van, **PATIENT)
+        assert shop.stock.call("Transfer", **van, **IMPATIENT).code == "DEADLINE_EXCEEDED"
+        shop.submit(sku, warehouses=["main"])
+        shop.submit(free)
+        assert shop.level(sku) == shop.level(free) == (10, 1)
+    waiting.reply().ok()
+    assert (shop.level(sku), shop.level(sku, "north"), shop.level(free)) == ((6, 1), (5, 0), (9, 1))
 
 
 def test_lock_answers_busy_beside_other_orders_and_waits_when_all_are_busy(shop):

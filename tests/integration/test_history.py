@@ -1,6 +1,6 @@
 """History: each movement of a SKU, with its cause and the balance after it."""
 
-from checks import HOUR_MS, ago
+from checks import HOUR_MS, ago, pick
 from support.shop import unique
 from support.waiting import now_ms
 
@@ -17,7 +17,8 @@ def test_each_kind_of_movement_names_its_cause(shop):
     movements = shop.history(sku)
     for movement in movements:
         assert began <= movement.pop("recorded_at_ms") <= now_ms()
-    blank = {"sku": sku, "warehouse": "main", "order_id": "", "change_id": "", "reason": ""}
+    blank = {"sku": sku, "warehouse": "main", "order_id": "", "change_id": "", "reason": "",
+             "counterpart": ""}
     assert movements == [
         blank | {"kind": "DEDUCTION", "quantity": -3, "delta": -3, "on_hand": 6,
                  "order_id": order_id, "happened_at_ms": start + 2},
@@ -26,6 +27,32 @@ def test_each_kind_of_movement_names_its_cause(shop):
         blank | {"kind": "COUNT", "quantity": 10, "delta": 10, "on_hand": 10,
                  "change_id": count_id, "happened_at_ms": start},
     ]
+
+
+def test_receipts_transfers_rules_limits_and_removals_name_their_cause_too(shop):
+    sku, start = unique("sku"), ago(HOUR_MS)
+    ids = [unique("change") for _ in range(5)]
+    shop.receive(sku, 5, change_id=ids[0], reason="note 17", happened_at_ms=start).ok()
+    shop.transfer(sku, 5, "main", "york", change_id=ids[1], reason="van",
+                  happened_at_ms=start + 1).ok()
+    shop.write("SetRules", change_id=ids[2],
+               rules=[{"sku": sku, "warehouse": "york", "keep_back": 2}]).ok()
+    shop.write("SetLimit", change_id=ids[3], sku=sku, per_customer=3).ok()
+    shop.write("Remove", change_id=ids[4], levels=[{"sku": sku}]).ok()
+
+    movements = shop.history(sku)[::-1]
+    assert [pick(each, "kind", "warehouse", "counterpart", "quantity", "delta", "on_hand",
+                 "change_id") for each in movements] == [
+        ("RECEIPT", "main", "", 5, 5, 5, ids[0]),
+        ("TRANSFER", "main", "york", -5, -5, 0, ids[1]),
+        ("TRANSFER", "york", "main", 5, 5, 5, ids[1]),
+        ("RULES", "york", "", 0, 0, 5, ids[2]),
+        ("LIMIT", "", "", 0, 0, 0, ids[3]),
+        ("REMOVAL", "main", "", 0, 0, 0, ids[4])]
+    assert [pick(each, "reason", "happened_at_ms") for each in movements[:5]] == [
+        ("note 17", start), ("van", start + 1), ("van", start + 1),
+        ("keep_back 0 to 2", movements[3]["recorded_at_ms"]),
+        ("per_customer 0 to 3", movements[4]["recorded_at_ms"])]
 
 
 def test_a_movement_that_a_count_had_seen_is_listed_with_no_effect(shop):

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from checks import (DAY_MS, MIB, MINUTE_MS, ago, as_saved, assert_invalid, assert_nothing_stored,
-                    open_allocation, order_in_state)
+from checks import (BILLION, DAY_MS, MIB, MINUTE_MS, RULES, ago, as_saved, assert_invalid,
+                    assert_nothing_stored, open_allocation, order_in_state, pick)
 from support import wire
 from support.shop import line, new_order, unique
 from support.waiting import PATIENCE_S, now_ms
@@ -14,7 +14,6 @@ from support.wire import pack
 
 pytestmark = pytest.mark.capped
 
-BILLION = 10**9
 EXACT = 2**53
 EXACT_LIMIT = r"2\^53|900719925474099[12]"
 
@@ -44,6 +43,19 @@ def adjust(shop, **fields):
 
 def lock(shop, **fields):
     return shop.stock.call("Lock", orders=[new_order(shop.new_sku(BILLION)) | fields])
+
+
+def receive(shop, **fields):
+    return shop.write("Receive", **{"lines": [line(unique("sku"))]} | fields)
+
+
+def transfer(shop, **fields):
+    body = {"destination": "york", "lines": [line(shop.new_sku(BILLION))]}
+    return shop.write("Transfer", **body | fields)
+
+
+def set_rules(shop, **fields):
+    return shop.write("SetRules", rules=[{"sku": unique("sku")} | fields])
 
 
 # Each use of a name: its field, its limit, and a call that puts the name there.
@@ -88,10 +100,46 @@ NAMES = {
         "orders[0].warehouses[0]", 64, lambda shop, name: lock(shop, warehouses=[name])),
     "Settle order_id": ("orders[0].order_id", 64, lambda shop, name: shop.stock.call(
         "Settle", orders=[{"order_id": name, "verdict": "RELEASE"}])),
+    "Lock customer_id": (
+        "orders[0].customer_id", 64, lambda shop, name: lock(shop, customer_id=name)),
+    "Availability skus": (
+        "skus[0]", 128, lambda shop, name: shop.stock.call("Availability", skus=[name])),
+    "Availability warehouses": (
+        "warehouses[0]", 64, lambda shop, name: shop.stock.call("Availability", warehouses=[name])),
+    "Availability customer_id": (
+        "customer_id", 64, lambda shop, name: shop.stock.call("Availability", customer_id=name)),
+    "Receive change_id": ("change_id", 64, lambda shop, name: receive(shop, change_id=name)),
+    "Receive warehouse": ("warehouse", 64, lambda shop, name: receive(shop, warehouse=name)),
+    "Receive sku": ("lines[0].sku", 128, lambda shop, name: receive(shop, lines=[line(name)])),
+    "Transfer change_id": ("change_id", 64, lambda shop, name: transfer(shop, change_id=name)),
+    "Transfer source": ("source", 64, lambda shop, name: transfer(shop, source=name)),
+    "Transfer destination": ("destination", 64, lambda shop, name: shop.transfer(
+        shop.new_sku(1, warehouse="york"), 1, "york", name)),
+    "Transfer sku": ("lines[0].sku", 128, lambda shop, name: transfer(shop, lines=[line(name)])),
+    "Remove change_id": ("change_id", 64, lambda shop, name: shop.write(
+        "Remove", change_id=name, levels=[{"sku": "any"}])),
+    "Remove sku": ("levels[0].sku", 128, lambda shop, name: shop.remove(name)),
+    "Remove warehouse": ("levels[0].warehouse", 64, lambda shop, name: shop.remove("any", name)),
+    "SetRules change_id": ("change_id", 64, lambda shop, name: shop.write(
+        "SetRules", change_id=name, rules=[{"sku": unique("sku")}])),
+    "SetRules sku": ("rules[0].sku", 128, lambda shop, name: set_rules(shop, sku=name)),
+    "SetRules warehouse": (
+        "rules[0].warehouse", 64, lambda shop, name: set_rules(shop, warehouse=name)),
+    "SetLimit change_id": ("change_id", 64, lambda shop, name: shop.write(
+        "SetLimit", change_id=name, sku="any", per_customer=0)),
+    "SetLimit sku": (
+        "sku", 128, lambda shop, name: shop.write("SetLimit", sku=name, per_customer=1)),
+    "SetWarehouse change_id": (
+        "change_id", 64, lambda shop, name: shop.write("SetWarehouse", change_id=name)),
+    "SetWarehouse warehouse": (
+        "warehouse", 64, lambda shop, name: shop.write("SetWarehouse", warehouse=name)),
 }
 OPTIONAL_NAMES = {"Submit customer_id", "Submit currency", "List customer_id", "Count warehouse",
-                  "Adjust warehouse", "ListReservations sku"}
-ACCEPTED = ("OK", "NOT_FOUND", "UNKNOWN_SKU")
+                  "Adjust warehouse", "ListReservations sku", "Lock customer_id",
+                  "Availability customer_id", "Receive warehouse", "Transfer source",
+                  "Transfer destination", "Remove warehouse", "SetRules warehouse",
+                  "SetWarehouse warehouse"}
+ACCEPTED = ("OK", "NOT_FOUND", "UNKNOWN_SKU", "NOT_AVAILABLE")
 
 
 @pytest.mark.parametrize("use", NAMES)
@@ -138,21 +186,12 @@ def test_lines_in_an_order(shop):
     shop.wait_for_level(skus[1999], on_hand=0, locked=0)
 
 
-def test_rows_in_a_count(shop):
-    prefix = unique("sku")
-    rows = [{"sku": f"{prefix}-{n:05}".ljust(128, "x"), "warehouse": "w" * 64, "on_hand": n}
-            for n in range(10_001)]
-    assert_invalid(count(shop, []), "counts")
-    assert_invalid(count(shop, rows), "counts", "10000")
-    assert shop.stock.ok("List", prefix=prefix)["levels"] == []
-    results = count(shop, rows[:10_000]).ok()["results"]
-    assert [result["level"]["on_hand"] for result in results] == list(range(10_000))
-
-
 def test_warehouses_in_a_submit(shop):
     names = ["main", *(f"w{n}" for n in range(32))]
     submit(shop, warehouses=names[:32]).ok()
     assert_invalid(submit(shop, warehouses=names), "warehouses", "32")
+    assert shop.sellable(shop.new_sku(1), warehouses=names[:32]) == 1
+    assert_invalid(shop.stock.call("Availability", warehouses=names), "warehouses", "32")
 
 
 @pytest.mark.parametrize("field, limit, fill", [
@@ -181,10 +220,11 @@ def test_allocations_of_an_order(shop):
 
 @pytest.mark.parametrize("service, method, field, item", [
     ("stock", "Get", "skus", lambda: unique("sku")),
+    ("stock", "Availability", "skus", lambda: padded(128)),
     ("order", "Resolve", "order_ids", lambda: unique("order")),
     ("stock", "Lock", "orders", lambda: new_order(unique("sku"))),
     ("stock", "Settle", "orders", lambda: {"order_id": unique("order"), "verdict": "RELEASE"}),
-], ids=["Get", "Resolve", "Lock", "Settle"])
+], ids=["Get", "Availability", "Resolve", "Lock", "Settle"])
 def test_items_in_a_batch(shop, service, method, field, item):
     client, items = getattr(shop, service), [item() for _ in range(1001)]
     assert_invalid(client.call(method, **{field: items}), field, "1000")
@@ -194,6 +234,7 @@ def test_items_in_a_batch(shop, service, method, field, item):
 @pytest.mark.parametrize("service, method, body", [
     ("order", "List", {}),
     ("stock", "List", {}),
+    ("stock", "ListWarehouses", {}),
     ("stock", "ListReservations", {}),
     ("stock", "History", {"sku": "any"}),
 ])
@@ -253,7 +294,41 @@ def test_on_hand(shop):
     for on_hand in (0, EXACT - 1):
         assert shop.count(sku, on_hand)["level"]["on_hand"] == on_hand
     assert_invalid(shop.adjust(sku, 1), "delta", EXACT_LIMIT)
-    assert shop.level(sku) == (EXACT - 1, 0)
+    assert_invalid(shop.receive(sku, 1), sku, EXACT_LIMIT)
+    shop.count(sku, 1, "york")
+    assert_invalid(shop.transfer(sku, 1, "york", "main"), sku, EXACT_LIMIT)
+    assert (shop.level(sku), shop.level(sku, "york")) == ((EXACT - 1, 0), (1, 0))
+
+
+def test_availability_stops_at_what_one_order_can_ask_for(shop):
+    sku = shop.new_sku(EXACT - 1)
+    shop.count(sku, EXACT - 1, "york")
+    assert pick(shop.availability(sku), "sellable", "on_shelf") == (2000 * BILLION,) * 2
+    submit(shop, lines=[line(sku, BILLION)] * 2000).ok()
+
+
+@pytest.mark.parametrize("move", [receive, transfer])
+def test_a_quantity_that_moves(shop, move):
+    sku = shop.new_sku(5 * BILLION)
+    for quantity in (0, -1, BILLION + 1):
+        assert_invalid(move(shop, lines=[line(sku), line(sku, quantity)]), "lines[1].quantity",
+                       str(BILLION))
+    move(shop, lines=[line(sku, BILLION)] * 5).ok()
+    assert shop.history(sku)[0]["quantity"] == 5 * BILLION
+
+
+@pytest.mark.parametrize("field, least, change", [
+    *((rule, 0, set_rules) for rule in RULES),
+    ("per_customer", 0, lambda shop, **limit: shop.write("SetLimit", sku=unique("sku"), **limit)),
+    ("priority", -BILLION,
+     lambda shop, **priority: shop.write("SetWarehouse", warehouse=unique("w"), **priority)),
+], ids=[*RULES, "per_customer", "priority"])
+def test_a_rule(shop, field, least, change):
+    for value in (least - 1, BILLION + 1, -2**63):
+        assert_invalid(change(shop, **{field: value}), field, str(BILLION))
+    for value in (least, BILLION):
+        saved = change(shop, **{field: value}).ok()
+        assert saved.get("levels", [saved])[0][field] == value
 
 
 def test_a_price(shop):
@@ -287,6 +362,14 @@ def date_an_adjustment(shop, time):
     return reply, lambda: shop.history(reply.ok()["sku"])[0]["happened_at_ms"]
 
 
+def date_a_move(move):
+    def date(shop, time):
+        reply = move(shop, happened_at_ms=time)
+        return reply, lambda: shop.history(reply.ok()["levels"][0]["sku"])[0]["happened_at_ms"]
+
+    return date
+
+
 def date_a_shipment(shop, time):
     order_id = order_in_state(shop, "PAID", shop.new_sku(1))
     reply = shop.order.call("Ship", order_id=order_id, shipped_at_ms=time)
@@ -296,6 +379,8 @@ def date_a_shipment(shop, time):
 @pytest.mark.parametrize("field, date", [
     ("counted_at_ms", date_a_count),
     ("happened_at_ms", date_an_adjustment),
+    ("happened_at_ms", date_a_move(receive)),
+    ("happened_at_ms", date_a_move(transfer)),
     ("shipped_at_ms", date_a_shipment),
 ])
 def test_the_time_of_a_movement(shop, field, date):
@@ -315,7 +400,9 @@ def test_the_time_of_a_movement(shop, field, date):
     ("note", lambda shop, text: submit(shop, note=text)),
     ("reason", lambda shop, text: shop.order.call("Cancel", order_id=unique("o"), reason=text)),
     ("reason", lambda shop, text: adjust(shop, reason=text)),
-], ids=["Submit", "Cancel", "Adjust"])
+    ("reason", lambda shop, text: receive(shop, reason=text)),
+    ("reason", lambda shop, text: transfer(shop, reason=text)),
+], ids=["Submit", "Cancel", "Adjust", "Receive", "Transfer"])
 def test_free_text(shop, field, store):
     text = "é" * 2048
     assert_invalid(store(shop, text + "x"), field, "4096|4 KiB")
@@ -323,7 +410,7 @@ def test_free_text(shop, field, store):
     if "order_id" in saved:
         assert text in shop.order.ok("Get", order_id=saved["order_id"]).values()
     else:
-        assert shop.history(saved["sku"])[0]["reason"] == text
+        assert shop.history(saved.get("levels", [saved])[0]["sku"])[0]["reason"] == text
 
 
 def test_a_pay_window(shop):

@@ -33,7 +33,9 @@ def test_warehouses(shop, names):
     sku = unique("sku")
     for units, warehouse in enumerate(names, start=1):
         # No write makes a twin, but twins may be stored.
-        Database(shop.stock_db).query("INSERT INTO levels VALUES (%s, %s, 0, 0, 0)", sku, warehouse)
+        Database(shop.stock_db).query(
+            "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms)"
+            " VALUES (%s, %s, 0, 0, 0)", sku, warehouse)
         shop.count(sku, units, warehouse)
     shop.submit(sku, 1, warehouses=names[-1:])
     assert [shop.level(sku, warehouse) for warehouse in names] == [

@@ -86,6 +86,31 @@ def test_orders_and_reservations_come_newest_first(shop):
     assert ids(shop.stock.ok("ListReservations", page_size=4)["reservations"]) == newest_first
 
 
+def test_reservations_can_come_oldest_first_under_any_filter_and_page_size(shop):
+    sku = unique("sku")
+    shop.count(sku, 1, "east")
+    shop.count(sku, 100, "west")
+    # The first is split across two warehouses. Their ids are in no order.
+    submitted = [shop.submit(sku, 101)]
+    shop.adjust(sku, 100).ok()
+    for letter in "cadb":
+        wait_for_clock(now_ms() + 2)
+        submitted.append(shop.submit(sku, order_id=unique(letter)))
+    shop.order.ok("Cancel", order_id=submitted[2])
+    shop.wait_for_reservation(submitted[2], "RELEASED")
+    assert ids(shop.stock.rows("ListReservations", "reservations", sku=sku,
+                               oldest_first=True)) == submitted
+    # Many of these share a millisecond.
+    fill(shop, "reservations", sku, 12)
+
+    for filters, sizes in [({"sku": sku}, (1, 5)), ({"sku": sku, "state": "LOCKED"}, (1, 5)),
+                           ({"state": "LOCKED"}, (11,)), ({}, (11,))]:
+        newest_first = shop.stock.rows("ListReservations", "reservations", **filters)
+        for page_size in sizes:
+            assert shop.stock.rows("ListReservations", "reservations", oldest_first=True,
+                                   page_size=page_size, **filters) == newest_first[::-1]
+
+
 def test_orders_are_filtered_by_state_and_customer(shop):
     sku, ann = shop.new_sku(10), unique("ann")
     unpaid, paid = shop.submit(sku, customer_id=ann), shop.submit(sku, customer_id=ann)

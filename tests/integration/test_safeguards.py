@@ -5,9 +5,9 @@ import pytest
 from checks import AMPLE_MS, HOUR_MS, SOON, order_in_state
 from support.client import RETRYABLE
 from support.proxy import Fault
+from support.races import race
 from support.shop import call_until_known, line, new_order, unique
 from support.sql_proxy import SqlProxy
-from support.waiting import wait_until
 
 
 def start_slow_submit(lab, hook, order):
@@ -16,18 +16,6 @@ def start_slow_submit(lab, hook, order):
     submit = lab.order.start("Submit", **order)
     answer.wait_until_asked()
     return submit, answer
-
-
-def race(lab, database, mentioning, first, second):
-    """Starts `second` between the writes of `first` and its commit, and returns both replies."""
-    commit = database.trap_commit(Fault.HOLD_REQUEST, mentioning)
-    first_call = first()
-    commit.wait_until_sprung()
-    second_call = second()
-    wait_until(lambda: second_call.payload.done() or lab.database.row_lock_waits(),
-               "the second call to reach the row")
-    commit.lift()
-    return first_call.reply(), second_call.reply()
 
 
 @pytest.mark.guards_lock_idempotency

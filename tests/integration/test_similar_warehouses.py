@@ -56,6 +56,10 @@ def test_no_write_creates_a_twin_for_any_sku(shop, names):
             assert_similar(shop.stock.call("Count", **count(sku, twin)), known)
             assert_similar(shop.stock.call("Count", **count(sku, twin, dry_run=True)), known)
             assert_similar(shop.stock.call("Adjust", **receipt(sku, twin)), known)
+            assert_similar(shop.receive(sku, 1, warehouse=twin), known)
+            assert_similar(shop.write("SetRules", rules=[{"sku": sku, "warehouse": twin}]), known)
+        assert_similar(shop.transfer(stocked, 1, known, twin), known)
+        assert_similar(shop.write("SetWarehouse", warehouse=twin, priority=1), known)
         assert (warehouses_of(shop, stocked), warehouses_of(shop, new)) == ([known], [])
         assert shop.order.call("Submit", **new_order(stocked, 11)).outcome == "OUT_OF_STOCK"
 
@@ -66,6 +70,12 @@ def test_names_that_differ_in_their_words_are_two_warehouses(shop, names):
     for name in names:
         shop.stock.ok("Count", **count(sku, name))
     assert set(warehouses_of(shop, sku)) == set(names)
+
+
+def test_a_warehouse_that_has_only_been_set_is_known(shop):
+    known, twin = tagged("damaged", "Damaged")
+    shop.set_warehouse(known, not_for_sale=True)
+    assert_similar(shop.transfer(shop.new_sku(1), 1, "main", twin), known)
 
 
 def test_the_default_warehouse_and_one_made_by_a_receipt_are_known_too(shop):
@@ -89,6 +99,9 @@ def test_a_write_that_stores_nothing_claims_no_name(shop):
     sku, (tried, twin, meant) = unique("sku"), tagged("depot", "DEPOT", "Depot")
     shop.stock.ok("Count", **count(sku, tried, dry_run=True))
     assert shop.adjust(sku, -1, warehouse=tried).outcome == "BELOW_ZERO"
+    shop.receive(sku, 1, warehouse=tried, dry_run=True).ok()
+    assert shop.transfer(sku, 1, "main", tried).outcome == "NOT_AVAILABLE"
+    shop.remove(sku, tried).ok()
     assert shop.stock.call("Count", **count(sku, tried, twin)).outcome == "SIMILAR_WAREHOUSE"
     shop.stock.ok("Count", **count(sku, meant))
     assert {tried, twin, meant} & set(listed(shop)) == {meant}

@@ -3,7 +3,7 @@
 `tests/stress/run upgrade` does the same with that release's own programs.
 """
 
-from checks import DAY_MS
+from checks import DAY_MS, RULES, assert_sells, assert_short, pick
 from support import releases
 from support.broker import ORDER_EXCHANGE
 from support.database import Database
@@ -80,6 +80,41 @@ def test_its_orders_can_change_even_before_their_stock_is_settled(lab):
     lab.start_worker()
     takeover.wait_for_levels(lab, takeover.ONCE_CHANGED)
     takeover.changed_orders_end(lab)
+    takeover.audit_is_clean(lab)
+
+
+def test_its_levels_and_locks_take_rules_limits_transfers_and_removal(lab):
+    open_without_worker(lab)
+    for level in lab.stock.rows("List", "levels"):
+        assert pick(level, *RULES, "sellable") == (0, 0, 0, 0, max(level["available"], 0))
+    assert {pick(each, "not_for_sale", "priority") for each in lab.warehouses().values()} == {
+        (False, 0)}
+    restore_messages(lab)
+    lab.start_worker()
+    takeover.queued_work_completes(lab)
+    assert lab.receive("MUG", 1, change_id="opening").code == "ALREADY_EXISTS"
+
+    assert_short(lab.transfer("LAMP", 3, "main", "depot"), "NOT_AVAILABLE", "LAMP", 3, 2)
+    lab.transfer("LAMP", 2, "main", "depot").ok()
+    lab.receive("LAMP", 3).ok()
+    lab.set_rules("LAMP", keep_back=1, incoming=10)
+    assert_sells(lab, "LAMP", 2 + 3 - 1 + 10)
+
+    # What she held before the limit does not count, and freeing it gives her no more.
+    lab.set_limit("MUG", 2)
+    assert_sells(lab, "MUG", 2, customer_id="zoë")
+    lab.order.ok("Cancel", order_id="unpaid")
+    lab.wait_for_reservation("unpaid", "RELEASED")
+    assert_sells(lab, "MUG", 0, customer_id="zoë")
+
+    # Each of two stored twins can be set, and one can be merged into the other.
+    lab.set_warehouse("north-yard", not_for_sale=True)
+    lab.set_warehouse("depot", priority=1)
+    lab.transfer("TWIN", 8, "Depot", "depot").ok()
+    lab.remove("TWIN", "Depot").ok()
+    assert list(lab.warehouses()) == ["depot", "main", "north-yard"]
+    assert lab.receive("TWIN", 1, warehouse="Depot").outcome == "SIMILAR_WAREHOUSE"
+    assert_sells(lab, "TWIN", 18)
     takeover.audit_is_clean(lab)
 
 

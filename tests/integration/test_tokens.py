@@ -11,9 +11,11 @@ METHODS = {
     "order": ["Submit", "Get", "Pay", "Extend", "Cancel", "Ship", "List", "Resolve", "Confirm",
               "Amend", "Return", "History"],
     "stock": ["Get", "List", "Count", "Adjust", "GetReservation", "ListReservations", "History",
-              "Lock", "Locate", "Settle"],
+              "Lock", "Locate", "Settle", "Availability", "ListWarehouses", "Receive", "Transfer",
+              "Remove", "SetRules", "SetLimit", "SetWarehouse", "Verify", "Repair"],
 }
-FOR_THE_SHOP = {"order": {"Submit", "Get", "Pay", "Extend", "Cancel"}, "stock": {"Get"}}
+FOR_THE_SHOP = {"order": {"Submit", "Get", "Pay", "Extend", "Cancel"},
+                "stock": {"Get", "Availability"}}
 DENIALS = ("UNAUTHENTICATED", "PERMISSION_DENIED")
 
 

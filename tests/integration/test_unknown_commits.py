@@ -5,7 +5,7 @@ import pytest
 from checks import AMPLE_MS
 from support.client import RETRYABLE
 from support.proxy import Fault
-from support.shop import call_until_known, new_order, unique
+from support.shop import call_until_known, line, new_order, unique
 from support.sql_proxy import SqlProxy
 
 pytestmark = pytest.mark.parametrize(
@@ -68,6 +68,9 @@ def test_stock_writes(lab, fault):
         ("Count", {"change_id": unique("count"), "counts": [{"sku": sku, "on_hand": 20}]}, (20, 7)),
         ("Adjust", {"change_id": unique("adjust"), "sku": sku, "delta": -2}, (18, 7)),
         ("Settle", {"orders": [verdict]}, (18, 4)),
+        ("Receive", {"change_id": unique("note"), "lines": [line(sku, 5)]}, (23, 4)),
+        ("Transfer", {"change_id": unique("van"), "destination": "york", "lines": [line(sku, 6)]},
+         (17, 4)),
     ]
     for method, body, after in steps:
         before = lab.level(sku)
@@ -75,4 +78,4 @@ def test_stock_writes(lab, fault):
         assert lab.level(sku) == (after if fault is Fault.CUT_REPLY else before)
         call_until_known(replica, method, **body).ok()
         assert lab.level(sku) == after
-    assert len(lab.history(sku)) == 3
+    assert len(lab.history(sku)) == 6

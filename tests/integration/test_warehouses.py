@@ -2,6 +2,7 @@
 
 import pytest
 
+from checks import assert_sells, pick, taken
 from support.shop import line, new_order, unique
 
 SHELVES = {"west": 9, "east": 2, "north": 5}
@@ -13,10 +14,6 @@ def sku(shop):
     for warehouse, on_hand in SHELVES.items():
         shop.count(sku, on_hand, warehouse)
     return sku
-
-
-def taken(order):
-    return {each["warehouse"]: each["quantity"] for each in order["allocations"]}
 
 
 @pytest.mark.parametrize("quantity, allowed, expected", [
@@ -88,3 +85,64 @@ def test_get_returns_each_level_once_by_sku_and_warehouse(shop, sku):
     levels = shop.stock.ok("Get", skus=[later, unique("unknown"), sku, later])["levels"]
     assert [(level["sku"], level["warehouse"]) for level in levels] == [
         (sku, "east"), (sku, "north"), (sku, "west"), (later, "main")]
+
+
+def test_the_highest_priority_sells_first_and_equal_ones_by_name(shop):
+    sku, (a, b, c, d) = unique("sku"), (unique(letter) for letter in "abcd")
+    # One is set before it has a level, and the others after.
+    shop.set_warehouse(d, priority=5)
+    for warehouse in (a, b, c, d):
+        shop.count(sku, 2, warehouse)
+    shop.set_warehouse(a, priority=-1)
+    shop.set_warehouse(c, priority=5)
+    orders = [shop.order.ok("Submit", **new_order(sku, 2)) for _ in range(4)]
+    assert list(map(taken, orders)) == [{c: 2}, {d: 2}, {b: 2}, {a: 2}]
+
+
+def test_a_submits_own_order_of_warehouses_beats_their_priority(shop, sku):
+    first = unique("z")
+    shop.count(sku, 3, first)
+    shop.set_warehouse(first, priority=1)
+    assert taken(shop.order.ok("Submit", **new_order(sku, warehouses=["west", first]))) == {
+        "west": 1}
+    assert taken(shop.order.ok("Submit", **new_order(sku, 9))) == {first: 3, "east": 2, "north": 4}
+
+
+def test_a_warehouse_that_is_not_for_sale_keeps_its_holds_and_sells_nothing_more(shop):
+    closed = unique("closed")
+    sku = shop.new_sku(5, warehouse=closed)
+    shop.set_rules(sku, closed, backorder_limit=3, incoming=4)
+    held = shop.submit(sku, 2)
+    shop.set_warehouse(closed, not_for_sale=True)
+    assert pick(shop.levels(sku)[closed], "locked", "available", "sellable") == (2, 3, 0)
+    assert_sells(shop, sku, 0)
+    assert_sells(shop, sku, 0, warehouses=[closed])
+
+    shop.pay(held).ok()
+    shop.order.ok("Ship", order_id=held)
+    shop.wait_for_level(sku, 3, 0, closed)
+    shop.set_warehouse(closed, not_for_sale=False)
+    assert_sells(shop, sku, 3 + 3 + 4)
+
+
+def test_no_write_reports_goods_as_sellable_where_they_are_not_for_sale(shop):
+    closed = unique("closed")
+    shop.set_warehouse(closed, not_for_sale=True)
+    levels = [shop.count(unique("sku"), 5, closed)["level"],
+              shop.adjust(unique("sku"), 5, warehouse=closed).ok(),
+              *shop.receive(unique("sku"), 5, warehouse=closed).ok()["levels"],
+              shop.transfer(shop.new_sku(5), 5, "main", closed).ok()["levels"][0],
+              shop.set_rules(unique("sku"), closed, incoming=5)]
+    levels += [shop.stock.ok("List", prefix=level["sku"])["levels"][0] for level in levels]
+    assert {pick(level, "warehouse", "sellable") for level in levels} == {(closed, 0)}
+
+
+def test_set_warehouse_creates_it_and_keeps_what_is_left_out(shop):
+    name = unique("depot")
+    for change, not_for_sale, priority in [
+        ({}, False, 0), ({"priority": 7}, False, 7), ({"not_for_sale": True}, True, 7),
+        ({"priority": 0}, True, 0), ({}, True, 0), ({"not_for_sale": False}, False, 0),
+    ]:
+        assert shop.set_warehouse(name, **change) == shop.warehouses()[name] == {
+            "warehouse": name, "not_for_sale": not_for_sale, "priority": priority}
+    assert shop.write("SetWarehouse").ok()["warehouse"] == "main"

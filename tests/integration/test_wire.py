@@ -34,7 +34,8 @@ def test_a_reply_is_a_code_and_a_body_with_its_zeros(shop):
         "code": "OK",
         "body": {"next_page_token": "", "levels": [{
             "sku": sku, "warehouse": "main", "on_hand": 0, "locked": 0, "available": 0,
-            "counted_at_ms": 0}]},
+            "counted_at_ms": 0, "keep_back": 0, "backorder_limit": 0, "incoming": 0, "low_at": 0,
+            "sellable": 0}]},
     }
 
 

@@ -35,4 +35,11 @@ class Database:
 
     def row_lock_waits(self) -> int:
         """How many transactions are waiting for a row now."""
-        return int(self.query("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1])
+        return self._status("Innodb_row_lock_current_waits")
+
+    def deadlocks(self) -> int:
+        """How many the server has broken since it started."""
+        return self._status("Innodb_deadlocks")
+
+    def _status(self, name: str) -> int:
+        return int(self.query("SHOW GLOBAL STATUS LIKE %s", name)[0][1])

@@ -24,6 +24,10 @@ def held_level(shop: Deployment, sku: str, warehouse: str = "main") -> AbstractC
     return _held(shop.stock_db, "levels", "sku = %s AND warehouse = %s", (sku, warehouse))
 
 
+def held_limit(shop: Deployment, sku: str) -> AbstractContextManager[None]:
+    return held_level(shop, sku, warehouse="")
+
+
 def held_orders(shop: Deployment, *order_ids: str) -> AbstractContextManager[None]:
     return _held(shop.order_db, "orders", "order_id = %s", *zip(order_ids))
 
