@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from checks import (HOUR_MS, RULES, ago, assert_invalid, assert_sells, pick, plain_level,
+from checks import (HOUR_MS, RULES, ago, assert_invalid, assert_sells, moment, pick, plain_level,
                     stock_unchanged)
 from support.sale import Sale, units
 from support.shop import line, new_order, unique
@@ -128,6 +128,24 @@ def test_a_shipment_and_its_return_leave_incoming(shop):
     sale = Sale.shipped(shop, line(sku, 3))
     sale.take_back(units(sku, 2)).ok()
     assert (sale.level(sku), incoming(shop, sku)) == ((9, 0), 20)
+
+
+@pytest.mark.parametrize("on_hand, counted, left", [(0, 2, 0), (10, 7, 5), (10, 9, 3)],
+                         ids=["all five came", "none came", "two came"])
+def test_a_count_that_overtakes_a_deduction_lowers_incoming_by_what_came(
+        shop, on_hand, counted, left):
+    punctual, overtaken = (shop.new_sku(on_hand) for _ in range(2))
+    holds = {}
+    for sku in (punctual, overtaken):
+        shop.set_rules(sku, incoming=5)
+        holds[sku] = shop.orphan(sku, 3)
+    shipped_at_ms = moment()
+    shop.settle(holds[punctual], "DEDUCT", shipped_at_ms=shipped_at_ms)
+    for sku in (punctual, overtaken):
+        shop.count(sku, counted)
+    shop.settle(holds[overtaken], "DEDUCT", shipped_at_ms=shipped_at_ms)
+    for sku in (punctual, overtaken):
+        assert (shop.level(sku), incoming(shop, sku)) == ((counted, 0), left)
 
 
 def test_old_rules_never_reopen_a_pre_order_that_has_arrived(shop):
