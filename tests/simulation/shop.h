@@ -113,6 +113,8 @@ struct reservation_view {
     /* Those that have not ended. */
     struct hold_view holds[2 * IDS + 1];
     int hold_count;
+    /* Of the holds that have joined the order. */
+    struct units backordered;
     bool is_locked, is_deducted;
     /* The order has had a change that stock has not applied. */
     bool is_behind;

@@ -73,6 +73,7 @@ void view_reservation(const struct reservation *reservation, struct reservation_
 {
     view->is_locked = reservation->state == RESERVATION_LOCKED;
     view->is_deducted = reservation->state == RESERVATION_DEDUCTED;
+    view->backordered = view_backordered(reservation_held(&world.arena, reservation, HOLD_JOINED));
     view->hold_count = 0;
     for (size_t i = 0; i < reservation->hold_count; i++) {
         const struct hold *hold = &reservation->holds[i];

@@ -35,6 +35,10 @@ struct lot {
 struct level_account {
     bool exists, has_existed, has_had_arrival;
     int64_t on_hand, counted_at_ms, transferred_at_ms, rules[RULES];
+    /* Since `incoming` was set: whether it was counted, and how many units its counts have missed
+     * that no late movement has yet accounted for. */
+    bool has_count_since_rule;
+    int64_t missed_units;
 };
 
 /* What has become of one id of a change or a payment. */

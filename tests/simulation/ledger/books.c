@@ -36,15 +36,33 @@ static bool has_count_after(int sku, int place, int64_t at_ms)
     return ledger.levels[sku][place].counted_at_ms > at_ms;
 }
 
+/* Returns how many of the units were expected. */
+static int64_t use_up_incoming(struct level_account *level, int64_t units)
+{
+    int64_t expected = take(&level->rules[INCOMING], &units);
+    level->has_had_arrival |= expected > 0;
+    return expected;
+}
+
+/* A count has seen these units leave. If it did not miss them, others had come in their place. */
+static void correct_count(const char *cause, struct level_account *level, int64_t units)
+{
+    take(&level->missed_units, &units);
+    if (level->has_count_since_rule && use_up_incoming(level, units) > 0)
+        tally(cause, "corrects a count");
+}
+
 static void book(const char *cause, struct dated_move move)
 {
     g_assert(ledger.move_count < MAX_MOVES);
     ledger.moves[ledger.move_count++] = move;
     struct level_account *level = touch(cause, move.sku, move.place);
-    if (has_count_after(move.sku, move.place, move.at_ms))
+    if (has_count_after(move.sku, move.place, move.at_ms)) {
         tally(cause, "already counted");
-    else
+        correct_count(cause, level, MAX(-move.units, 0));
+    } else {
         level->on_hand += move.units;
+    }
 }
 
 void ledger_hear_move(int order, struct dated_move move)
@@ -60,10 +78,10 @@ static void note_arrival(const char *cause, int sku, int place, int64_t units)
     struct level_account *level = &ledger.levels[sku][place];
     int64_t locked = ledger.stock->locked.at[sku][place];
     int64_t sellable = sellable_at(sku, place, locked);
-    if (units <= 0 || take(&level->rules[INCOMING], &units) == 0)
+    int64_t expected = use_up_incoming(level, MAX(units, 0));
+    if (expected == 0)
         return;
-    level->has_had_arrival = true;
-    REQUIRE(ledger.stock->sellable.at[sku][place] <= sellable + units, NONE,
+    REQUIRE(ledger.stock->sellable.at[sku][place] <= sellable + units - expected, NONE,
             LEVEL "goods that were on sale as pre-orders are on sale again", OF_LEVEL);
     if (locked > MAX(level->on_hand, 0))
         tally(cause, "pre-orders arrive");
@@ -86,6 +104,11 @@ static void count(const struct chore *chore, const struct item *item)
             on_hand += move->units;
     if (level->transferred_at_ms > chore->at_ms)
         tally("Count", "from before a transfer");
+    /* Of what earlier counts missed, only what is still locked may yet turn out to have shipped. */
+    level->missed_units =
+        MIN(level->missed_units, ledger.stock->locked.at[item->sku][chore->warehouse]) +
+        MAX(level->on_hand - on_hand, 0);
+    level->has_count_since_rule = true;
     note_arrival("Count", item->sku, chore->warehouse, on_hand - level->on_hand);
     level->on_hand = on_hand;
     level->counted_at_ms = chore->at_ms;
@@ -131,9 +154,14 @@ static void set_rules(const struct chore *chore, const struct item *item)
         tally("SetRules", stays_closed ? "not reopened" : "opened with never_reopen");
     else if (opens && level->has_had_arrival)
         tally("SetRules", "reopened");
+    int64_t incoming = level->rules[INCOMING];
     for (int rule = 0; rule < RULES; rule++)
         if (chore->rules[rule] != NONE && !(rule == INCOMING && stays_closed))
             level->rules[rule] = chore->rules[rule];
+    if (level->rules[INCOMING] != incoming) {
+        level->has_count_since_rule = false;
+        level->missed_units = 0;
+    }
 }
 
 static void set_limit(G_GNUC_UNUSED const struct chore *chore, const struct item *item)

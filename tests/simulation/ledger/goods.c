@@ -84,7 +84,12 @@ void ledger_verify(void)
     for (int order = 0; order < ORDERS; order++) {
         struct account *account = &ledger.accounts[order];
         struct units held = held_for(order);
-        if (!ledger.stock->reservations[order].is_behind)
+        const struct reservation_view *reservation = &ledger.stock->reservations[order];
+        REQUIRE(reservation->is_behind || !is_live(account) ||
+                    units_equal(&reservation->backordered, &account->order.backordered),
+                order, "its reservation should have backordered %s",
+                units_text(&account->order.backordered));
+        if (!reservation->is_behind)
             account->unseen_out = account->unseen_unheld = account->unseen_in = (struct units){0};
         EACH_LEVEL (sku, place) {
             REQUIRE(held.at[sku][place] >= account->order.open.at[sku][place], order,
