@@ -157,7 +157,7 @@ Test(levels, sells_a_pre_order_once_however_it_arrives)
         }                                                                                          \
     }
 
-Test(levels, uses_incoming_up_alike_when_a_count_overtakes_a_deduction)
+Test(levels, uses_incoming_up_alike_when_a_count_overtakes_goods_that_left)
 {
     const struct {
         const char *name;
@@ -174,6 +174,12 @@ Test(levels, uses_incoming_up_alike_when_a_count_overtakes_a_deduction)
         {"a fall explains two shipments", {COUNTED(7), SHIPPED(2), SHIPPED(1)}, 6},
         {"but each unit once", {COUNTED(7), SHIPPED(2), SHIPPED(2)}, 5},
         {"shipped after the count", {COUNTED(10), {MOVEMENT_DEDUCTION, -3, 200, -3}}, 6},
+        {"a transfer", {COUNTED(10), {MOVEMENT_TRANSFER, -3, 1}}, 3},
+        {"a write-off", {COUNTED(10), {MOVEMENT_ADJUSTMENT, -3, 1}}, 3},
+        {"counted twice", {COUNTED(7), COUNTED(7), SHIPPED(3)}, 6},
+        {"an older fall, up to what is held",
+         {COUNTED(4), COUNTED(4), {MOVEMENT_TRANSFER, -6, 1}},
+         4},
         {"a new pre-order since", {COUNTED(10), EXPECTING(9), SHIPPED(3)}, 9},
         {"the same one again", {COUNTED(10), EXPECTING(6), SHIPPED(3)}, 3},
     };
