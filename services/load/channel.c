@@ -17,13 +17,27 @@ static const struct method {
     const char *name, *route;
 } methods[] = {
     {&ls__submit_request__descriptor, ORDERS "Submit", "POST /v1/orders"},
-    {&ls__pay_request__descriptor, ORDERS "Pay", "POST /v1/orders/{id}/pay"},
-    {&ls__ship_request__descriptor, ORDERS "Ship", "POST /v1/orders/{id}/ship"},
-    {&ls__cancel_request__descriptor, ORDERS "Cancel", "POST /v1/orders/{id}/cancel"},
-    {&ls__get_order_request__descriptor, ORDERS "Get", "GET /v1/orders/{id}"},
+    {&ls__pay_request__descriptor, ORDERS "Pay", "POST /v1/orders/{order_id}/pay"},
+    {&ls__ship_request__descriptor, ORDERS "Ship", "POST /v1/orders/{order_id}/ship"},
+    {&ls__cancel_request__descriptor, ORDERS "Cancel", "POST /v1/orders/{order_id}/cancel"},
+    {&ls__get_order_request__descriptor, ORDERS "Get", "GET /v1/orders/{order_id}"},
     {&ls__count_request__descriptor, STOCK "Count", "POST /v1/counts"},
     {&ls__list_stock_request__descriptor, STOCK "List", "GET /v1/stock"},
+    {&ls__set_limit_request__descriptor, STOCK "SetLimit", "POST /v1/limits"},
+    {&ls__remove_request__descriptor, STOCK "Remove", "POST /v1/removals"},
+    {&ls__history_request__descriptor, STOCK "History", "GET /v1/stock/{sku}/history"},
+    {&ls__list_reservations_request__descriptor, STOCK "ListReservations",
+     "GET /v1/stock/{sku}/reservations"},
+    {&ls__stats_request__descriptor, STOCK "Stats", "GET /v1/stats/stock"},
 };
+
+struct channel *channel_open(struct arena *arena)
+{
+    struct channel *channel = ARENA_NEW(arena, struct channel);
+    mailbox_open(&channel->answered);
+    arena_adopt(arena, &channel->answered, (GDestroyNotify)mailbox_close);
+    return channel;
+}
 
 void channel_finish(struct channel_call *call)
 {
@@ -76,23 +90,60 @@ GQueue channel_wait(struct channel *channel, int64_t until_us)
     return mailbox_take(&channel->answered);
 }
 
-json_t *channel_ask(struct channel *channel, struct arena *arena, const ProtobufCMessage *request,
-                    int64_t patience_ms, struct status *status)
+/* Sends the calls that have no final answer yet, and waits for them. Returns how many. */
+static size_t ask_open(struct channel *channel, const struct questions *questions,
+                       struct channel_call *calls, int64_t deadline_ms)
 {
-    struct backoff backoff = {RETRY_FIRST_MS, RETRY_CAP_MS};
-    struct channel_call call = {arena, clock_now_ms() + patience_ms, .wants_reply = true};
-    for (int tries = 1;; tries++) {
-        channel_send(channel, request, &call);
-        while (channel_wait(channel, g_get_monotonic_time() + G_USEC_PER_SEC).length == 0)
+    size_t sent = 0;
+    for (size_t i = 0; i < questions->count; i++) {
+        if (!code_is_retryable(calls[i].status.code))
             continue;
+        calls[i].deadline_ms = deadline_ms;
+        channel_send(channel, questions->requests[i], &calls[i]);
+        sent++;
+    }
+    for (size_t answered = 0; answered < sent;)
+        answered += channel_wait(channel, g_get_monotonic_time() + G_USEC_PER_SEC).length;
+    return sent;
+}
+
+struct channel_call *channel_ask_all(struct channel *channel, struct arena *arena,
+                                     const struct questions *questions, int64_t patience_ms)
+{
+    struct channel_call *calls = ARENA_ARRAY(arena, struct channel_call, questions->count);
+    /* An arena each, because answers come on several threads. */
+    for (size_t i = 0; i < questions->count; i++)
+        calls[i] = (struct channel_call){
+            arena_adopt(arena, ARENA_NEW(arena, struct arena), (GDestroyNotify)arena_clear),
+            .wants_reply = questions->wants_replies, .status.code = CODE_UNAVAILABLE};
+    struct backoff backoff = {RETRY_FIRST_MS, RETRY_CAP_MS};
+    int64_t deadline_ms = clock_now_ms() + patience_ms;
+    for (int tries = 1;; tries++) {
+        size_t sent = ask_open(channel, questions, calls, deadline_ms);
+        size_t open = 0;
+        for (size_t i = 0; i < questions->count; i++)
+            open += code_is_retryable(calls[i].status.code);
+        if (open < sent) {
+            tries = 0;
+            backoff_reset(&backoff);
+            deadline_ms = clock_now_ms() + patience_ms;
+        }
         int64_t pause_ms = backoff_next_ms(&backoff);
-        if (!code_is_retryable(call.status.code) || tries == MAX_TRIES ||
-            clock_now_ms() + pause_ms >= call.deadline_ms)
+        if (open == 0 || tries == MAX_TRIES || clock_now_ms() + pause_ms >= deadline_ms)
             break;
         clock_sleep_ms(pause_ms);
     }
-    *status = call.status;
-    if (status->code == CODE_OK && !call.reply)
-        status_set(status, CODE_UNKNOWN, "cannot read the reply");
-    return call.reply;
+    for (size_t i = 0; i < questions->count; i++)
+        if (calls[i].status.code == CODE_OK && calls[i].wants_reply && !calls[i].reply)
+            status_set(&calls[i].status, CODE_UNKNOWN, "cannot read the reply");
+    return calls;
+}
+
+json_t *channel_ask(struct channel *channel, struct arena *arena, const ProtobufCMessage *request,
+                    int64_t patience_ms, struct status *status)
+{
+    const struct channel_call *call =
+        channel_ask_all(channel, arena, &(struct questions){&request, 1, true}, patience_ms);
+    *status = call->status;
+    return call->reply;
 }

@@ -99,7 +99,8 @@ static void record(struct driver *driver, const struct visit *visit, bool is_las
     int64_t latency_us = visit->call.answered_us - visit->intended_us;
     /* A hook that refuses every buyer must not pass for a deployment that keeps up. */
     if (visit->attempt.step == STEP_SUBMIT)
-        is_refusal = text_equal(answer->reason, "OUT_OF_STOCK");
+        is_refusal = text_equal(answer->reason, "OUT_OF_STOCK") ||
+                     (run->plan->per_customer > 0 && text_equal(answer->reason, "LIMIT_REACHED"));
     if (!is_ok && !is_refusal && run->first_error.code == CODE_OK)
         run->first_error = *answer;
     if (ends_submit) {
@@ -243,7 +244,7 @@ struct tally *driver_run(struct run *run, int64_t rate, int64_t warm_up_ms)
     driver.stop_us = driver.measure_us + plan->duration_ms * MS_US;
 
     while (!driver.is_stopped || driver.open_visits > 0) {
-        GQueue answered = channel_wait(&run->channel, keep_time(&driver));
+        GQueue answered = channel_wait(run->channel, keep_time(&driver));
         for (GList *link = NULL; (link = g_queue_pop_head_link(&answered));)
             handle_answer(&driver, link->data);
     }

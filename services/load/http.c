@@ -57,12 +57,12 @@ void channel_send_http(struct channel_call *call, const char *route,
     json_t *fields = json_from_request(arena, request);
     struct http_exchange *exchange = ARENA_NEW(arena, struct http_exchange);
     const char *target = strchr(route, '/') + 1;
-    const char *id = strchr(target, '{');
-    if (id) {
-        target =
-            arena_printf(arena, "%.*s%s%s", (int)(id - target), target,
-                         escape(arena, json_object_get(fields, "order_id")), strchr(id, '}') + 1);
-        json_object_del(fields, "order_id");
+    const char *brace = strchr(target, '{');
+    if (brace) {
+        const char *name = arena_printf(arena, "%.*s", (int)strcspn(brace + 1, "}"), brace + 1);
+        target = arena_printf(arena, "%.*s%s%s", (int)(brace - target), target,
+                              escape(arena, json_object_get(fields, name)), strchr(brace, '}') + 1);
+        json_object_del(fields, name);
     }
     const char *body = NULL;
     if (g_str_has_prefix(route, "POST"))

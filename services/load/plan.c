@@ -1,6 +1,7 @@
 #include "services/load/plan.h"
 
 #include "proto/contract/fields.h"
+#include "services/load/names.h"
 
 enum {
     CLOSED_LOOP_CONCURRENCY = 64,
@@ -10,7 +11,6 @@ enum {
     FLASH_SALE_STOCK = 1000,
     /* Leaves room in an id for its random part and its number. */
     MAX_ID_PREFIX_SIZE = 32,
-    PREFIX_RANDOM_SIZE = 7,
 };
 
 #define WARM_UP_MS (2 * SECOND_MS)
@@ -21,9 +21,13 @@ enum {
 
 static bool validate_flags(const struct load_plan *plan, struct status *status)
 {
-    static const char *const scenarios[] = {"", "spread", "hot", "sold-out", "mixed", NULL};
+    static const char *const scenarios[] = {"",           "spread", "hot", "sold-out",
+                                            "flash-sale", "mixed",  NULL};
     if (!g_strv_contains(scenarios, plan->scenario))
-        return status_invalid(status, "--scenario must be spread, hot, sold-out or mixed");
+        return status_invalid(status,
+                              "--scenario must be spread, hot, sold-out, flash-sale or mixed");
+    if (text_equal(plan->scenario, "flash-sale") && plan->lines > 1)
+        return status_invalid(status, "flash-sale sells one to a customer: leave out --lines");
     if (*plan->replay_path && (*plan->scenario || plan->lines))
         return status_invalid(status, "--replay takes its orders from the file: leave out --%s",
                               plan->lines ? "lines" : "scenario");
@@ -39,14 +43,12 @@ bool plan_complete(struct arena *arena, struct load_plan *plan, struct status *s
 {
     if (!validate_flags(plan, status))
         return false;
-    char random[PREFIX_RANDOM_SIZE + 1] = "";
-    for (int i = 0; i < PREFIX_RANDOM_SIZE; i++)
-        random[i] = "0123456789abcdefghijklmnopqrstuvwxyz"[g_random_int_range(0, 36)];
-    plan->prefix = arena_printf(arena, "load-%s-", random);
+    plan->prefix = names_new_prefix(arena);
     plan->first_customer = arena_printf(arena, "%s0", plan->prefix);
     if (!*plan->scenario)
         plan->scenario = *plan->replay_path ? "replay" : "spread";
-    bool is_flash_sale = text_equal(plan->scenario, "sold-out");
+    plan->per_customer = text_equal(plan->scenario, "flash-sale") ? 1 : 0;
+    bool is_flash_sale = plan->per_customer > 0 || text_equal(plan->scenario, "sold-out");
     if (!plan->stock)
         plan->stock = is_flash_sale ? FLASH_SALE_STOCK : PLAN_PLENTY;
     if (!*plan->id_prefix)

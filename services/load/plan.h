@@ -23,6 +23,8 @@ struct load_plan {
     int64_t max_orders, lines;
     /* Of each SKU, at the start. */
     int64_t stock;
+    /* The limit on the scenario's one SKU, or 0. */
+    int64_t per_customer;
     int64_t timeout_ms, settle_ms;
     /* Outlasts the run, so that no order that should stay locked expires unverified. */
     int64_t pay_window_ms;
@@ -43,6 +45,12 @@ enum {
 
 /* So much stock that no run sells it out. */
 #define PLAN_PLENTY INT64_C(1000000000000000)
+
+/* For a call that is no part of the load, which a short --timeout should not cut. */
+static inline int64_t plan_patience_ms(const struct load_plan *plan)
+{
+    return MAX(plan->timeout_ms, 5000);
+}
 
 /* Validates the flags, and fills in the rest, with a prefix that no other run has had. */
 bool plan_complete(struct arena *arena, struct load_plan *plan, struct status *status);

@@ -12,7 +12,7 @@ static bool reach_orders(struct run *run, struct status *status)
 {
     Ls__GetOrderRequest request = LS__GET_ORDER_REQUEST__INIT;
     request.order_id = run->plan->prefix;
-    channel_ask(&run->channel, run->arena, &request.base, MAX(run->plan->timeout_ms, 5000), status);
+    channel_ask(run->channel, run->arena, &request.base, plan_patience_ms(run->plan), status);
     return status->code == CODE_OK || status->code == CODE_NOT_FOUND ||
            status_prefix(status, "cannot use the order service: ");
 }
@@ -56,7 +56,7 @@ bool run_perform(struct run *run, struct status *status)
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    mailbox_open(&run->channel.answered);
+    run->ids_in_doubt = arena_list(run->arena);
     bool is_ready = reach_orders(run, status) && shelf_fill(run, status);
     if (is_ready) {
         run->timeline.origin_us = g_get_monotonic_time();
@@ -68,6 +68,5 @@ bool run_perform(struct run *run, struct status *status)
         run->was_interrupted = plan->is_interrupted();
         shelf_verify(run);
     }
-    mailbox_close(&run->channel.answered);
     return is_ready;
 }

@@ -8,7 +8,7 @@
 struct verdict {
     /* Why the stock could not be read, if it could not. */
     struct status failure;
-    int64_t wrong_skus;
+    int64_t wrong_skus, customers_over_limit;
     /* Units, over all SKUs. */
     int64_t locked, expected_locked, deducted, expected_deducted;
     /* How long releases and deductions took to land after the load. */
@@ -25,18 +25,22 @@ struct run {
     struct arena *arena;
     const struct load_plan *plan;
     struct workload *workload;
-    struct channel channel;
+    struct channel *channel;
 
     /* In a search: of the highest rate that held, or else of the last that was tried. */
     const struct tally *tally;
     struct tally *trials[PLAN_MAX_TRIALS];
     size_t trial_count;
     bool was_interrupted;
+    /* Some of its levels exist, or may. */
+    bool has_stock;
 
     /* These include the warm-up, and every trial of a search. */
     struct timeline timeline;
     int64_t visit_count, total_orders;
     int64_t fates[FATE_COUNT];
+    /* Of the orders with FATE_UNKNOWN. */
+    GPtrArray *ids_in_doubt;
     /* The first answer that was neither OK nor a refusal. */
     struct status first_error;
 

@@ -1,12 +1,12 @@
 #include "lib/base/backoff.h"
-#include "lib/codec/decode.h"
-#include "lockstock/v1/stock.pb-c.h"
-#include "proto/contract/limits.h"
+#include "lib/base/clock.h"
+#include "services/load/levels.h"
+#include "services/load/names.h"
 #include "services/load/run.h"
 
 #include <inttypes.h>
 
-enum { ROWS_PER_COUNT = 2000, PATIENCE_MS = 30000, POLL_FIRST_MS = 100, POLL_CAP_MS = 500 };
+enum { POLL_FIRST_MS = 100, POLL_CAP_MS = 500 };
 
 enum finding { FINDING_RIGHT, FINDING_BEHIND, FINDING_WRONG };
 
@@ -16,58 +16,36 @@ struct units {
 
 bool shelf_fill(struct run *run, struct status *status)
 {
+    const struct load_plan *plan = run->plan;
     const GPtrArray *items = run->workload->items;
-    Ls__CountRow *rows[ROWS_PER_COUNT];
-    Ls__CountRequest request = LS__COUNT_REQUEST__INIT;
-    request.counts = rows;
-    for (unsigned first = 0; first < items->len; first += ROWS_PER_COUNT) {
-        run->plan->show_progress("creating stock: %u of %u SKUs", first, items->len);
-        struct arena arena = {0};
-        request.change_id = arena_printf(&arena, "%scount-%u", run->plan->prefix, first);
-        request.n_counts = MIN(items->len - first, ROWS_PER_COUNT);
-        for (size_t i = 0; i < request.n_counts; i++) {
-            rows[i] = message_new(&arena, &ls__count_row__descriptor);
-            rows[i]->sku = ((const struct item *)items->pdata[first + i])->sku;
-            rows[i]->given_case = LS__COUNT_ROW__GIVEN_ON_HAND;
-            rows[i]->on_hand = run->plan->stock;
-        }
-        channel_ask(&run->channel, &arena, &request.base, PATIENCE_MS, status);
-        arena_clear(&arena);
-        if (status->code != CODE_OK)
+    const char *skus[LEVELS_PER_WRITE] = {0};
+    for (unsigned first = 0; first < items->len; first += LEVELS_PER_WRITE) {
+        plan->show_progress("creating stock: %u of %u SKUs", first, items->len);
+        size_t count = MIN(items->len - first, LEVELS_PER_WRITE);
+        for (size_t i = 0; i < count; i++)
+            skus[i] = ((const struct item *)items->pdata[first + i])->sku;
+        const char *id = arena_printf(run->arena, "%s" NAMES_COUNT "%u", plan->prefix, first);
+        bool is_counted = levels_count(run->channel, id, skus, count, plan->stock, status);
+        run->has_stock |= is_counted || code_is_retryable(status->code);
+        if (!is_counted)
             return status_prefix(status, "cannot create the run's stock: ");
     }
-    return true;
+    return plan->per_customer == 0 ||
+           levels_limit(run->channel, arena_printf(run->arena, "%s" NAMES_LIMIT, plan->prefix),
+                        skus[0], plan->per_customer, status) ||
+           status_prefix(status, "cannot set the run's limit: ");
 }
 
-/* Fills `found` with each SKU's `struct units`, over all warehouses. */
-static bool read_units(struct run *run, struct arena *arena, GHashTable *found,
-                       struct status *status)
+/* `found` maps each SKU to its `struct units`, over all warehouses. */
+static void add_units(void *found, const struct listed_level *level)
 {
-    Ls__ListStockRequest request = LS__LIST_STOCK_REQUEST__INIT;
-    request.prefix = run->plan->prefix;
-    request.page_size = LIMIT_PAGE_SIZE;
-    do {
-        json_t *page = channel_ask(&run->channel, arena, &request.base, PATIENCE_MS, status);
-        json_t *levels = NULL;
-        if (!page)
-            return false;
-        if (json_unpack(page, "{so ss}", "levels", &levels, "next_page_token",
-                        &request.page_token) != 0)
-            return status_set(status, CODE_UNKNOWN, "the reply is no page of levels");
-        for (size_t i = 0; i < json_array_size(levels); i++) {
-            json_t *level = json_array_get(levels, i);
-            const char *sku = "";
-            json_unpack(level, "{ss}", "sku", &sku);
-            struct units *units = g_hash_table_lookup(found, sku);
-            if (!units) {
-                units = ARENA_NEW(arena, struct units);
-                g_hash_table_insert(found, (void *)sku, units);
-            }
-            units->on_hand += json_integer_value(json_object_get(level, "on_hand"));
-            units->locked += json_integer_value(json_object_get(level, "locked"));
-        }
-    } while (*request.page_token);
-    return true;
+    struct units *units = g_hash_table_lookup(found, level->sku);
+    if (!units) {
+        units = g_new0(struct units, 1);
+        g_hash_table_insert(found, g_strdup(level->sku), units);
+    }
+    units->on_hand += level->on_hand;
+    units->locked += level->locked;
 }
 
 /* Waiting can only lower `locked` and `on_hand`, so too little of either is final. */
@@ -75,10 +53,30 @@ static enum finding judge(const struct item *item, int64_t stock, struct units u
 {
     int64_t extra_locked = units.locked - item->held;
     int64_t extra_on_hand = units.on_hand - (stock - item->shipped);
-    bool is_oversold = units.locked > units.on_hand;
-    if (is_oversold || extra_locked < 0 || extra_on_hand < -item->in_doubt)
+    bool is_oversold = units.locked > units.on_hand || item->held + item->shipped > stock;
+    if (is_oversold || item->customers_over_limit > 0 || extra_locked < 0 ||
+        extra_on_hand < -item->in_doubt)
         return FINDING_WRONG;
     return extra_locked > item->in_doubt || extra_on_hand > 0 ? FINDING_BEHIND : FINDING_RIGHT;
+}
+
+static void describe_fault(struct run *run, const struct item *item, struct units units)
+{
+    char *fault = run->verdict.fault;
+    size_t size = sizeof run->verdict.fault;
+    int64_t stock = run->plan->stock;
+    if (item->customers_over_limit > 0)
+        g_snprintf(fault, size,
+                   "%s has a limit of %" PRId64 ", but %" PRId64 " of its customers got more",
+                   item->sku, run->plan->per_customer, item->customers_over_limit);
+    else if (item->held + item->shipped > stock)
+        g_snprintf(fault, size, "%s had %" PRId64 " units, but %" PRId64 " were sold", item->sku,
+                   stock, item->held + item->shipped);
+    else
+        g_snprintf(fault, size,
+                   "%s has %" PRId64 " locked of %" PRId64 "; the answers say %" PRId64
+                   " of %" PRId64,
+                   item->sku, units.locked, units.on_hand, item->held, stock - item->shipped);
 }
 
 /* Returns the worst finding. */
@@ -94,15 +92,13 @@ static enum finding compare(struct run *run, GHashTable *found)
         verdict->expected_locked += item->held;
         verdict->deducted += listed ? run->plan->stock - units.on_hand : 0;
         verdict->expected_deducted += item->shipped;
+        verdict->customers_over_limit += item->customers_over_limit;
         enum finding finding = judge(item, run->plan->stock, units);
         verdict->wrong_skus += finding != FINDING_RIGHT;
         if (finding <= worst)
             continue;
         worst = finding;
-        g_snprintf(
-            verdict->fault, sizeof verdict->fault,
-            "%s has %" PRId64 " locked of %" PRId64 "; the answers say %" PRId64 " of %" PRId64,
-            item->sku, units.locked, units.on_hand, item->held, run->plan->stock - item->shipped);
+        describe_fault(run, item, units);
     }
     return worst;
 }
@@ -114,12 +110,12 @@ void shelf_verify(struct run *run)
     struct backoff poll = {POLL_FIRST_MS, POLL_CAP_MS};
     int64_t start_ms = clock_now_ms();
     for (;;) {
-        struct arena arena = {0};
-        GHashTable *found = arena_map(&arena);
+        GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         *verdict = (struct verdict){.waited_ms = clock_now_ms() - start_ms};
-        verdict->is_behind = read_units(run, &arena, found, &verdict->failure) &&
-                             compare(run, found) == FINDING_BEHIND && is_settling;
-        arena_clear(&arena);
+        verdict->is_behind =
+            levels_list(run->channel, run->plan->prefix, add_units, found, &verdict->failure) &&
+            compare(run, found) == FINDING_BEHIND && is_settling;
+        g_hash_table_unref(found);
         if (!verdict->is_behind || verdict->waited_ms >= run->plan->settle_ms)
             return;
         run->plan->show_progress("verifying: waiting for %" PRId64

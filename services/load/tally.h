@@ -20,7 +20,8 @@ struct tally {
     /* Unix time. The measurement lasts until its last Submit has ended. */
     int64_t started_at_ms;
     double seconds;
-    /* Submits by how they ended: acknowledged, out of stock, or anything else. */
+    /* Submits by how they ended: acknowledged, refused as the scenario expects, or anything else.
+     */
     int64_t orders, refusals, failures;
     /* Due in an open loop, but never sent for lack of room. Their wait counts as latency. */
     int64_t unsent;

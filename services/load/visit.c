@@ -2,8 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lockstock/v1/order.pb-c.h"
-
-#include <inttypes.h>
+#include "services/load/names.h"
 
 enum {
     RETRY_FIRST_MS = 100,
@@ -17,17 +16,15 @@ struct visit *visit_open(struct run *run)
     struct visit *visit = g_new(struct visit, 1);
     *visit = (struct visit){.call.arena = &visit->call_arena, .run = run};
     visit->basket = run->workload->next(run->workload, &visit->basket_arena);
-    /* The random part comes first, so that ids land all over an index, as a shop's would. */
     visit->order_id =
-        arena_printf(&visit->basket_arena, "%s%08x%02x-%" PRIx64, run->plan->id_prefix,
-                     g_random_int(), g_random_int() & 0xFF, (uint64_t)run->visit_count++);
+        names_order_id(&visit->basket_arena, run->plan->id_prefix, run->visit_count++);
     return visit;
 }
 
 static void send_request(struct visit *visit, const ProtobufCMessage *request)
 {
     visit->call.deadline_ms = clock_now_ms() + visit->run->plan->timeout_ms;
-    channel_send(&visit->run->channel, request, &visit->call);
+    channel_send(visit->run->channel, request, &visit->call);
 }
 
 static void send_submit(struct visit *visit)
@@ -90,6 +87,12 @@ void visit_retry(struct visit *visit)
 
 void visit_close(struct visit *visit, enum fate fate)
 {
+    struct run *run = visit->run;
+    struct customer *customer = visit->basket.customer;
+    if (customer && fate == FATE_HELD && customer->units++ == run->plan->per_customer)
+        visit->basket.lines->item->customers_over_limit++;
+    if (fate == FATE_UNKNOWN)
+        g_ptr_array_add(run->ids_in_doubt, (void *)arena_text(run->arena, visit->order_id));
     for (size_t i = 0; i < visit->basket.line_count; i++) {
         const struct basket_line *line = &visit->basket.lines[i];
         if (fate == FATE_HELD)

@@ -10,6 +10,13 @@ struct item {
     int64_t held, shipped;
     /* Units of the orders whose fate was never learnt. */
     int64_t in_doubt;
+    int64_t customers_over_limit;
+};
+
+/* A customer under a limit, whose tries share this. */
+struct customer {
+    const char *id;
+    int64_t tries, units;
 };
 
 struct basket_line {
@@ -25,6 +32,8 @@ struct basket {
     size_t line_count;
     const char *customer_id;
     enum intent intent;
+    /* Only under a limit. */
+    struct customer *customer;
 };
 
 struct workload {

@@ -16,7 +16,7 @@ from test_cli_support import REFUSED, UNKNOWN, USAGE, Cli
 
 
 def load(shop: Shop, flags: str, **options: Any) -> Any:
-    return Cli(shop).json("load", *flags.split(), **options)
+    return Cli(shop).json("load", "--keep", *flags.split(), **options)
 
 
 def levels_of(shop: Shop, run: Body) -> list[Body]:
@@ -46,6 +46,18 @@ def test_a_flash_sale_sells_exactly_its_stock_and_refusals_are_not_orders(shop: 
     assert run["outcomes"] == {"OK": 30, "OUT_OF_STOCK": 170}
     assert run["orders_per_second"] == pytest.approx(30 / run["seconds"])
     assert [level["available"] for level in levels_of(shop, run)] == [0]
+
+
+def test_a_flash_sale_with_a_limit_gives_each_buyer_one_of_four_tries(shop: Shop) -> None:
+    run = load(shop, "--scenario flash-sale --orders 200")
+    assert run["outcomes"] == {"OK": 50, "LIMIT_REACHED": 150}
+    assert (run["refusals"], run["failures"], run["first_error"]) == (150, 0, "")
+    assert len({order["customer_id"] for order in orders_of(shop, run)}) == 50
+    assert run["check"]["passed"] and run["check"]["customers_over_limit"] == 0
+
+    run = load(shop, "--scenario flash-sale --orders 200 --stock 10")
+    assert run["outcomes"].keys() == {"OK", "LIMIT_REACHED", "OUT_OF_STOCK"}
+    assert (run["orders"], run["refusals"]) == (10, 190)
 
 
 def test_mixed_buyers_pay_ship_cancel_and_walk_away(shop: Shop) -> None:
@@ -125,7 +137,7 @@ def test_a_terminal_shows_progress(shop: Shop) -> None:
         text = b""
         while not text.endswith(b"end"):
             text += shown.read(4096)
-    assert b"creating stock" in text and b"in flight" in text
+    assert b"creating stock" in text and b"in flight" in text and b"cleaning up" in text
 
 
 def test_the_report_is_one_page_with_three_plots(shop: Shop, tmp_path: Path) -> None:
@@ -152,6 +164,10 @@ def test_the_report_is_one_page_with_three_plots(shop: Shop, tmp_path: Path) -> 
     ("--max-p99 5ms --orders 5", "--orders"),
     (f"--id-prefix {'x' * 33}", "--id-prefix"),
     ("--report /dev/null/report.html", "--report"),
+    ("--scenario flash-sale --lines 2", "--lines"),
+    ("--clean load-", "--clean takes"),
+    ("--clean=", "--clean is empty"),
+    ("--clean all --scenario hot", "--scenario"),
     ("hot", "hot"),
 ])
 def test_a_bad_flag_is_named_before_any_call(shop: Shop, flags: str, named: str) -> None:
@@ -161,7 +177,7 @@ def test_a_bad_flag_is_named_before_any_call(shop: Shop, flags: str, named: str)
 
 def test_a_token_that_may_not_count_stock_is_refused(shop: Shop) -> None:
     output = Cli(shop, token=shop.shop_token).run("load", status=REFUSED)
-    assert "PERMISSION_DENIED" in output.err
+    assert "PERMISSION_DENIED" in output.err and "clean" not in output.err
 
 
 def test_an_absent_order_service_is_found_before_any_stock_is_made(lab: Shop) -> None:

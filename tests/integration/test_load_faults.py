@@ -1,6 +1,7 @@
 """`lockstock load` when answers are lost or late, and when something else moves its stock."""
 
 import json
+import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from support.process import Process
 from support.proxy import Fault
 from support.rpc_proxy import RpcProxy
 from support.server import Server
-from support.shop import Shop
+from support.shop import Shop, unique
 from support.waiting import now_ms, wait_for_clock, wait_until
 from test_cli_support import DONE, REFUSED, UNKNOWN, Cli
 
@@ -28,20 +29,25 @@ class Load:
         self.proxy = shop.own(RpcProxy(shop.order.url))
 
     @contextmanager
-    def running(self, flags: str, status: int = DONE) -> Iterator[None]:
+    def running(self, flags: str, status: int = DONE, keep: bool = True,
+                scenario: str = "hot") -> Iterator[None]:
         """Afterwards, `summary` is what it printed."""
         shop = self._shop
         self.process = Process(
             shop.stack.bin_dir / "lockstock", self._log_path,
             {"ORDER_URL": self.proxy.url, "STOCK_URL": shop.stock.url, "TOKEN": shop.token},
-            ["load", "--json", "--scenario", "hot", *flags.split()])
+            ["load", "--json", "--scenario", scenario, *flags.split(), *["--keep"] * keep])
         try:
             yield
             assert self.process.wait() == status, self.process.log()
         finally:
             if self.process.is_running:
                 self.process.kill()
-        self.summary = json.loads(self.process.log())
+        self.summary = self.wait_for_summary()
+
+    def wait_for_summary(self) -> Any:
+        return json.loads(wait_until(
+            lambda: re.search("^{.*\n", self.process.log(), re.MULTILINE), "the summary")[0])
 
     def first_submit(self) -> Any:
         return wait_until(lambda: self.proxy.requests("Submit"), "a Submit")[0]["body"]
@@ -72,6 +78,26 @@ def test_the_verdict_fails_when_something_else_moves_the_stock(
     check = load.summary["check"]
     assert (check["passed"], check["locked"], check["expected_locked"]) == (False, locked, 5)
     assert sku in check["fault"]
+
+
+@pytest.mark.parametrize("method, fault, customers", [
+    ("SetLimit", "has a limit of 1, but 3 of its customers got more", 3),
+    ("SetRules", "had 2 units, but 3 were sold", 0),
+])
+def test_a_flash_sale_fails_when_a_buyer_gets_two_or_too_many_are_sold(
+    shop: Shop, load: Load, method: str, fault: str, customers: int,
+) -> None:
+    trap = load.proxy.trap(Fault.HOLD_REQUEST, "Submit")
+    stock = 12 if customers else 2
+    with load.running(f"--orders 12 --stock {stock} --timeout 30s", REFUSED, scenario="flash-sale"):
+        sku = load.first_submit()["lines"][0]["sku"]
+        shop.stock.ok(method, change_id=unique("meddle"), **{
+            "SetLimit": {"sku": sku, "per_customer": 2},
+            "SetRules": {"rules": [{"sku": sku, "backorder_limit": 1}]}}[method])
+        trap.lift()
+    check = load.summary["check"]
+    assert (check["passed"], check["customers_over_limit"]) == (False, customers)
+    assert check["fault"] == f"{sku} {fault}"
 
 
 def test_a_submit_whose_reply_is_lost_is_sent_again_and_counted_once(load: Load) -> None:
@@ -144,7 +170,7 @@ def test_buyers_who_are_turned_away_keep_their_turn_and_leave_at_the_end(lab: Sh
     full = lab.own(Server(answer))
     lab.start_stock()
     run = Cli(lab, order_url=full.url).json(
-        "load", "--scenario=hot", "--concurrency=3", "--duration=500ms", "--warm-up=0s")
+        "load", "--keep", "--scenario=hot", "--concurrency=3", "--duration=500ms", "--warm-up=0s")
     assert run["outcomes"] == {"RESOURCE_EXHAUSTED": 3}
     assert (run["orders"], run["unsent"], run["seconds"]) == (0, 3, 0.5)
     assert run["check"]["passed"]
@@ -164,5 +190,6 @@ def test_buyers_whom_a_hook_refuses_are_failures(lab: Shop, tmp_path: Path) -> N
 def test_a_verdict_that_waits_in_vain_points_to_the_worker(lab: Shop) -> None:
     lab.start_stock()
     lab.start_order()
-    run = Cli(lab).run("load", "--scenario=mixed", "--orders=40", "--settle=100ms", status=REFUSED)
+    run = Cli(lab).run("load", "--keep", "--scenario=mixed", "--orders=40", "--settle=100ms",
+                       status=REFUSED)
     assert "The worker may be stopped" in run.out

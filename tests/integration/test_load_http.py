@@ -103,7 +103,7 @@ def cli_at(shop: Shop, url: str | None, **changes: str | None) -> Cli:
 
 
 def hot(orders: int) -> list[str]:
-    return ["load", "--http", "--scenario", "hot", "--orders", str(orders)]
+    return ["load", "--http", "--keep", "--scenario", "hot", "--orders", str(orders)]
 
 
 def test_every_kind_of_call_goes_through_the_gateway(shop: Shop, gateway: Gateway) -> None:
@@ -114,6 +114,17 @@ def test_every_kind_of_call_goes_through_the_gateway(shop: Shop, gateway: Gatewa
         "submit": ["OK"], "pay": ["OK"], "ship": ["OK"], "cancel": ["OK"]}
     assert run["check"]["passed"] and run["check"]["skus"] == 10_000
     assert run["check"]["deducted"] > 0
+    assert shop.stock.rows("List", "levels", prefix=run["prefix"]) == []
+
+
+def test_a_kept_flash_sale_is_cleaned_up_through_the_gateway(shop: Shop, gateway: Gateway) -> None:
+    cli = cli_at(shop, gateway.url)
+    output = cli.run("load", "--http", "--keep", "--scenario", "flash-sale", "--orders", "20")
+    assert "OK 5" in output.out and "LIMIT_REACHED 15" in output.out
+    command = output.out.rpartition("run: lockstock ")[2].split()
+    assert "cancelled 5 orders, and removed 1 levels" in cli.run(*command).out
+    (sku,) = shop.stock.ok("Availability", skus=[f"{command[2]}0000"])["skus"]
+    assert (sku["sellable"], sku["per_customer"]) == (0, 0)
 
 
 def test_refusals_keep_their_reason(shop: Shop, gateway: Gateway) -> None:

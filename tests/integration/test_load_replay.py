@@ -46,7 +46,7 @@ def replayed(shop: Shop, run: Body) -> list[list[tuple[str, int, int]]]:
 def test_each_invoice_becomes_an_order(shop: Shop, tmp_path: Path, variant: str) -> None:
     path = tmp_path / "invoices.csv"
     path.write_bytes(VARIANTS[variant])
-    run = Cli(shop).json("load", "--replay", path, "--orders", "2")
+    run = Cli(shop).json("load", "--keep", "--replay", path, "--orders", "2")
     assert replayed(shop, run) == ORDERS
     assert (run["check"]["skus"], run["check"]["locked"]) == (3, 10)
 

@@ -23,7 +23,7 @@ class Load:
         arguments = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
         newest = self._newest_orders(shop)
         self._child = subprocess.Popen(
-            [shop.stack.bin_dir / "lockstock", "load", "--json", *arguments],
+            [shop.stack.bin_dir / "lockstock", "load", "--json", "--keep", *arguments],
             env=neutral_environment() | settings, text=True,
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         shop.own(self)

@@ -1,5 +1,6 @@
 # The template of a Job. Its orders are real, so it runs only when you ask:
 #   kubectl create job load --from=cronjob/lockstock-load
+# It ends by cancelling them, and removing its stock.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

@@ -4,18 +4,27 @@
 #include "services/cli/interrupt.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/text.h"
+#include "services/load/cleanup/cleanup.h"
+#include "services/load/names.h"
 #include "services/load/show/show.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+
+static bool is_interrupted(void);
 
 static struct load_plan plan = {.warm_up_ms = PLAN_NO_WARM_UP_GIVEN,
                                 .show_progress = progress_show,
-                                .is_interrupted = interrupt_has_come};
-static const char *report_path, *gateway_url;
+                                .is_interrupted = is_interrupted};
+static const char *report_path, *gateway_url, *clean_target;
+static bool is_kept;
+/* Finishes this run's clean-up. */
+static const char *clean_command;
 
 static const struct setting flags[] = {
-    {"scenario", SETTING_TEXT, &plan.scenario, "NAME", "spread (default), hot, sold-out or mixed",
-     .is_flag_only = true},
+    {"scenario", SETTING_TEXT, &plan.scenario, "NAME",
+     "spread (default), hot, sold-out, flash-sale or mixed", .is_flag_only = true},
     {"replay", SETTING_TEXT, &plan.replay_path, "FILE",
      "submit a CSV file's invoices, round and round; its columns are InvoiceNo, StockCode and "
      "Quantity, and optionally UnitPrice and CustomerID",
@@ -33,29 +42,51 @@ static const struct setting flags[] = {
      "how long to measure, or to try each rate (default 10s; 1h with --orders)",
      .is_flag_only = true, .least = 1, .most = DAY_MS},
     {"warm-up", SETTING_DURATION, &plan.warm_up_ms, "TIME",
-     "load that comes first and is not measured (default 2s; none with sold-out or --orders)",
+     "load that comes first and is not measured (default 2s; none with sold-out, flash-sale or "
+     "--orders)",
      .is_flag_only = true, .least = 0, .most = HOUR_MS},
-    {"orders", SETTING_NUMBER, &plan.max_orders, "N", "stop after this many buyers",
-     .is_flag_only = true, .least = 1, .most = INT32_MAX},
+    {"orders", SETTING_NUMBER, &plan.max_orders, "N",
+     "stop after this many buyers, or tries in flash-sale", .is_flag_only = true, .least = 1,
+     .most = INT32_MAX},
     {"lines", SETTING_NUMBER, &plan.lines, "N", "lines in each order (default 1; 1 to 20 in mixed)",
      .is_flag_only = true, .least = 1, .most = LIMIT_LINES},
     {"stock", SETTING_NUMBER, &plan.stock, "N",
-     "units of each SKU (default 1000 in sold-out, and else more than can sell)",
+     "units of each SKU (default 1000 in sold-out and flash-sale, and else more than can sell)",
      .is_flag_only = true, .least = 1, .most = PLAN_PLENTY},
     {"id-prefix", SETTING_TEXT, &plan.id_prefix, "TEXT",
      "start order ids with this, to mix them with another run's (default: the run's prefix)",
      .is_flag_only = true},
     {"settle", SETTING_DURATION, &plan.settle_ms, "TIME",
-     "the longest that the verdict waits for releases and deductions", .fallback = "3m",
-     .is_flag_only = true, .least = 0, .most = HOUR_MS},
+     "the longest that the verdict waits for releases and deductions, and the clean-up for the "
+     "next one",
+     .fallback = "3m", .is_flag_only = true, .least = 0, .most = HOUR_MS},
     {"http", SETTING_SWITCH, &plan.is_http, NULL, "make every call through the HTTP gateway",
      .is_flag_only = true},
     {"gateway-url", SETTING_TEXT, &gateway_url, "URL",
      "for --http: the gateway, as http://host:port or https://host/path"},
     {"report", SETTING_TEXT, &report_path, "FILE.html", "also write a page with plots",
      .is_flag_only = true},
+    {"keep", SETTING_SWITCH, &is_kept, NULL, "leave the run's stock and orders as they are",
+     .is_flag_only = true},
+    {"clean", SETTING_TEXT, &clean_target, "PREFIX",
+     "make no load, but remove what the run with this prefix has left; or all, for every run",
+     .is_flag_only = true},
     {0},
 };
+
+/* The second signal kills the program, so what to do then is said after the first. */
+static bool is_interrupted(void)
+{
+    static bool has_told;
+    if (!interrupt_has_come())
+        return false;
+    if (!has_told && !is_kept) {
+        progress_clear();
+        output_note("Finishing. A second Ctrl-C skips the clean-up; then run: %s", clean_command);
+    }
+    has_told = true;
+    return true;
+}
 
 static bool write_report(const char *mode, const char *page, struct status *status)
 {
@@ -85,32 +116,19 @@ static bool open_channel(struct cli *cli, struct channel *channel)
                                 status_prefix(&cli->status, "--gateway-url "));
 }
 
-static bool measure(struct cli *cli, struct run *run)
+static bool prepare(struct cli *cli, struct run *run)
 {
-    plan.timeout_ms = cli->options.timeout_ms;
-    if (!plan_complete(&cli->arena, &plan, &cli->status))
-        return false;
-    run->arena = &cli->arena;
-    run->plan = &plan;
     run->workload = *plan.replay_path ? replay_open(&cli->arena, &plan, &cli->status)
                                       : scenario_open(&cli->arena, &plan);
     /* A bad path should cost nobody a whole run. */
     if (!run->workload || (*report_path && !write_report("ae", "", &cli->status)))
         return false;
     cli->retry_advice = "No order was submitted.";
-    if (!open_channel(cli, &run->channel))
-        return false;
-    interrupt_catch();
-    bool has_run = run_perform(run, &cli->status);
-    progress_clear();
-    return has_run;
+    return open_channel(cli, run->channel);
 }
 
-static enum exit_status load(struct cli *cli)
+static enum exit_status show_result(struct cli *cli, const struct run *run)
 {
-    struct run *run = ARENA_NEW(&cli->arena, struct run);
-    if (!measure(cli, run))
-        return failure_report(cli);
     if (cli->options.is_json) {
         summary_print(run);
     } else {
@@ -129,28 +147,138 @@ static enum exit_status load(struct cli *cli)
     return is_reported ? EXIT_DONE : EXIT_USAGE;
 }
 
+static const char *write_clean_command(struct arena *arena, const char *target)
+{
+    g_autofree char *id_prefix = g_shell_quote(plan.id_prefix);
+    bool has_own_ids = text_equal(plan.id_prefix, plan.prefix);
+    return arena_printf(arena, "lockstock load --clean %s%s%s%s", target,
+                        has_own_ids ? "" : " --id-prefix=", has_own_ids ? "" : id_prefix,
+                        plan.is_http ? " --http" : "");
+}
+
+static void show_cleanup(const struct cli *cli, const struct cleanup *cleanup)
+{
+    progress_clear();
+    if (cleanup->failure.code != CODE_OK) {
+        output_note("lockstock: the clean-up did not finish: %s", cleanup->failure.message);
+        if (cleanup->is_surveyed)
+            output_note("Left: %" PRId64 " levels, with %" PRId64 " units locked.",
+                        cleanup->left_levels, cleanup->left_locked);
+        output_note("To finish it, run: %s", clean_command);
+    } else if (!cli->options.is_json) {
+        printf("Cleaned up: cancelled %" PRId64 " orders, and removed %" PRId64 " levels.\n",
+               cleanup->cancelled_orders, cleanup->removed_levels);
+    }
+}
+
+static enum exit_status measure(struct cli *cli, struct channel *channel)
+{
+    struct run *run = ARENA_NEW(&cli->arena, struct run);
+    run->arena = &cli->arena;
+    run->plan = &plan;
+    run->channel = channel;
+    if (!prepare(cli, run))
+        return failure_report(cli);
+    clean_command = write_clean_command(&cli->arena, plan.prefix);
+    interrupt_catch();
+    /* Ctrl-C also ends the reader of a pipe, and the clean-up must outlive that. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    bool has_run = run_perform(run, &cli->status);
+    progress_clear();
+    enum exit_status exit_status = has_run ? show_result(cli, run) : failure_report(cli);
+    /* The result must not wait for the clean-up, nor be lost with it. */
+    (void)fflush(stdout);
+
+    if (run->has_stock && !is_kept) {
+        struct cleanup cleanup = {&cli->arena, &plan, channel, plan.prefix, run};
+        cleanup_perform(&cleanup);
+        show_cleanup(cli, &cleanup);
+    } else if (run->has_stock && !cli->options.is_json) {
+        printf("Its stock and orders are kept. To remove them, run: %s\n", clean_command);
+    }
+    return exit_status;
+}
+
+static bool is_given(const struct cli *cli, const char *name)
+{
+    for (char *const *word = cli->arguments; *word; word++)
+        if (g_str_has_prefix(*word, "--") &&
+            bytes_equal((struct bytes){*word + 2, strcspn(*word + 2, "=")}, bytes_of(name)))
+            return true;
+    return false;
+}
+
+static bool validate_clean(struct cli *cli)
+{
+    static const char *const useful[] = {"clean", "concurrency", "id-prefix", "settle",
+                                         "http",  "gateway-url", NULL};
+    for (const struct setting *flag = flags; flag->name; flag++)
+        if (is_given(cli, flag->name) && !g_strv_contains(useful, flag->name))
+            return status_invalid(&cli->status, "--clean makes no load: leave out --%s",
+                                  flag->name);
+    return text_equal(clean_target, "all") ||
+           (strlen(clean_target) == NAMES_PREFIX_SIZE && names_has_prefix(clean_target)) ||
+           status_invalid(&cli->status,
+                          "--clean takes a run's prefix, such as load-zp1nunx-, or all");
+}
+
+static enum exit_status clean(struct cli *cli, struct channel *channel)
+{
+    if (!validate_clean(cli) || !open_channel(cli, channel))
+        return failure_report(cli);
+    clean_command = write_clean_command(&cli->arena, clean_target);
+    struct cleanup cleanup = {&cli->arena, &plan, channel,
+                              text_equal(clean_target, "all") ? NAMES_START : clean_target};
+    cleanup_perform(&cleanup);
+    progress_clear();
+    if (!cleanup.is_surveyed) {
+        cli->status = cleanup.failure;
+        return failure_report(cli);
+    }
+    if (cli->options.is_json)
+        output_json(
+            json_adopt(&cli->arena, json_pack("{sI sI sI sI}", "cancelled_orders",
+                                              (json_int_t)cleanup.cancelled_orders,
+                                              "removed_levels", (json_int_t)cleanup.removed_levels,
+                                              "left_levels", (json_int_t)cleanup.left_levels,
+                                              "left_locked", (json_int_t)cleanup.left_locked)));
+    show_cleanup(cli, &cleanup);
+    return failure_exit_status(cleanup.failure.code);
+}
+
+static enum exit_status load(struct cli *cli)
+{
+    plan.timeout_ms = cli->options.timeout_ms;
+    if (!plan_complete(&cli->arena, &plan, &cli->status))
+        return failure_report(cli);
+    struct channel *channel = channel_open(&cli->arena);
+    return *clean_target ? clean(cli, channel) : measure(cli, channel);
+}
+
 const struct command load_command = {
     .name = "load",
     .summary = "Measure how many orders a deployment takes, and how fast",
     .description =
         "Scenarios:\n"
-        "  spread    one-line orders over 10,000 SKUs\n"
-        "  hot       one-line orders for one SKU\n"
-        "  sold-out  a flash sale of one SKU, in which most buyers are refused\n"
-        "  mixed     baskets of 1 to 20 lines from a skewed catalogue: of 100 buyers, 75 pay and\n"
-        "            ship, 5 only pay, 10 cancel, and 10 walk away from a pay window of 2s\n"
+        "  spread      one-line orders over 10,000 SKUs\n"
+        "  hot         one-line orders for one SKU\n"
+        "  sold-out    one SKU with little stock, so that most buyers are refused\n"
+        "  flash-sale  the same with a limit of one, and each buyer races 4 orders for it\n"
+        "  mixed       baskets of 1 to 20 lines from a skewed catalogue: of 100 buyers, 75 pay\n"
+        "              and ship, 5 only pay, 10 cancel, and 10 walk away from a pay window of 2s\n"
         "\n"
         "It makes its own SKUs and ids under a prefix that is new for each run, and touches no\n"
-        "others. Its orders are real: they are stored, reach the hook and publish events. Those\n"
-        "left unpaid expire some minutes after the run.\n"
+        "others. Its orders are real: they are stored, reach the hook and publish events.\n"
         "\n"
-        "It ends, also after Ctrl-C, by verifying that the stock locked equals what it was told.\n"
-        "It exits with 1 if not, and with 3 if it cannot tell.",
+        "It ends, also after Ctrl-C, by verifying that the stock locked equals what it was told,\n"
+        "and that no buyer got more than the limit. It exits with 1 if not, and with 3 if it\n"
+        "cannot tell. Then it cancels its orders and removes its levels, unless you give --keep\n"
+        "or press Ctrl-C a second time. --clean does that later, also for a run that was killed.",
     .examples = EXAMPLES("lockstock load --scenario hot --concurrency 256 --duration 30s",
                          "lockstock load --scenario mixed --rate 500 --report load.html",
                          "lockstock load --max-p99 50ms --duration 5s --json",
                          "lockstock load --http --gateway-url http://127.0.0.1:7400",
-                         "lockstock load --replay invoices.csv"),
+                         "lockstock load --replay invoices.csv", "lockstock load --clean all"),
     .flags = flags,
     .run = load,
 };

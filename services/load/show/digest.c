@@ -83,8 +83,9 @@ static void add_verdict(GPtrArray *rows, const struct run *run)
     else
         ADD_ROW(rows,
                 "Check passed: %" PRId64 " units are locked and %" PRId64
-                " deducted, as the answers said.",
-                verdict->locked, verdict->deducted);
+                " deducted, as the answers said.%s",
+                verdict->locked, verdict->deducted,
+                run->plan->per_customer > 0 ? " No customer got more than the limit." : "");
 }
 
 GPtrArray *digest_rows(const struct run *run)

@@ -44,6 +44,7 @@ static json_t *describe_verdict(const struct run *run)
                   *verdict->failure.message ? verdict->failure.message : verdict->fault);
     set_count(object, "skus", run->workload->items->len);
     set_count(object, "wrong_skus", verdict->wrong_skus);
+    set_count(object, "customers_over_limit", verdict->customers_over_limit);
     set_count(object, "locked", verdict->locked);
     set_count(object, "expected_locked", verdict->expected_locked);
     set_count(object, "deducted", verdict->deducted);
