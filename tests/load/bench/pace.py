@@ -39,6 +39,8 @@ class Pace:
     compared_rounds: int
     # In each round.
     compared_orders: int
+    rule_rounds: int
+    recorded_customers: int
 
 
 def milliseconds(seconds: float) -> str:
@@ -51,7 +53,7 @@ FULL = Pace(
     our_clients=(512, 1024), baseline_clients=(4, 16, 32, 64, 128, 224),
     bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10), sustained=Span(2, 30),
     stored_orders=(200_000, 2_000_000), audited_orders=(100_000, 1_000_000), idle_s=5,
-    compared_rounds=20, compared_orders=6_000,
+    compared_rounds=20, compared_orders=6_000, rule_rounds=14, recorded_customers=1_000_000,
 )
 
 QUICK = Pace(
@@ -60,5 +62,5 @@ QUICK = Pace(
     our_clients=(1024,), baseline_clients=(64,), bulk_clients=(2,),
     short=Span(0.6, 1), long=Span(2, 3), sustained=Span(1, 5),
     stored_orders=(4_000, 40_000), audited_orders=(2_000, 20_000), idle_s=2,
-    compared_rounds=2, compared_orders=2_000,
+    compared_rounds=2, compared_orders=2_000, rule_rounds=2, recorded_customers=50_000,
 )

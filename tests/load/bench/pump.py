@@ -17,8 +17,9 @@ SIZE = struct.Struct(">Q")
 ID_SIZE = 4
 
 
-def pump(like: Client, method: str, bodies: Iterable[Body], in_flight: int) -> list[float]:
-    """A closed loop. Returns the seconds from its start to each reply, all of which were OK.
+def pump(like: Client, method: str, bodies: Iterable[Body], in_flight: int,
+         code: str = "OK") -> list[float]:
+    """A closed loop. Returns the seconds from its start to each reply, all of which had `code`.
 
     Requests are encoded beforehand and replies decoded afterwards, to leave the cores to others.
     """
@@ -44,6 +45,6 @@ def pump(like: Client, method: str, bodies: Iterable[Body], in_flight: int) -> l
                 del unread[:end]
             moments_s += [time.monotonic() - start_s] * (len(replies) - len(moments_s))
     for reply in map(Reply.decode, replies):
-        if reply.code != "OK":
+        if reply.code != code:
             raise BrokenRun(f"{method} gave {reply}")
     return moments_s

@@ -39,6 +39,13 @@ def sized_stack(bin_dir: Path, base_port: int | None = None) -> Iterator[Stack]:
         yield stack
 
 
+@contextmanager
+def site_apart(bin_dir: Path, pace: Pace) -> Iterator["Site"]:
+    """On new servers, so that of two sites neither pays for what earlier parts have left."""
+    with sized_stack(bin_dir) as stack, Rig(stack, pace, None).site() as site:
+        yield site
+
+
 class Rig:
     def __init__(self, stack: Stack, pace: Pace, other_bin_dir: Path | None) -> None:
         self.stack = stack
@@ -100,6 +107,7 @@ class Site:
         processes = (shop.start_order(), stock, shop.start_worker())
         self.pids = {name: process.pid for name, process in zip(SERVICES, processes)}
         self.order, self.stock = shop.order, shop.stock
+        self.stock_database = Database(shop.stock_db)
         self._program = rig.stack.bin_dir / "lockstock"
         self._settings = {"ORDER_URL": shop.order.url, "STOCK_URL": shop.stock.url,
                           "TOKEN": shop.token}
@@ -114,7 +122,7 @@ class Site:
         rig = self._rig
         words = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
                  for name, value in flags.items()]
-        command = [str(self._program), "load", "--json", "--scenario", scenario,
+        command = [str(self._program), "load", "--json", "--keep", "--scenario", scenario,
                    *words, *(span.flags() if span else [])]
         rig.await_quiet()
         run = watch(" ".join(["lockstock", scenario, *words]), command, self._settings,

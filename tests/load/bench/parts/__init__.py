@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..campaign import Campaign
 from ..findings import Findings
-from . import compare, cost, gateway, latency, scale, scenarios, shipments, throughput
+from . import compare, cost, gateway, latency, rules, scale, scenarios, shipments, throughput
 
 PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "throughput": throughput.beside_baselines,
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "http": gateway.over_http,
     "lines": scale.lines,
     "shipments": shipments.in_parts,
+    "rules": rules.rules_and_limits,
     "compare": compare.beside_other_build,
     "stored": scale.stored,
     # Last, so that its peaks cover every run.

@@ -1,7 +1,5 @@
 """A plain order's three calls, beside those of another build."""
 
-from dataclasses import dataclass
-
 from support.shop import line
 from support.wire import Body
 
@@ -9,8 +7,8 @@ from ..campaign import IN_FLIGHT, Campaign
 from ..findings import Findings, at_least
 from ..measurement import Spread, ratio
 from ..pace import Pace
-from ..pump import pump
-from ..rig import Rig, Site, sized_stack
+from ..rig import Site, site_apart
+from ..turns import Phase, order_phase
 from ..watch import BrokenRun
 
 SKUS = [f"plain-{number:04}" for number in range(10_000)]
@@ -20,22 +18,7 @@ CALLS = ("Submit", "Pay", "Ship")
 STRIDE = 7919
 
 
-@dataclass(frozen=True)
-class Phase:
-    rate: float
-    # For each order, with the checks and deductions that the call causes.
-    cpu_us: float
-
-
-def _phase(site: Site, method: str, bodies: list[Body]) -> Phase:
-    cpu_before_s = site.cpu_s()
-    moments_s = pump(site.order, method, bodies, IN_FLIGHT)
-    site.drain()
-    return Phase(ratio(len(moments_s), moments_s[-1]),
-                 (site.cpu_s() - cpu_before_s) * 1e6 / len(bodies))
-
-
-def _bodies(method: str, numbers: range) -> list[Body]:
+def plain_bodies(method: str, numbers: range) -> list[Body]:
     bodies: list[Body] = []
     for number in numbers:
         order_id = f"plain-{number:07}"
@@ -59,7 +42,7 @@ def _sell(sites: list[Site], pace: Pace) -> list[list[dict[str, Phase]]]:
             rounds.append({})
         for method in CALLS:
             for site, rounds in turns:
-                rounds[-1][method] = _phase(site, method, _bodies(method, orders))
+                rounds[-1][method] = order_phase(site, method, plain_bodies(method, orders))
     for site in sites:
         if site.stock.ok("ListReservations", state="LOCKED", page_size=1)["reservations"]:
             raise BrokenRun("a shipped order was not deducted")
@@ -71,10 +54,8 @@ def beside_other_build(campaign: Campaign) -> Findings:
     """the rate and the CPU of Submit, Pay and Ship beside those of the build in --against"""
     rig = campaign.rig
     assert rig.other_bin_dir
-    # Both get new servers, so that neither pays for what earlier parts have left.
-    with (sized_stack(rig.stack.bin_dir) as our_stack, sized_stack(rig.other_bin_dir) as other,
-          Rig(our_stack, rig.pace, None).site() as our_site,
-          Rig(other, rig.pace, None).site() as their_site):
+    with (site_apart(rig.stack.bin_dir, rig.pace) as our_site,
+          site_apart(rig.other_bin_dir, rig.pace) as their_site):
         ours, theirs = _sell([our_site, their_site], rig.pace)
 
     table = [["figure", "this build", "the other", "ratio within a round"]]
