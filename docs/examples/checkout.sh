@@ -19,8 +19,8 @@ id=${1:-curl-$(date +%s)-$$}
 call "$LOCKSTOCK_TOKEN" /v1/counts \
     '{"change_id": "count-'"$id"'", "counts": [{"sku": "MUG/BLUE", "on_hand": 10}]}'
 
-# The storefront needs only the shop token. A slash in a SKU is escaped in a path.
-call "$LOCKSTOCK_SHOP_TOKEN" /v1/stock/MUG%2FBLUE
+# The storefront needs only the shop token. A SKU is percent-encoded in a URL.
+call "$LOCKSTOCK_SHOP_TOKEN" '/v1/availability?skus=MUG%2FBLUE'
 call "$LOCKSTOCK_SHOP_TOKEN" /v1/orders \
     '{"order_id": "'"$id"'", "lines": [{"sku": "MUG/BLUE", "quantity": 2, "unit_price": 850}]}'
 call "$LOCKSTOCK_SHOP_TOKEN" "/v1/orders/$id/pay" '{"payment_id": "payment-'"$id"'"}'

@@ -172,5 +172,5 @@ def test_the_curl_checkout_ships_an_order_on_the_private_stack(lab):
         control("up")
         replies = run(environment, "sh", "-c", '. "$0" && "$1"', stack.folder / "env",
                       EXAMPLES / "checkout.sh").splitlines()
-    assert json.loads(replies[1])["levels"][0]["available"] == 10
+    assert json.loads(replies[1])["skus"][0]["sellable"] == 10
     assert [json.loads(reply)["state"] for reply in replies[2:]] == ["UNPAID", "PAID", "SHIPPED"]
