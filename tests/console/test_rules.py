@@ -4,15 +4,11 @@ from browser import Console, order_address, sku_address
 from support.shop import Shop, unique
 
 
-def change(shop: Shop, method: str, **fields: object) -> None:
-    shop.stock.ok(method, **{"change_id": unique("change"), **fields})
-
-
 def test_a_pre_order_is_no_fault_until_its_goods_are_not_coming(
     console: Console, shop: Shop
 ) -> None:
     sku = shop.new_sku(1)
-    change(shop, "SetRules", rules=[{"sku": sku, "incoming": 10, "backorder_limit": 2}])
+    shop.set_rules(sku, incoming=10, backorder_limit=2)
     order_id = shop.submit(sku, 5)
     console.go(sku_address(sku))
     console.see("8 units for sale\n\n1 on hand, and orders hold 5. Pre-ordered or backordered: 4.",
@@ -24,7 +20,7 @@ def test_a_pre_order_is_no_fault_until_its_goods_are_not_coming(
     console.see("Backordered\n4 units", ".summary")
     console.see_rows("Reservation", [[sku, "main", "5", "4"]])
 
-    change(shop, "SetRules", rules=[{"sku": sku, "incoming": 0}])
+    shop.set_rules(sku, incoming=0)
     console.go(sku_address(sku))
     console.see("They hold 2 more than their warehouse has or expects.", ".notice.bad")
     console.see("2 short", ".short")
@@ -39,13 +35,13 @@ def test_goods_on_hand_may_be_sold_out_and_the_history_says_why(
     console: Console, shop: Shop
 ) -> None:
     sku, van, note = unique("sku"), unique("van"), unique("note")
-    change(shop, "SetLimit", sku=sku, per_customer=1)
-    change(shop, "SetWarehouse", warehouse=van, not_for_sale=True)
-    change(shop, "Receive", change_id=note, lines=[{"sku": sku, "quantity": 5}])
-    change(shop, "Transfer", destination=van, lines=[{"sku": sku, "quantity": 3}])
-    change(shop, "SetRules", rules=[{"sku": sku, "keep_back": 4}])
+    shop.set_limit(sku, 1)
+    shop.set_warehouse(van, not_for_sale=True)
+    shop.receive(sku, 5, change_id=note).ok()
+    shop.transfer(sku, 3, "main", van).ok()
+    shop.set_rules(sku, keep_back=4)
     shop.count(sku, 0, "typo")
-    change(shop, "Remove", levels=[{"sku": sku, "warehouse": "typo"}])
+    shop.remove(sku, "typo").ok()
 
     console.go(f"/stock?prefix={sku}")
     console.see_rows("Levels", [["2", "0", "0"], ["3", "0", "0"]], slice(2, None))

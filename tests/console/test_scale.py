@@ -42,7 +42,8 @@ def add_old_orders(shop: Shop) -> None:
     copy(shop.stock_db, "movements", id="NULL", on_hand=f"{ORDERS} - seq", happened_at_ms=at_ms,
          recorded_at_ms=at_ms)
     Database(shop.stock_db).query(
-        f"INSERT INTO levels SELECT {order_id}, 'main', 1, 0, 0 FROM seq_1_to_{ORDERS // 4}")
+        "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms)"
+        f" SELECT {order_id}, 'main', 1, 0, 0 FROM seq_1_to_{ORDERS // 4}")
 
 
 def rows_read(shop: Shop) -> int:

@@ -122,7 +122,7 @@ function reservationStatus(reservation, order) {
   const pending = sum(reservation.pending_units, (units) => units);
   return h("span", {}, stateBadge(reservation.state), " ", muted(MEANINGS[reservation.state],
     backorderedUnits(reservation) > 0 &&
-      " Backordered units were not on the shelf when they were ordered, but may have arrived since.",
+      " Backordered units were not on the shelf when locked, but may have arrived since.",
     pending > 0 && ` They include ${plural(pending, "unit")} for a change that is not settled yet.`,
     order && isBehind(order, reservation) && " Stock has yet to apply the order’s latest change."));
 }
