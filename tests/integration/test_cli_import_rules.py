@@ -49,7 +49,8 @@ def test_a_file_reopens_a_pre_order_only_on_purpose(shop: Shop, arrived: int) ->
         output = cli.run(*RULES, "-", *flags, stdin=edited)
         assert ["3", sku, "main", "100", str(100 - arrived)] in output.rows
     assert [each["line"] for each in cli.json(*RULES, "-", stdin=edited)["not_raised"]] == [3]
-    assert (rules_of(shop, sku), rules_of(shop, waiting)) == ((1, 0, 100 - arrived, 0), (0, 0, 6, 0))
+    assert rules_of(shop, sku) == (1, 0, 100 - arrived, 0)
+    assert rules_of(shop, waiting) == (0, 0, 6, 0)
     assert cli.json(*RULES, "-", "--reopen", stdin=edited)["not_raised"] == []
     assert rules_of(shop, sku) == (1, 0, 100, 0)
     cli.run(*RULES, sku, "--incoming", "200")
@@ -58,7 +59,8 @@ def test_a_file_reopens_a_pre_order_only_on_purpose(shop: Shop, arrived: int) ->
 
 def test_new_levels_are_named_first_by_a_dry_run(shop: Shop) -> None:
     cli, sku, prefix, depot = Cli(shop), shop.new_sku(1), unique("zku"), unique("depot")
-    text = f"sku,warehouse,low_at\n{sku},main,1\n{sku},{depot},1\n{prefix}A,main,0\n{prefix}B,main,\n"
+    text = (f"sku,warehouse,low_at\n{sku},main,1\n{sku},{depot},1\n"
+            f"{prefix}A,main,0\n{prefix}B,main,\n")
     output = cli.run(*RULES, "-", "--dry-run", stdin=text)
     assert "2 new, 1 changed, 0 unchanged" in output.out and levels(shop, prefix) == {}
     assert output.rows[-3:-1] == [

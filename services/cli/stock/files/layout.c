@@ -54,14 +54,20 @@ static const char *column_warehouse(const struct sheet *sheet, const struct dial
     return *title && place > sheet_find(sheet, 0, dialect->last_before_counts) ? title : NULL;
 }
 
-static bool has_counts(const struct sheet *sheet, const struct dialect *dialect)
+/* The first column of counts, or absent. */
+static size_t find_counts(const struct sheet *sheet, const struct dialect *dialect)
 {
     if (dialect->count || sheet_has(sheet, guessed_warehouse_titles))
-        return sheet_has(sheet, dialect->count);
+        return sheet_find(sheet, 0, dialect->count);
     for (size_t place = 0; place < sheet->width; place++)
         if (column_warehouse(sheet, dialect, place))
-            return true;
-    return false;
+            return place;
+    return SHEET_ABSENT;
+}
+
+static bool is_plain_quantity(const struct sheet *sheet, size_t place)
+{
+    return place == titles_find_quantity(sheet, place, QUANTITY_PLAIN);
 }
 
 static bool fits(const struct dialect *dialect, const struct file_flags *flags,
@@ -71,7 +77,7 @@ static bool fits(const struct dialect *dialect, const struct file_flags *flags,
         (dialect->mark && !sheet_has(sheet, dialect->mark)))
         return false;
     return *flags->quantity_column ? sheet_has(sheet, N(flags->quantity_column))
-                                   : has_counts(sheet, dialect);
+                                   : find_counts(sheet, dialect) != SHEET_ABSENT;
 }
 
 static const struct dialect *find_dialect(const struct file_flags *flags, const struct sheet *sheet)
@@ -90,16 +96,14 @@ static bool is_header(const void *flags, const struct sheet *sheet)
 size_t layout_find_export_mark(const struct file_flags *flags, const struct sheet *sheet)
 {
     for (const struct dialect *dialect = dialects; dialect->sku; dialect++) {
-        if (!fits(dialect, flags, sheet))
+        size_t counts = find_counts(sheet, dialect);
+        if (counts == SHEET_ABSENT || !reader_has_keys(flags, sheet, dialect->sku) ||
+            (dialect->mark && !sheet_has(sheet, dialect->mark)))
             continue;
-        size_t count = sheet_find(sheet, 0, dialect->count);
-        if (count != titles_find_quantity(sheet, count, QUANTITY_PLAIN))
-            return count;
+        if (!is_plain_quantity(sheet, counts))
+            return counts;
         if (dialect->mark && sheet_has(sheet, dialect->sku))
             return sheet_find(sheet, 0, dialect->mark);
-        for (size_t place = 0; !dialect->count && place < sheet->width; place++)
-            if (column_warehouse(sheet, dialect, place))
-                return place;
     }
     if (!reader_has_keys(flags, sheet, N("seller-sku")))
         return SHEET_ABSENT;
@@ -133,8 +137,7 @@ static bool find_header(struct reader *reader, const struct source *source, stru
         return is_open;
     if (!is_open)
         return refuse_delivery(sheet, status);
-    size_t count = sheet_find(sheet, 0, find_dialect(&reader->flags, sheet)->count);
-    if (count != SHEET_ABSENT && count == titles_find_quantity(sheet, count, QUANTITY_PLAIN))
+    if (is_plain_quantity(sheet, find_counts(sheet, find_dialect(&reader->flags, sheet))))
         return refuse_delivery(sheet, status);
     size_t arrived = titles_find_quantity(sheet, 0, QUANTITY_ARRIVED);
     if (arrived != SHEET_ABSENT)
