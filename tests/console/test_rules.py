@@ -22,7 +22,7 @@ def test_a_pre_order_is_no_fault_until_its_goods_are_not_coming(
 
     shop.set_rules(sku, incoming=0)
     console.go(sku_address(sku))
-    console.see("They hold 2 more than their warehouse has or expects.", ".notice.bad")
+    console.see("Short: 2. Pre-ordered or backordered: 2.", ".notice.bad")
     console.see("2 short", ".short")
 
     shop.order.ok("Cancel", order_id=order_id)

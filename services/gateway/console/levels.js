@@ -20,14 +20,14 @@ export async function withSaleStatus(levels) {
   return levels.map((level) => ({ ...level, not_for_sale: unsold.has(level.warehouse) }));
 }
 
-/** Held units that are not on the shelf, and that no rule accounts for.
- * @param {Level} level */
-export const shortfall = (level) =>
-  Math.max(-level.available - level.backorder_limit - level.incoming, 0);
-
 /** Held units that are not on the shelf, as its rules allow.
  * @param {Level} level */
-export const awaited = (level) => Math.max(-level.available, 0) - shortfall(level);
+export const awaited = (level) =>
+  Math.min(Math.max(-level.available, 0), level.locked, level.backorder_limit + level.incoming);
+
+/** Missing units that no rule accounts for, such as those that shipped before they were booked.
+ * @param {Level} level */
+export const shortfall = (level) => Math.max(-level.available, 0) - awaited(level);
 
 /** Its warehouse, above whatever is unusual about it.
  * @param {Level} level */

@@ -30,8 +30,7 @@ function summary(levels) {
   const free = (/** @type {Level} */ level) => Math.max(level.available, 0);
   const detail = h("p", {},
     `${number(onHand)} on hand, and orders hold ${locked ? number(locked) : "none"}.`,
-    isShort &&
-      ` They hold ${number(sum(levels, shortfall))} more than their warehouse has or expects.`,
+    remark("Short", shortfall),
     remark("Pre-ordered or backordered", awaited),
     remark("Kept back", (level) => level.not_for_sale ? 0 : Math.min(level.keep_back, free(level))),
     remark("Not for sale", (level) => level.not_for_sale ? free(level) : 0));
