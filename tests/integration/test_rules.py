@@ -148,6 +148,18 @@ def test_a_count_that_overtakes_a_deduction_lowers_incoming_by_what_came(
         assert (shop.level(sku), incoming(shop, sku)) == ((counted, 0), left)
 
 
+@pytest.mark.parametrize("take_out", [
+    lambda shop, sku, **date: shop.transfer(sku, 3, "main", "york", **date),
+    lambda shop, sku, **date: shop.adjust(sku, -3, **date),
+], ids=["Transfer", "Adjust"])
+def test_goods_that_a_count_saw_leave_had_arrived_too(shop, take_out):
+    sku = unique("sku")
+    shop.set_rules(sku, incoming=5)
+    shop.count(sku, 2)
+    take_out(shop, sku, happened_at_ms=ago(HOUR_MS)).ok()
+    assert pick(shop.levels(sku)["main"], "on_hand", "incoming", "sellable") == (2, 0, 2)
+
+
 def test_old_rules_never_reopen_a_pre_order_that_has_arrived(shop):
     skus = arrived, partly, waiting = sorted(unique("sku") for _ in range(3))
 
