@@ -17,7 +17,7 @@ SCARCE = tuple(f"scarce-{number}" for number in range(6))
 # Counted and adjusted both ways, with dates in the past, while they sell.
 COUNTED = tuple(f"counted-{number}" for number in range(6))
 # Their levels are removed and made again, while shoppers hold them for a moment.
-PASSING = tuple(f"passing-{number}" for number in range(4))
+PASSING = tuple(f"passing-{number}" for number in range(6))
 # No count meets a shipment of these, so any moment of overselling can be proved.
 WATCHED = SCARCE + PASSING
 # Never short, but limited. The last one's limit is lifted and begun again.

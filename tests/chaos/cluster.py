@@ -33,15 +33,16 @@ class Cluster:
         self.hook_port = next(spare_ports)
         self._urls = {f"{service}-{number}": f"tcp://127.0.0.1:{next(spare_ports)}"
                       for service in ("order", "stock") for number in REPLICAS}
-        self._settings = {f"{service}-{number}": self._configure(service, f"{service}-{number}")
-                          for service in ("stock", "order", "worker") for number in REPLICAS}
-        for number, settings in enumerate(self._settings.values()):
-            settings["METRICS_LISTEN"] = stack.metrics_url(number)
+        self._connect_by(self.network.route)
         for service in ("order", "stock"):
             self._dial("clients", service)
 
+    def bypass_proxies(self) -> None:
+        """For what starts from now on. Their latency would be most of the time spent checking."""
+        self._connect_by(lambda name, url: url)
+
     def client_ports(self, service: str) -> list[int]:
-        return [self.network.ports[f"rpc clients>{service}-{number}"] for number in REPLICAS]
+        return [int(url.rpartition(":")[2]) for url in self._dial("clients", service).split(",")]
 
     def direct_urls(self, service: str) -> str:
         return ",".join(self._urls[f"{service}-{number}"] for number in REPLICAS)
@@ -120,13 +121,19 @@ class Cluster:
         if errors:
             self.violations.append(Violation("alarm", name, f"{process.log_path}: {errors[0]}"))
 
+    def _connect_by(self, route: Callable[[str, str], str]) -> None:
+        self._route = route
+        self._settings = {f"{service}-{number}": self._configure(service, f"{service}-{number}")
+                          for service in ("stock", "order", "worker") for number in REPLICAS}
+        for number, settings in enumerate(self._settings.values()):
+            settings["METRICS_LISTEN"] = self.stack.metrics_url(number)
+
     def _dial(self, caller: str, service: str) -> str:
         names = (f"{service}-{number}" for number in REPLICAS)
-        return ",".join(
-            self.network.route(f"rpc {caller}>{name}", self._urls[name]) for name in names)
+        return ",".join(self._route(f"rpc {caller}>{name}", self._urls[name]) for name in names)
 
     def _configure(self, service: str, name: str) -> dict[str, str]:
-        given, route = self.stack.settings, self.network.route
+        given, route = self.stack.settings, self._route
         shared = {"TOKEN": given["TOKEN"], "AMQP_URL": route(f"amqp {name}", given["AMQP_URL"])}
         if service == "stock":
             return shared | {

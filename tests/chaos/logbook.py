@@ -51,6 +51,8 @@ class Logbook:
         self.changes: list[Change] = []
         # By method and outcome.
         self.calls: Counter[tuple[str, str]] = Counter()
+        # What the clients have seen succeed, of `variety.SIGHTS`.
+        self.sights: Counter[str] = Counter()
         self.acknowledged_orders = 0
         self.event_count = 0
 

@@ -56,7 +56,7 @@ def parse() -> Options:
         description="Runs a private stack under faults until every goal given is met, heals it, "
                     "and checks it. With no goal it runs for 120s. It always goes on until every "
                     "kind of fault has hit, an audit has finished among them, and the clients have "
-                    "met each refusal that the checker needs.",
+                    "seen each kind of stock call and refusal.",
         epilog="LOCKSTOCK_BIN_DIR names ready programs; else an optimised build is made. "
                "SIGUSR1 interrupts it, but checks what it has done. "
                "Exits 0 if all is well, 1 if not, 2 on bad usage, and 130 if interrupted.")

@@ -15,7 +15,7 @@ from .wishes import Wishes
 # A shopper waits no longer than this for a window to close.
 LONGEST_WAIT_MS = 3000
 # Of all orders.
-PASSING_SHARE, FANS_SHARE = 0.02, 0.2
+PASSING_SHARE, FANS_SHARE = 0.01, 0.2
 
 
 class Shopper:

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from .checker.lists import check_page
-from .checker.variety import CALLS, KINDS, STOCK_KINDS, check_variety
+from .checker.variety import CALLS, KINDS, PROBES, SIGHTS, check_variety, unseen
 from .nemesis import Strike
 from .plan import Fault
 from .records import (
@@ -480,13 +480,16 @@ def test_every_check_has_a_plant() -> None:
 
 def test_a_kind_of_change_that_never_succeeded_fails_the_run() -> None:
     (world := World()).violations()
-    [violation] = check_variety(world.judge.applied_kinds, Counter(CALLS[:-1]))
-    assert violation.detail.endswith(
-        ": growth with removal, removal of the rest, return to elsewhere, further payment, "
-        "receipt of several SKUs, transfer of several SKUs, new level after a removal, "
-        "sale from a warehouse that closes, offer bought up to a limit, Amend LIMIT_REACHED")
-    every_kind = Counter([*(name for kinds in KINDS.values() for name in kinds), *STOCK_KINDS])
-    assert not list(check_variety(every_kind, Counter(CALLS)))
+    [violation] = check_variety(world.judge.applied_kinds)
+    assert violation.detail.endswith(": growth with removal, removal of the rest, return to "
+                                     "elsewhere, further payment, offer bought up to a limit")
+    every_kind = Counter(name for kinds in (*KINDS.values(), PROBES) for name in kinds)
+    assert not list(check_variety(every_kind))
+
+
+def test_the_run_waits_for_each_call_and_sight() -> None:
+    assert unseen(Counter(CALLS[:-1]), Counter(SIGHTS[1:])) == [
+        "Amend LIMIT_REACHED", "Receive of several SKUs"]
 
 
 def test_a_page_must_pass_its_filter_and_have_the_newest_first() -> None:

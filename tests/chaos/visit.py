@@ -1,14 +1,16 @@
 """One client's calls about one order, each with its retries, and all in the logbook."""
 
+from collections.abc import Iterator
 from random import Random
 
 from support.waiting import now_ms
 
 from . import bodies
 from .caller import Caller
+from .catalog import LIMITED, OUTLET
 from .crowd import Crowd
 from .logbook import Logbook
-from .records import ABSENT, UNKNOWN, Attempt, Entry, Reading, Request
+from .records import ABSENT, UNKNOWN, Attempt, Entry, Reading, Request, Snapshot
 from .retries import choose_timeout_ms, tries_again
 
 
@@ -58,6 +60,7 @@ class Visit:
         self._logbook.attempts.add(self._order_id, attempt)
         self.outcomes[attempt.request] = attempt.outcome
         if attempt.order and attempt.order.version > self.order.version:
+            self._logbook.sights.update(_sights(self.order, attempt.request, attempt.order))
             self.order = attempt.order
         if attempt.request.method != "Submit":
             return
@@ -66,3 +69,16 @@ class Visit:
         if attempt.order and not self._is_acknowledged:
             self._is_acknowledged = True
             self._logbook.acknowledged_orders += 1
+
+
+def _sights(seen: Snapshot, request: Request, order: Snapshot) -> Iterator[str]:
+    if any(each.sku in LIMITED for each in request.lines):
+        yield f"limited {request.method}"
+    elif any(each.sku in LIMITED for each in order.lines):
+        if request.method == "Cancel" and order.state == "CANCELLED":
+            yield "limited Cancel"
+        was_late = not order.confirmed_at_ms and order.paid_at_ms >= order.expires_at_ms
+        if request.revive and was_late and not seen.payment_id:
+            yield "limited revival"
+    if request.method == "Submit" and any(each.warehouse == OUTLET for each in order.allocations):
+        yield "sale from the outlet"

@@ -21,7 +21,7 @@ from .policies import Policies
 from .refusals import check_refusals
 from .shelves import Shelves
 from .supply import Supply
-from .variety import kinds_of, kinds_of_change, kinds_of_claims, kinds_of_probe
+from .variety import kinds_of, kinds_of_probes
 
 
 class Judge:
@@ -40,8 +40,7 @@ class Judge:
         self._supply = Supply(self._shelves, watched)
         self._customers = Customers(self._policies.limits)
         self._claimed_skus = {*watched, *self._policies.limits}
-        self.applied_kinds = Counter(chain.from_iterable(
-            kinds_of_change(each, recorded[each.change_id], self._shelves) for each in applied))
+        self.applied_kinds: Counter[str] = Counter()
 
     def hear(self, case: Case) -> list[Violation]:
         versions = versions_of(case)
@@ -52,8 +51,7 @@ class Judge:
         self._books.enter(case, movements)
         self._supply.enter(claims, units)
         self._customers.enter(case.order.customer_id, claims)
-        self.applied_kinds.update(
-            chain(*map(kinds_of, steps), kinds_of_claims(claims, steps, self._policies)))
+        self.applied_kinds.update(chain.from_iterable(map(kinds_of, steps)))
         findings = chain(
             check_events(case, versions), check_history(case, versions), in_life,
             check_answers(case, versions, steps), check_reservation(case, steps), in_movements,
@@ -81,5 +79,5 @@ class Judge:
             yield Violation("deadlock", "MariaDB", f"opposite transfers met {ending.deadlocks}")
 
     def hear_probes(self, probes: Sequence[Probe], ending: Ending) -> Iterator[Violation]:
-        self.applied_kinds.update(chain.from_iterable(map(kinds_of_probe, probes)))
+        self.applied_kinds.update(kinds_of_probes(probes))
         return check_probes(probes, ending, self._policies.limits)

@@ -94,7 +94,7 @@ class Shelves:
 def _changed(shelf: Shelf, change: Change, row: Movement, rise_by_count: int) -> Shelf:
     """What a count adds hangs on the orders, so `Books` checks that."""
     if change.method == "SetRules":
-        return shelf._replace(exists=True)._replace(**change.settings)
+        return shelf._replace(exists=True, **change.settings)
     if change.method == "Remove":
         return Shelf(False, shelf.counted_at_ms, shelf.supplied)
     is_seen = row.happened_at_ms < shelf.counted_at_ms

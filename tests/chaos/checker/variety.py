@@ -1,13 +1,11 @@
 """A run must not pass because some kind of change never succeeded, or was never refused."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from ..records import Change, Probe, Record, Violation
-from .claims import Claim
+from ..records import Probe, Violation
+from .changes import KINDS as STOCK_METHODS
 from .life import Step
-from .policies import Policies
-from .shelves import Shelves
 from .units import open_units, rise, shipped
 
 
@@ -48,62 +46,34 @@ KINDS: dict[str, dict[str, Callable[[Step], object]]] = {
     },
 }
 
-STOCK_KINDS = (
-    "receipt of several SKUs", "transfer of several SKUs", "transfer that a count had seen",
-    "arrival of a pre-order", "removal of a level", "new level after a removal",
-    "limited Submit", "limited Amend", "limited revival", "limited units freed",
-    "sale from a warehouse that closes", "offer bought up", "offer bought up to a limit")
-
-# By method and outcome. The clients see these, so the run can go on until each has happened.
+# The clients see these for themselves, so the run can go on until each has happened.
 CALLS = (
-    *((method, "OK") for method in (
-        "Count", "Adjust", "Receive", "Transfer", "Remove", "SetRules", "SetLimit", "SetWarehouse",
-        "Availability")),
+    *((method, "OK") for method in (*STOCK_METHODS, "Availability")),
     ("Transfer", "NOT_AVAILABLE"), ("Remove", "NOT_EMPTY"), ("Receive", "SIMILAR_WAREHOUSE"),
     ("Submit", "OUT_OF_STOCK"), ("Submit", "LIMIT_REACHED"), ("Submit", "CUSTOMER_REQUIRED"),
     ("Amend", "LIMIT_REACHED"))
+SIGHTS = (
+    "Receive of several SKUs", "Transfer of several SKUs", "transfer that a count had seen",
+    "transfer by way of transit", "arrival of a pre-order", "new level after a removal",
+    "limited Submit", "limited Amend", "limited revival", "limited Cancel", "sale from the outlet")
+
+PROBES = ("offer bought up", "offer bought up to a limit")
 
 
 def kinds_of(step: Step) -> list[str]:
     return [name for name, is_one in KINDS.get(step.request.method, {}).items() if is_one(step)]
 
 
-def kinds_of_change(change: Change, record: Record, shelves: Shelves) -> Iterator[str]:
-    if len({each.sku for each in record.bookings}) > 1 and change.method in ("Receive", "Transfer"):
-        yield f"{'receipt' if change.method == 'Receive' else 'transfer'} of several SKUs"
-    if change.method == "Transfer" and not all(each.delta for each in record.bookings):
-        yield "transfer that a count had seen"
-    if change.method == "Remove" and record.bookings:
-        yield "removal of a level"
-    for each in record.bookings if change.method != "SetLimit" else ():
-        before = shelves.timelines[each.sku, each.warehouse].between(record.at_ms, record.at_ms)[0]
-        if before.incoming and each.quantity > 0 and change.method != "Count":
-            yield "arrival of a pre-order"
-        if before.counted_at_ms and not before.exists:
-            yield "new level after a removal"
+def kinds_of_probes(probes: Sequence[Probe]) -> list[str]:
+    return [PROBES[bool(each.offer.per_customer)] for each in probes if each.taken]
 
 
-def kinds_of_claims(claims: list[Claim], steps: list[Step], policies: Policies) -> Iterator[str]:
-    for at_ms, units, (sku, warehouse), _, _ in claims:
-        if sku in policies.limits and units < 0:
-            yield "limited units freed"
-        elif sku in policies.limits:
-            method = next(each.request.method for each in steps if each.entry.at_ms == at_ms)
-            yield f"limited {'revival' if method == 'Pay' else method}"
-        if warehouse in policies.warehouses and units > 0:
-            yield "sale from a warehouse that closes"
+def unseen(calls: Counter[tuple[str, str]], sights: Counter[str]) -> list[str]:
+    return [*(" ".join(each) for each in CALLS if not calls[each]),
+            *(each for each in SIGHTS if not sights[each])]
 
 
-def kinds_of_probe(probe: Probe) -> Iterator[str]:
-    if probe.taken:
-        yield "offer bought up to a limit" if probe.offer.per_customer else "offer bought up"
-
-
-def missing_calls(calls: Counter[tuple[str, str]]) -> list[str]:
-    return [" ".join(each) for each in CALLS if not calls[each]]
-
-
-def check_variety(applied: Counter[str], calls: Counter[tuple[str, str]]) -> Iterator[Violation]:
-    names = [*(name for kinds in KINDS.values() for name in kinds), *STOCK_KINDS]
-    if missing := [name for name in names if not applied[name]] + missing_calls(calls):
-        yield Violation("untried", "the run", f"none of these happened: {', '.join(missing)}")
+def check_variety(applied: Counter[str]) -> Iterator[Violation]:
+    missing = [name for kinds in (*KINDS.values(), PROBES) for name in kinds if not applied[name]]
+    if missing:
+        yield Violation("untried", "the run", f"none of these succeeded: {', '.join(missing)}")
