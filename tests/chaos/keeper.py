@@ -56,9 +56,11 @@ class Keeper:
         self._sights["arrival of a pre-order"] += is_announced and has_arrived
 
     async def _set_rules(self) -> None:
+        """Where counts meet shipments, `incoming` would hang on locks that no client can see."""
         dice = self._dice
-        places = [(sku, dice.choice(WAREHOUSES_FOR_SALE)) for sku in self._some(SCARCE + COUNTED)]
-        names = dice.sample(("keep_back", "backorder_limit", "incoming"), dice.randint(1, 2))
+        skus, more = dice.choice(((SCARCE, ["incoming"]), (COUNTED, [])))
+        places = [(sku, dice.choice(WAREHOUSES_FOR_SALE)) for sku in self._some(skus)]
+        names = dice.sample(["keep_back", "backorder_limit", *more], dice.randint(1, 2))
         await self._rule(places, **{name: dice.randrange(5) for name in names})
 
     async def _adjust(self) -> None:
@@ -114,7 +116,8 @@ class Keeper:
         other = dice.choice([each for each in levels if each != place])
         was_removed, roll = place in self._removed, dice.random()
         if roll < 0.3:
-            is_made = await self._rule([place], backorder_limit=dice.randint(1, 3))
+            rule = dice.choice(("backorder_limit", "incoming"))
+            is_made = await self._rule([place], **{rule: dice.randint(1, 3)})
         elif roll < 0.5:
             is_made = await self._count_at([place], self._recently(), 3)
         else:

@@ -52,6 +52,7 @@ class Allocation(NamedTuple):
     quantity: int
     shipped: int = 0
     returned: int = 0
+    backordered: int = 0
 
 
 class Request(NamedTuple):

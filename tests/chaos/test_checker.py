@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from .checker.allocations import departures
 from .checker.lists import check_page
 from .checker.variety import CALLS, KINDS, PROBES, SIGHTS, check_variety, unseen
 from .nemesis import Strike
@@ -308,6 +309,8 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "kept units move": lambda w: rewrite(w.grown, allocations=(Allocation("tea", "east", 2),)),
         "a payment moves them": lambda w: rewrite(w.paid, allocations=(Allocation("tea", "x", 2),)),
         "it left from elsewhere": lambda w: reask(w.changed, PARCEL, goods=(Goods("mug", 4),)),
+        "shipped units are backordered": lambda w: rewrite(
+            w.shipped, allocations=(Allocation(*TEA, 2, 2, backordered=1),)),
         "a return is not counted": lambda w: rewrite(
             w.changed, allocations=(Allocation(*MUG_EAST, 1), WEST_SHIPPED)),
     },
@@ -490,6 +493,13 @@ def test_a_kind_of_change_that_never_succeeded_fails_the_run() -> None:
 def test_the_run_waits_for_each_call_and_sight() -> None:
     assert unseen(Counter(CALLS[:-1]), Counter(SIGHTS[1:])) == [
         "Amend LIMIT_REACHED", "Receive of several SKUs"]
+
+
+def test_what_was_on_the_shelf_ships_before_what_was_backordered() -> None:
+    order = paid(100).order._replace(
+        allocations=(Allocation(*MUG_EAST, 3, backordered=2), Allocation(*MUG_WEST, 1)))
+    parcel = PARCEL._replace(goods=(Goods("mug", 3),))
+    assert departures(order, parcel) == {MUG_EAST: 2, MUG_WEST: 1}
 
 
 def test_a_page_must_pass_its_filter_and_have_the_newest_first() -> None:

@@ -16,7 +16,8 @@ def departures(before: Snapshot, request: Request) -> Counter[Place]:
     leaving = summed(((each.sku, each.warehouse), each.quantity)
                      for each in request.goods if each.warehouse)
     wanted = units_of(each for each in request.goods if not each.warehouse)
-    for place, units in open_units(before).items():
+    backordered = summed((each[:2], each.backordered) for each in before.allocations)
+    for place, units in (*(open_units(before) - backordered).items(), *backordered.items()):
         if taken := min(wanted[place[0]], units):
             wanted[place[0]] -= taken
             leaving[place] += taken
@@ -42,7 +43,8 @@ def check_allocations(
     if by_sku(back) != coming_back or -back:
         yield "wrong-allocation", f"what is returned should rise by {dict(coming_back)}"
     if (summed((each.sku, each.quantity) for each in now) != stocked_units(after.lines)
-            or not all(0 <= each.returned <= each.shipped <= each.quantity for each in now)):
+            or not all(0 <= each.returned <= each.shipped <= each.quantity - each.backordered
+                       for each in now)):
         yield "wrong-allocation", "its allocations do not add up to its lines"
     held = unshipped(was)
     growth = rise(held, unshipped(now))
