@@ -139,8 +139,9 @@ static void on_list(Ls__StockService_Service *service, const Ls__ListStockReques
                     G_GNUC_UNUSED Ls__ListStockResponse_Closure done, void *call)
 {
     struct status fault;
-    desk_take_if(validate_prefix(request->prefix, &fault), &fault, service_of(service)->browse,
-                 &list_levels_step, call, 1);
+    desk_take_if(validate_prefix(request->prefix, &fault) &&
+                     field_validate_optional_id("warehouse", request->warehouse, &fault),
+                 &fault, service_of(service)->browse, &list_levels_step, call, 1);
 }
 
 static void on_list_warehouses(Ls__StockService_Service *service,

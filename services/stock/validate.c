@@ -105,7 +105,9 @@ bool validate_transfer(const Ls__TransferRequest *request, struct status *status
 bool validate_remove(const Ls__RemoveRequest *request, struct status *status)
 {
     if (!field_validate_id("change_id", request->change_id, status) ||
-        !field_validate_count("levels", request->n_levels, 1, LIMIT_CHANGED_LEVELS, status))
+        !field_validate_count("levels", request->n_levels, request->n_warehouses == 0,
+                              LIMIT_CHANGED_LEVELS, status) ||
+        !field_validate_warehouses(request->warehouses, request->n_warehouses, status))
         return false;
     for (size_t i = 0; i < request->n_levels; i++)
         if (!validate_level(request->levels[i]->sku, request->levels[i]->warehouse, status))

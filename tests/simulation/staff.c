@@ -12,9 +12,11 @@ static void deliver(struct message *message)
     const struct chore *chore = &message->chore;
     if (stock_chores_take(chore) || chore->at_ms == 0)
         return;
+    /* The source's counts may never miss a transfer's goods, if others came in their place. */
+    int place = chore->kind == TRANSFER && dice_one_in(4) ? chore->destination : chore->warehouse;
     for (int i = 0; i < chore->items.count; i++)
-        bag_put(&(struct message){.chore = {COUNT, {{chore->items.at[i]}, 1}, chore->warehouse}},
-                take_count, dice_between(1, 50));
+        bag_put(&(struct message){.chore = {COUNT, {{chore->items.at[i]}, 1}, place}}, take_count,
+                dice_between(1, 50));
     bag_put(message, send_chore, dice_between(50, MAX_LATENESS_MS));
 }
 

@@ -70,7 +70,9 @@ static void view(struct cli *cli, const json_t *facts)
     const json_t *holders = json_object_get(facts, "holders");
     if (json_array_size(holders) > 0) {
         puts(
-            "\nHeld by these orders, oldest first. What is on hand covers them in that order.\n"
+            "\nHeld by these orders, oldest first. What is on hand covers them in that order, "
+            "backordered\n"
+            "units last.\n"
             "To free an order's stock, run: lockstock order cancel ID\n"
             "To free a part, or the rest once some has shipped: lockstock order amend ID SKU:-QTY");
         table_print_rows(stdout,
@@ -99,7 +101,18 @@ static void add_holder(struct arena *arena, json_t *holders, const json_t *lock,
         json_array_append(holders, holder);
 }
 
-/* Hands each level's `on_hand` to its holders in turn, as their allocations' `covered`. */
+static void cover(json_t *shelves, json_t *allocation, int64_t up_to)
+{
+    const char *warehouse = member_text(allocation, "warehouse");
+    int64_t left = member_number(shelves, warehouse);
+    int64_t covered = member_number(allocation, "covered");
+    int64_t more = CLAMP(left, 0, up_to - covered);
+    json_object_set_new(allocation, "covered", json_integer(covered + more));
+    json_object_set_new(shelves, warehouse, json_integer(left - more));
+}
+
+/* Hands each level's `on_hand` to its holders in turn, as their allocations' `covered`. Backordered
+ * units come after all others, since an old order may have added its own only later. */
 static void cover_holders(struct arena *arena, const json_t *levels, const json_t *holders)
 {
     json_t *shelves = json_build(arena, "{}");
@@ -108,15 +121,15 @@ static void cover_holders(struct arena *arena, const json_t *levels, const json_
         json_object_set(shelves, member_text(level, "warehouse"),
                         json_object_get(level, "on_hand"));
     }
-    for (size_t i = 0; i < json_array_size(holders); i++) {
-        const json_t *allocations = json_object_get(json_array_get(holders, i), "allocations");
-        for (size_t j = 0; j < json_array_size(allocations); j++) {
-            json_t *allocation = json_array_get(allocations, j);
-            const char *warehouse = member_text(allocation, "warehouse");
-            int64_t left = member_number(shelves, warehouse);
-            int64_t covered = CLAMP(left, 0, unshipped_units(allocation));
-            json_object_set_new(allocation, "covered", json_integer(covered));
-            json_object_set_new(shelves, warehouse, json_integer(left - covered));
+    for (int has_backordered = 0; has_backordered <= 1; has_backordered++) {
+        for (size_t i = 0; i < json_array_size(holders); i++) {
+            const json_t *allocations = json_object_get(json_array_get(holders, i), "allocations");
+            for (size_t j = 0; j < json_array_size(allocations); j++) {
+                json_t *each = json_array_get(allocations, j);
+                cover(shelves, each,
+                      unshipped_units(each) -
+                          (has_backordered ? 0 : member_number(each, "backordered")));
+            }
         }
     }
 }
@@ -228,9 +241,9 @@ const struct command stock_explain_command = {
     .summary = "Show why a SKU is or is not for sale",
     .description = "Shows the rules that it sells by, its level in each warehouse, the orders that "
                    "hold it and\n"
-                   "until when, and its latest movements. An order is covered if the goods on hand "
-                   "are enough\n"
-                   "for it and for all the older ones, so ship pre-orders in that order.",
+                   "until when, and its latest movements. The goods on hand cover the orders "
+                   "oldest first, and\n"
+                   "their backordered units last. Ship the pre-orders that are covered.",
     .examples = EXAMPLES("lockstock stock explain TEA"),
     .fields = FIELDS({"SKU", "sku"},
                      {"--limit", "limit", FIELD_NUMBER, "N",

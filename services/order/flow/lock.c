@@ -52,18 +52,12 @@ static void explain_refusal(const struct flow *flow, const Ls__LockResult *lock,
 {
     switch (lock->outcome) {
     case LS__LOCK_RESULT__OUTCOME__UNKNOWN_SKU:
-        status_refuse(status, "UNKNOWN_SKU", "no warehouse has %s%s",
-                      lock->n_unknown_skus > 0 ? lock->unknown_skus[0] : "a SKU",
-                      lock->n_unknown_skus > 1 ? ", among others" : "");
+        status_refuse(status, "UNKNOWN_SKU", "no warehouse has %s",
+                      status_list(flow_arena(flow), lock->unknown_skus, lock->n_unknown_skus));
         break;
     case LS__LOCK_RESULT__OUTCOME__OUT_OF_STOCK:
-        if (lock->n_shortages == 0)
-            status_refuse(status, "OUT_OF_STOCK", "there is not enough stock");
-        else
-            status_refuse(status, "OUT_OF_STOCK",
-                          "there is not enough of %s%s: %" PRId64 " wanted, %" PRId64 " left",
-                          lock->shortages[0]->sku, lock->n_shortages > 1 ? ", among others" : "",
-                          lock->shortages[0]->requested, lock->shortages[0]->available);
+        status_refuse(status, "OUT_OF_STOCK", "there is not enough of %s",
+                      describe_shortages(flow, lock, "left"));
         break;
     case LS__LOCK_RESULT__OUTCOME__LIMIT_REACHED:
         status_refuse(status, "LIMIT_REACHED", "this customer would pass the limit on %s",

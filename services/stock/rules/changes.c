@@ -17,8 +17,8 @@ static const char *list_of(struct arena *arena, const GPtrArray *texts)
     return status_list(arena, names_in(texts).items, texts->len);
 }
 
-static bool require_room(const struct books *books, const char *warehouse, struct lines lines,
-                         int64_t at_ms, struct refusal *refusal)
+static bool require_room(const struct books *books, const char *field, const char *warehouse,
+                         struct lines lines, int64_t at_ms, struct refusal *refusal)
 {
     GPtrArray *skus = arena_list(books->arena);
     for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
@@ -28,7 +28,7 @@ static bool require_room(const struct books *books, const char *warehouse, struc
             g_ptr_array_add(skus, (void *)line->sku);
     }
     return skus->len == 0 ||
-           status_invalid(&refusal->status, "this would take on_hand past %" PRId64 " for %s",
+           status_invalid(&refusal->status, "%s would take on_hand past %" PRId64 " for %s", field,
                           LIMIT_AMOUNT, list_of(books->arena, skus));
 }
 
@@ -40,7 +40,7 @@ bool books_adjust(struct books *books, struct level *level, int64_t delta, struc
         return status_refuse(&refusal->status, "BELOW_ZERO",
                              "%s has %" PRId64 " on hand in %s, too few to take %" PRId64 " away",
                              level->sku, level->on_hand, level->warehouse, -effect);
-    return require_room(books, level->warehouse,
+    return require_room(books, "delta", level->warehouse,
                         (struct lines){&(struct line){level->sku, delta}, 1}, cause.happened_at_ms,
                         refusal) &&
            level_apply(books, level, change_by(cause, MOVEMENT_ADJUSTMENT, delta));
@@ -49,7 +49,7 @@ bool books_adjust(struct books *books, struct level *level, int64_t delta, struc
 bool books_receive(struct books *books, const char *warehouse, struct lines lines,
                    struct cause cause, struct refusal *refusal)
 {
-    if (!require_room(books, warehouse, lines, cause.happened_at_ms, refusal))
+    if (!require_room(books, "lines", warehouse, lines, cause.happened_at_ms, refusal))
         return false;
     for (const struct line *line = lines.items; line < lines.items + lines.count; line++)
         level_apply(books, levels_find(books->levels, line->sku, warehouse),
@@ -57,24 +57,38 @@ bool books_receive(struct books *books, const char *warehouse, struct lines line
     return true;
 }
 
-/* Goods that a later count has seen leave are taken from nobody. To refuse them would lose them,
- * since they would never reach their destination. */
-static bool require_available(const struct books *books, const char *warehouse, struct lines lines,
-                              int64_t at_ms, struct refusal *refusal)
+/* Goods that later counts have missed have left already, and must still reach their destination.
+ * A transfer that both sides' counts have seen moves nothing. */
+static int64_t movable_units(const struct level *source, const struct level *destination,
+                             int64_t at_ms)
+{
+    if (at_ms < source->counted_at_ms && at_ms < destination->counted_at_ms)
+        return INT64_MAX;
+    return MAX(source->on_hand - source->locked, 0) + level_missed_since(source, at_ms);
+}
+
+static bool require_available(const struct books *books, const char *source,
+                              const char *destination, struct lines lines, int64_t at_ms,
+                              struct refusal *refusal)
 {
     struct shortages *shortages = &refusal->shortages;
     shortages->items = ARENA_ARRAY(books->arena, struct shortage, lines.count);
+    bool is_counted = false;
     for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
-        const struct level *level = levels_find(books->levels, line->sku, warehouse);
-        int64_t available = MAX(level->on_hand - level->locked, 0);
-        if (level_effect(level, line->quantity, at_ms) > available)
-            shortages->items[shortages->count++] =
-                (struct shortage){line->sku, line->quantity, available};
+        const struct level *level = levels_find(books->levels, line->sku, source);
+        int64_t movable =
+            movable_units(level, levels_find(books->levels, line->sku, destination), at_ms);
+        if (line->quantity <= movable)
+            continue;
+        shortages->items[shortages->count++] =
+            (struct shortage){line->sku, line->quantity, movable};
+        is_counted |= at_ms < level->counted_at_ms;
     }
     return shortages->count == 0 ||
-           status_refuse(&refusal->status, "NOT_AVAILABLE",
-                         "%s has too few units that no order holds: %s", warehouse,
-                         shortages_describe(books->arena, *shortages, "can move"));
+           status_refuse(
+               &refusal->status, "NOT_AVAILABLE", "%s has too few units that no order holds: %s%s",
+               source, shortages_describe(books->arena, *shortages, "can move"),
+               is_counted ? "; if they left before its count, count the destination too" : "");
 }
 
 static void move_side(struct books *books, const char *warehouse, const char *counterpart,
@@ -88,8 +102,8 @@ static void move_side(struct books *books, const char *warehouse, const char *co
 bool books_transfer(struct books *books, const char *source, const char *destination,
                     struct lines lines, struct cause cause, struct refusal *refusal)
 {
-    if (!require_available(books, source, lines, cause.happened_at_ms, refusal) ||
-        !require_room(books, destination, lines, cause.happened_at_ms, refusal))
+    if (!require_available(books, source, destination, lines, cause.happened_at_ms, refusal) ||
+        !require_room(books, "lines", destination, lines, cause.happened_at_ms, refusal))
         return false;
     for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
         move_side(books, source, destination, (struct line){line->sku, -line->quantity}, cause);
@@ -175,7 +189,7 @@ bool books_set_rules(struct books *books, const struct rule_change *changes, siz
     for (size_t i = 0; merged && i < books->levels.count; i++) {
         struct level *level = &books->levels.items[i];
         int64_t *rules = merged[i].rules;
-        if (never_reopen && level->has_had_arrival)
+        if (never_reopen && level->has_incoming_fallen)
             rules[RULE_INCOMING] = MIN(rules[RULE_INCOMING], level->rules[RULE_INCOMING]);
         set_rules(books, level, rules, cause);
     }

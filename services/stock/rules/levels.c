@@ -103,32 +103,37 @@ void level_note(struct books *books, const struct level *level, struct level_cha
     g_ptr_array_add(books->movements, arena_copy(books->arena, &entry, sizeof entry));
 }
 
+int64_t level_missed_since(const struct level *level, int64_t happened_at_ms)
+{
+    return happened_at_ms < level->missed_at_ms ? level->missed_units : 0;
+}
+
 /* Pre-ordered goods must not be sold a second time when they reach the shelf. */
 static void note_arrival(struct level *level, int64_t units)
 {
     int64_t expected = CLAMP(units, 0, level->rules[RULE_INCOMING]);
     level->rules[RULE_INCOMING] -= expected;
-    level->has_had_arrival |= expected > 0;
+    level->has_incoming_fallen |= expected > 0;
 }
 
-/* An earlier count's fall stays open only as far as shipments could still explain it. The rest was
- * lost, and must not hide an arrival for ever. */
 static void note_count(struct level *level, int64_t delta)
 {
     note_arrival(level, delta);
     level->is_incoming_counted = level->rules[RULE_INCOMING] > 0;
-    level->count_fall =
-        level->is_incoming_counted ? MIN(level->count_fall, level->locked) + MAX(-delta, 0) : 0;
+    if (delta < 0) {
+        level->missed_units = MIN(level->missed_units - delta, LIMIT_AMOUNT);
+        level->missed_at_ms = level->counted_at_ms;
+    }
 }
 
-/* Returns a movement's effect. Goods that a count has already seen leave were missing from it, so
- * if it did not fall by as many, then others had arrived. */
+/* Returns a movement's effect. If a count has seen goods leave but did not miss as many, then
+ * others had arrived. */
 static int64_t note_movement(struct level *level, struct level_change change)
 {
     int64_t effect = level_effect(level, change.quantity, change.happened_at_ms);
     int64_t seen_leaving = MAX(effect - change.quantity, 0);
-    int64_t explained = MIN(seen_leaving, level->count_fall);
-    level->count_fall -= explained;
+    int64_t explained = MIN(seen_leaving, level_missed_since(level, change.happened_at_ms));
+    level->missed_units -= explained;
     if (level->is_incoming_counted)
         note_arrival(level, seen_leaving - explained);
     return effect;
@@ -136,9 +141,11 @@ static int64_t note_movement(struct level *level, struct level_change change)
 
 static void set_all_rules(struct level *level, const int64_t *rules)
 {
-    if (rules[RULE_INCOMING] != level->rules[RULE_INCOMING]) {
+    level->has_incoming_fallen |= rules[RULE_INCOMING] < level->rules[RULE_INCOMING];
+    /* Earlier counts say nothing of a new pre-order, and old losses must not hide its arrival. */
+    if (rules[RULE_INCOMING] > level->rules[RULE_INCOMING]) {
         level->is_incoming_counted = false;
-        level->count_fall = 0;
+        level->missed_units = 0;
     }
     memcpy(level->rules, rules, sizeof level->rules);
 }
@@ -171,7 +178,6 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
     case MOVEMENT_REMOVAL:
         g_assert(level->on_hand == 0 && level->locked == 0);
         set_all_rules(level, (const int64_t[RULE_COUNT]){0});
-        level->has_had_arrival = false;
         break;
     case MOVEMENT_RULES:
         set_all_rules(level, change.rules);

@@ -21,12 +21,13 @@ struct level {
     bool is_stored, is_changed;
     /* It stays stored for the date of its count, by which late movements are still judged. */
     bool is_removed;
-    /* Goods have at some time lowered its `incoming`. */
-    bool has_had_arrival;
-    /* Its latest count came while this `incoming` was open; and by how much its counts have
-     * fallen, less the late movements that have since explained it. */
+    /* Its `incoming` has at some time fallen, so an old number must not raise it again. */
+    bool has_incoming_fallen;
+    /* Its latest count came while this `incoming` was open. */
     bool is_incoming_counted;
-    int64_t count_fall;
+    /* Units that its counts have missed and no late movement has explained, and the date of the
+     * latest count that missed any. */
+    int64_t missed_units, missed_at_ms;
     /* These two are its warehouse's. */
     bool not_for_sale;
     int64_t priority;
@@ -120,5 +121,7 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
 /* Only adds the change to the level's history. */
 void level_note(struct books *books, const struct level *level, struct level_change change,
                 int64_t delta);
+/* How many units may have left at that time with no record, going by the counts since. */
+int64_t level_missed_since(const struct level *level, int64_t happened_at_ms);
 /* What a movement would add to `on_hand`: nothing if a later count has already seen it. */
 int64_t level_effect(const struct level *level, int64_t quantity, int64_t happened_at_ms);

@@ -46,9 +46,13 @@ static bool remove_levels(struct batch *batch)
     struct refusal refusal = {0};
     if (!change_begin(&change, &request->base, keys))
         return false;
-    return change.is_repeat || books_remove(&change.books, cause_of(&change), &refusal)
-               ? change_finish(&change)
-               : change_refuse(&change, &refusal);
+    if (change.is_repeat)
+        return change_finish(&change);
+    if (!books_remove(&change.books, cause_of(&change), &refusal))
+        return change_refuse(&change, &refusal);
+    return store_unset_warehouses(batch->db,
+                                  (struct names){request->warehouses, request->n_warehouses}) &&
+           change_finish(&change);
 }
 
 static bool set_limit(struct batch *batch)

@@ -52,7 +52,8 @@ static bool admit(struct change *change, struct names named, GHashTable *known)
         likenesses->items[likenesses->count++] = warehouse_likeness(arena, *name);
     }
     GHashTable *by_likeness = arena_map(arena);
-    if (!store_find_likenesses(db, *likenesses, by_likeness))
+    if ((names->count > 0 && !change->is_dry_run && !store_lock_warehouse_names(db)) ||
+        !store_find_likenesses(db, *likenesses, by_likeness))
         return false;
 
     for (size_t i = 0; i < names->count; i++) {

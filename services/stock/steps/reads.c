@@ -76,7 +76,7 @@ static bool list_levels(struct batch *batch)
     const Ls__ListStockRequest *request = batch_request(batch, 0);
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
-        !store_list_levels(batch->db, request->prefix, &page))
+        !store_list_levels(batch->db, request->prefix, request->warehouse, &page))
         return false;
     Ls__ListStockResponse reply = LS__LIST_STOCK_RESPONSE__INIT;
     reply.n_levels = page.items->len;

@@ -34,7 +34,7 @@
     " AND m.id > COALESCE((" RECORDED_BEFORE_COUNT "), 0) AND r.locked_at_ms >= l.counted_at_ms"
 
 /* A SKU's limit has no evidence, and is read only to see that it can be. */
-#define COLUMN(sql) ", IF(" IS_A_LEVEL ", (" sql "), 0)"
+#define COLUMN(sql) ", IF(warehouse = '', 0, (" sql "))"
 /* One statement, because under READ COMMITTED that is what shares a snapshot. */
 #define SELECT_EVIDENCE                                                                            \
     "SELECT " LEVEL_COLUMNS COLUMN(RESERVED) COLUMN(COUNTED) COLUMN(MOVED_SINCE) COLUMN(MISDATED)  \

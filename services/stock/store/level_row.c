@@ -12,7 +12,8 @@ static bool is_sound(const Ls__StoredTerms *terms)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (numbers[i] < 0 || numbers[i] > LIMIT_QUANTITY)
             return false;
-    return terms->count_fall >= 0 && terms->base.n_unknown_fields == 0;
+    return terms->missed_units >= 0 && terms->missed_units <= LIMIT_AMOUNT &&
+           terms->base.n_unknown_fields == 0;
 }
 
 /* Those that are damaged read as none. */
@@ -39,12 +40,13 @@ bool level_from_row(db *db, const struct bytes *row, struct level *level)
         db_int(row[3]),
         db_int(row[4]),
         .is_stored = true,
-        .is_removed = terms->is_removed,
-        .has_had_arrival = terms->has_had_arrival,
+        .is_removed = db_int(row[6]) != 0,
+        .has_incoming_fallen = terms->has_incoming_fallen,
         .is_incoming_counted = terms->is_incoming_counted,
-        .count_fall = terms->count_fall,
-        .not_for_sale = text_equal(row[6].data, "unsold"),
-        .priority = db_int(row[6]),
+        .missed_units = terms->missed_units,
+        .missed_at_ms = terms->missed_at_ms,
+        .not_for_sale = text_equal(row[7].data, "unsold"),
+        .priority = db_int(row[7]),
         .rules = {terms->keep_back, terms->backorder_limit, terms->incoming, terms->low_at}};
     return is_whole;
 }
@@ -65,10 +67,10 @@ struct bytes level_pack_terms(struct arena *arena, const struct level *level)
     terms.backorder_limit = level->rules[RULE_BACKORDER_LIMIT];
     terms.incoming = level->rules[RULE_INCOMING];
     terms.low_at = level->rules[RULE_LOW_AT];
-    terms.has_had_arrival = level->has_had_arrival;
+    terms.has_incoming_fallen = level->has_incoming_fallen;
     terms.is_incoming_counted = level->is_incoming_counted;
-    terms.count_fall = level->count_fall;
-    terms.is_removed = level->is_removed;
+    terms.missed_units = level->missed_units;
+    terms.missed_at_ms = level->missed_units > 0 ? level->missed_at_ms : 0;
     return stored_pack(arena, &terms.base);
 }
 

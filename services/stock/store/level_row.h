@@ -7,13 +7,12 @@
 #include "services/stock/rules/customers.h"
 
 /* What a row is read from, in a statement where the table is `l`. A subquery is not locked with
- * the rest, so a warehouse's row holds up nobody. */
+ * the rest, so a warehouse's row holds up nobody. It gives one cell, so that has both settings. */
 #define LEVEL_COLUMNS                                                                              \
-    "sku, warehouse, on_hand, locked, counted_at_ms, terms, (SELECT IF(not_for_sale, 'unsold',"    \
-    " priority) FROM warehouses w WHERE w.warehouse = l.warehouse)"
-enum { LEVEL_COLUMN_COUNT = 7 };
-
-#define IS_A_LEVEL "warehouse != ''"
+    "sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed,"                           \
+    " (SELECT IF(not_for_sale, 'unsold', priority) FROM warehouses w WHERE w.warehouse = "         \
+    "l.warehouse)"
+enum { LEVEL_COLUMN_COUNT = 8 };
 
 static inline bool level_row_is_limit(const struct bytes *row)
 {

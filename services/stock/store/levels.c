@@ -8,9 +8,8 @@
 
 #define SELECT_LEVELS "SELECT " LEVEL_COLUMNS " FROM levels l FORCE INDEX (PRIMARY)"
 #define IN_KEY_ORDER " ORDER BY sku, warehouse"
-#define OF_SKUS SELECT_LEVELS " WHERE sku IN ? AND NOT is_removed" IN_KEY_ORDER
+#define OF_SKUS SELECT_LEVELS " WHERE sku IN ?" IN_KEY_ORDER
 #define OF_KEYS SELECT_LEVELS " WHERE (sku, warehouse) IN ?" IN_KEY_ORDER
-#define OF_LIMITS SELECT_LEVELS " WHERE sku IN ? AND warehouse = ''" IN_KEY_ORDER
 #define INSERT_LEVELS                                                                              \
     "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed)"       \
     " VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -43,11 +42,14 @@ bool store_load_skus(db *db, enum row_access access, struct names skus, struct b
         return false;
     struct levels *levels = &books->levels;
     *levels = (struct levels){ARENA_ARRAY(db_arena(db), struct level, rows.count)};
-    for (size_t i = 0; i < rows.count; i++)
-        if (!(level_row_is_limit(rows.rows[i])
-                  ? add_limit(db, rows.rows[i], books)
-                  : level_from_row(db, rows.rows[i], &levels->items[levels->count++])))
+    for (size_t i = 0; i < rows.count; i++) {
+        struct level *level = &levels->items[levels->count];
+        if (!(level_row_is_limit(rows.rows[i]) ? add_limit(db, rows.rows[i], books)
+                                               : level_from_row(db, rows.rows[i], level)))
             return false;
+        /* Not left out by the statement, which would wait for a held one and never notice it. */
+        levels->count += !level_row_is_limit(rows.rows[i]) && !level->is_removed;
+    }
     return true;
 }
 
@@ -69,8 +71,12 @@ bool store_load_levels(db *db, enum row_access access, struct levels levels)
 
 bool store_lock_limits(db *db, struct names skus, struct books *books)
 {
+    struct db_args sorted = db_text_keys(db, skus.items, skus.count);
+    struct db_value *keys = ARENA_ARRAY(db_arena(db), struct db_value, sorted.count);
+    for (size_t i = 0; i < sorted.count; i++)
+        keys[i] = db_pair_key(db, sorted.values[i].bytes.data, "");
     struct db_rows rows;
-    if (!select_levels(db, ROWS_LOCK, &rows, OF_LIMITS, db_text_keys(db, skus.items, skus.count)))
+    if (!select_levels(db, ROWS_LOCK, &rows, OF_KEYS, (struct db_args){keys, sorted.count}))
         return false;
     for (size_t i = 0; i < rows.count; i++)
         if (!add_limit(db, rows.rows[i], books))
@@ -111,18 +117,22 @@ bool store_write_books(db *db, const struct books *books)
            store_record_movements(db, books->movements);
 }
 
-bool store_list_levels(db *db, const char *prefix, struct page *page)
+#define PAGE_OF_LEVELS(index, warehouse)                                                           \
+    "SELECT " LEVEL_COLUMNS " FROM levels l FORCE INDEX (" index ") WHERE " warehouse              \
+    " AND is_removed = 0 AND sku >= ? AND sku < ? AND (sku > ? OR (sku = ? AND warehouse > "       \
+    "?))" IN_KEY_ORDER " LIMIT ?"
+
+bool store_list_levels(db *db, const char *prefix, const char *warehouse, struct page *page)
 {
     /* A range, since LIKE would take % and _ for wildcards. UTF-8 never has the byte 0xff. */
     const char *beyond = arena_printf(db_arena(db), "%s\xff", prefix);
     struct db_value sku = DB_TEXT(page_key(page));
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   SELECT_LEVELS " WHERE sku >= ? AND sku < ? AND NOT is_removed AND " IS_A_LEVEL
-                                 " AND (sku > ? OR (sku = ? AND warehouse > ?))" IN_KEY_ORDER
-                                 " LIMIT ?",
-                   DB_ARGS(DB_TEXT(prefix), DB_TEXT(beyond), sku, sku, DB_TEXT(page_subkey(page)),
-                           DB_INT(page->size + 1))))
+                   *warehouse ? PAGE_OF_LEVELS("by_warehouse", "warehouse = ?")
+                              : PAGE_OF_LEVELS("PRIMARY", "warehouse != ?"),
+                   DB_ARGS(DB_TEXT(warehouse), DB_TEXT(prefix), DB_TEXT(beyond), sku, sku,
+                           DB_TEXT(page_subkey(page)), DB_INT(page->size + 1))))
         return false;
     for (size_t i = 0; i < MIN(rows.count, page->size); i++) {
         g_ptr_array_add(page->items, ARENA_NEW(db_arena(db), struct level));

@@ -16,4 +16,5 @@ bool store_lock_limits(db *db, struct names skus, struct books *books);
 bool store_is_level_held(const db *db, const char *sku, const char *warehouse);
 /* Writes all that has changed. The levels and limits that were stored must have been locked. */
 bool store_write_books(db *db, const struct books *books);
-bool store_list_levels(db *db, const char *prefix, struct page *page);
+/* An empty `warehouse` stands for any. */
+bool store_list_levels(db *db, const char *prefix, const char *warehouse, struct page *page);

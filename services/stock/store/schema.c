@@ -80,11 +80,10 @@ static const char *const second_tables[] = {
     " ADD COLUMN IF NOT EXISTS life MEDIUMBLOB NOT NULL DEFAULT ''",
 
     "ALTER TABLE movements ADD COLUMN IF NOT EXISTS counterpart VARBINARY(64) NOT NULL DEFAULT ''",
-    /* `is_removed` repeats what `terms` says, so that statements can go by it. */
     "ALTER TABLE levels"
     " ADD COLUMN IF NOT EXISTS terms VARBINARY(128) NOT NULL DEFAULT '',"
     " ADD COLUMN IF NOT EXISTS is_removed BOOL NOT NULL DEFAULT 0",
-    "ALTER TABLE levels ADD KEY IF NOT EXISTS by_warehouse (warehouse, is_removed)",
+    "ALTER TABLE levels ADD KEY IF NOT EXISTS by_warehouse (warehouse, is_removed, sku)",
 
     /* `since_ms` names the limit that `units` count against. */
     "CREATE TABLE IF NOT EXISTS purchases ("
@@ -97,10 +96,11 @@ static const char *const second_tables[] = {
 
     "CREATE TABLE IF NOT EXISTS warehouses ("
     " warehouse VARBINARY(64) PRIMARY KEY,"
-    " likeness VARBINARY(1024) UNIQUE,"
+    " likeness VARBINARY(1024) NOT NULL DEFAULT '',"
     " is_set BOOL NOT NULL DEFAULT 0,"
     " not_for_sale BOOL NOT NULL DEFAULT 0,"
-    " priority BIGINT NOT NULL DEFAULT 0"
+    " priority BIGINT NOT NULL DEFAULT 0,"
+    " KEY by_likeness (likeness)"
     ") ENGINE=InnoDB",
     "INSERT IGNORE INTO warehouses (warehouse) SELECT DISTINCT warehouse FROM levels",
 

@@ -20,15 +20,10 @@ static struct warehouse *read_warehouse(db *db, const struct bytes *row)
     return arena_copy(db_arena(db), &warehouse, sizeof warehouse);
 }
 
-static bool select_by(db *db, struct db_rows *rows, const char *sql, struct names keys)
-{
-    return db_select_keys(db, rows, sql, db_text_keys(db, keys.items, keys.count), DB_NO_ARGS);
-}
-
 static bool find(db *db, const char *sql, struct names keys, int key_column, GHashTable *found)
 {
     struct db_rows rows;
-    if (!select_by(db, &rows, sql, keys))
+    if (!db_select_keys(db, &rows, sql, db_text_keys(db, keys.items, keys.count), DB_NO_ARGS))
         return false;
     for (size_t i = 0; i < rows.count; i++)
         g_hash_table_insert(found, (void *)rows.rows[i][key_column].data,
@@ -47,24 +42,24 @@ bool store_find_likenesses(db *db, struct names likenesses, GHashTable *found)
                 found);
 }
 
+/* They queue for the row with no name, which no list shows. */
+bool store_lock_warehouse_names(db *db)
+{
+    return db_execute(db,
+                      "INSERT INTO warehouses (warehouse) VALUES ('')"
+                      " ON DUPLICATE KEY UPDATE priority = priority + 1",
+                      DB_NO_ARGS);
+}
+
 bool store_add_warehouses(db *db, struct names names, struct names likenesses)
 {
-    struct db_rows gone;
-    if (!select_by(db, &gone, SELECT_WAREHOUSES " WHERE likeness IN ? AND NOT " IT_EXISTS,
-                   likenesses))
-        return false;
-    struct db_bulk rows = db_bulk_begin(db, "INSERT INTO warehouses (warehouse) VALUES (?)"
-                                            " ON DUPLICATE KEY UPDATE warehouse = warehouse");
-    struct db_bulk claims =
-        db_bulk_begin(db, "UPDATE warehouses SET likeness = NULLIF(?, '') WHERE warehouse = ?");
-    for (size_t i = 0; i < gone.count; i++)
-        db_bulk_add(&claims, DB_ARGS(DB_TEXT(""), DB_BYTES(gone.rows[i][NAME])));
-    for (size_t i = 0; i < names.count; i++) {
-        db_bulk_add(&rows, DB_ARGS(DB_TEXT(names.items[i])));
-        db_bulk_add(&claims, DB_ARGS(DB_TEXT(likenesses.items[i]), DB_TEXT(names.items[i])));
-    }
+    struct db_bulk rows =
+        db_bulk_begin(db, "INSERT INTO warehouses (warehouse, likeness) VALUES (?, ?)"
+                          " ON DUPLICATE KEY UPDATE not_for_sale = 0, priority = 0");
     rows.is_uncounted = true;
-    return db_bulk_run(&rows) && db_bulk_run(&claims);
+    for (size_t i = 0; i < names.count; i++)
+        db_bulk_add(&rows, DB_ARGS(DB_TEXT(names.items[i]), DB_TEXT(likenesses.items[i])));
+    return db_bulk_run(&rows);
 }
 
 bool store_lock_warehouse(db *db, const char *name, struct warehouse *warehouse)
@@ -85,6 +80,15 @@ bool store_set_warehouse(db *db, const struct warehouse *warehouse)
         db, "UPDATE warehouses SET is_set = 1, not_for_sale = ?, priority = ? WHERE warehouse = ?",
         DB_ARGS(DB_INT(warehouse->not_for_sale), DB_INT(warehouse->priority),
                 DB_TEXT(warehouse->name)));
+}
+
+bool store_unset_warehouses(db *db, struct names names)
+{
+    struct db_bulk rows = db_bulk_begin(db, "UPDATE warehouses SET is_set = 0 WHERE warehouse = ?");
+    rows.is_uncounted = true;
+    for (size_t i = 0; i < names.count; i++)
+        db_bulk_add(&rows, DB_ARGS(DB_TEXT(names.items[i])));
+    return db_bulk_run(&rows);
 }
 
 bool store_list_warehouses(db *db, struct page *page)
@@ -110,10 +114,8 @@ bool store_fill_likenesses(db *db)
         if (!page_read(arena, LIMIT_PAGE_SIZE, page.next_token, &page, db_status(db)) ||
             !store_list_warehouses(db, &page))
             return false;
-        /* IGNORE passes over a twin, whose likeness is taken. */
         struct db_bulk rows =
-            db_bulk_begin(db, "UPDATE IGNORE warehouses SET likeness = ? WHERE warehouse = ?");
-        rows.is_uncounted = true;
+            db_bulk_begin(db, "UPDATE warehouses SET likeness = ? WHERE warehouse = ?");
         for (unsigned i = 0; i < page.items->len; i++) {
             const char *name = ((const struct warehouse *)page.items->pdata[i])->name;
             db_bulk_add(&rows, DB_ARGS(DB_TEXT(warehouse_likeness(arena, name)), DB_TEXT(name)));

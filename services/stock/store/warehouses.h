@@ -1,7 +1,7 @@
 #pragma once
 
-/* The warehouses, each with its `warehouse_likeness`. Twins were once allowed, and of those only
- * one has it. A warehouse exists while it has a level, or once it has been set. Its row stays
+/* The warehouses, each with its `warehouse_likeness`. Twins were once allowed, so two may
+ * share it. A warehouse exists while it has a level, or once it has been set. Its row stays
  * beyond that, so that a late return can bring a level back without looking here. */
 
 #include "lib/db/db.h"
@@ -11,11 +11,14 @@
 /* Both add a `struct warehouse` to `found` for each that exists: by name, or by likeness. */
 bool store_find_warehouses(db *db, struct names names, GHashTable *found);
 bool store_find_likenesses(db *db, struct names likenesses, GHashTable *found);
-/* A conflict if a warehouse that exists has taken one of the likenesses meanwhile. */
+/* Keeps other transactions from adding any, so that two cannot each add a twin of the other's. */
+bool store_lock_warehouse_names(db *db);
 bool store_add_warehouses(db *db, struct names names, struct names likenesses);
 /* These two are for one that has been added. */
 bool store_lock_warehouse(db *db, const char *name, struct warehouse *warehouse);
 bool store_set_warehouse(db *db, const struct warehouse *warehouse);
+/* Their settings last while they have levels, so that damaged goods stay off sale. */
+bool store_unset_warehouses(db *db, struct names names);
 /* Each item is a `struct warehouse`. */
 bool store_list_warehouses(db *db, struct page *page);
 /* For the migration that makes the table. */

@@ -33,12 +33,12 @@ struct lot {
 
 /* What a level should say, from all that stock has been told. */
 struct level_account {
-    bool exists, has_existed, has_had_arrival;
+    bool exists, has_existed, has_incoming_fallen;
     int64_t on_hand, counted_at_ms, transferred_at_ms, rules[RULES];
     /* Since `incoming` was set: whether it was counted, and how many units its counts have missed
      * that no late movement has yet accounted for. */
     bool has_count_since_rule;
-    int64_t missed_units;
+    int64_t missed_units, missed_at_ms;
 };
 
 /* What has become of one id of a change or a payment. */

@@ -40,14 +40,16 @@ static bool has_count_after(int sku, int place, int64_t at_ms)
 static int64_t use_up_incoming(struct level_account *level, int64_t units)
 {
     int64_t expected = take(&level->rules[INCOMING], &units);
-    level->has_had_arrival |= expected > 0;
+    level->has_incoming_fallen |= expected > 0;
     return expected;
 }
 
 /* A count has seen these units leave. If it did not miss them, others had come in their place. */
-static void correct_count(const char *cause, struct level_account *level, int64_t units)
+static void correct_count(const char *cause, struct level_account *level, int64_t units,
+                          int64_t at_ms)
 {
-    take(&level->missed_units, &units);
+    if (at_ms < level->missed_at_ms)
+        take(&level->missed_units, &units);
     if (level->has_count_since_rule && use_up_incoming(level, units) > 0)
         tally(cause, "corrects a count");
 }
@@ -59,7 +61,7 @@ static void book(const char *cause, struct dated_move move)
     struct level_account *level = touch(cause, move.sku, move.place);
     if (has_count_after(move.sku, move.place, move.at_ms)) {
         tally(cause, "already counted");
-        correct_count(cause, level, MAX(-move.units, 0));
+        correct_count(cause, level, MAX(-move.units, 0), move.at_ms);
     } else {
         level->on_hand += move.units;
     }
@@ -104,10 +106,10 @@ static void count(const struct chore *chore, const struct item *item)
             on_hand += move->units;
     if (level->transferred_at_ms > chore->at_ms)
         tally("Count", "from before a transfer");
-    /* Of what earlier counts missed, only what is still locked may yet turn out to have shipped. */
-    level->missed_units =
-        MIN(level->missed_units, ledger.stock->locked.at[item->sku][chore->warehouse]) +
-        MAX(level->on_hand - on_hand, 0);
+    if (on_hand < level->on_hand) {
+        level->missed_units += level->on_hand - on_hand;
+        level->missed_at_ms = chore->at_ms;
+    }
     level->has_count_since_rule = true;
     note_arrival("Count", item->sku, chore->warehouse, on_hand - level->on_hand);
     level->on_hand = on_hand;
@@ -141,7 +143,8 @@ static void remove_level(const struct chore *chore, const struct item *item)
     if (level->exists)
         tally("Remove", level->rules[BACKORDER_LIMIT] + level->rules[INCOMING] > 0 ? "with rules"
                                                                                    : "removed");
-    level->exists = level->has_had_arrival = false;
+    level->exists = false;
+    level->has_incoming_fallen |= level->rules[INCOMING] > 0;
     memset(level->rules, 0, sizeof level->rules);
 }
 
@@ -149,16 +152,17 @@ static void set_rules(const struct chore *chore, const struct item *item)
 {
     struct level_account *level = touch("SetRules", item->sku, chore->warehouse);
     bool opens = chore->rules[INCOMING] > level->rules[INCOMING];
-    bool stays_closed = opens && chore->never_reopen && level->has_had_arrival;
+    bool stays_closed = opens && chore->never_reopen && level->has_incoming_fallen;
     if (opens && chore->never_reopen)
         tally("SetRules", stays_closed ? "not reopened" : "opened with never_reopen");
-    else if (opens && level->has_had_arrival)
+    else if (opens && level->has_incoming_fallen)
         tally("SetRules", "reopened");
     int64_t incoming = level->rules[INCOMING];
     for (int rule = 0; rule < RULES; rule++)
         if (chore->rules[rule] != NONE && !(rule == INCOMING && stays_closed))
             level->rules[rule] = chore->rules[rule];
-    if (level->rules[INCOMING] != incoming) {
+    level->has_incoming_fallen |= level->rules[INCOMING] < incoming;
+    if (level->rules[INCOMING] > incoming) {
         level->has_count_since_rule = false;
         level->missed_units = 0;
     }
@@ -176,6 +180,16 @@ static void set_limit(G_GNUC_UNUSED const struct chore *chore, const struct item
     *limit = item->quantity;
 }
 
+static int64_t movable(const struct chore *chore, int sku)
+{
+    const struct level_account *source = &ledger.levels[sku][chore->warehouse];
+    if (has_count_after(sku, chore->warehouse, date_of(chore)) &&
+        has_count_after(sku, chore->destination, date_of(chore)))
+        return INT64_MAX;
+    return MAX(source->on_hand - ledger.stock->locked.at[sku][chore->warehouse], 0) +
+           (date_of(chore) < source->missed_at_ms ? source->missed_units : 0);
+}
+
 static struct answer expect_chore(const struct chore *chore)
 {
     struct answer answer = {"OK"};
@@ -189,10 +203,10 @@ static struct answer expect_chore(const struct chore *chore)
         } else if (chore->kind == ADJUST && !is_seen && item->quantity < 0 &&
                    on_hand + item->quantity < 0) {
             answer.outcome = "BELOW_ZERO";
-        } else if (chore->kind == TRANSFER && !is_seen && item->quantity > on_hand - locked) {
+        } else if (chore->kind == TRANSFER && item->quantity > movable(chore, item->sku)) {
             answer.outcome = "NOT_AVAILABLE";
             answer.is_at_fault[item->sku] = true;
-            answer.left[item->sku] = MAX(on_hand - locked, 0);
+            answer.left[item->sku] = movable(chore, item->sku);
         } else if (chore->kind == REMOVE && (on_hand != 0 || locked != 0)) {
             answer.outcome = "NOT_EMPTY";
             answer.is_at_fault[item->sku] = true;

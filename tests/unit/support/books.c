@@ -25,11 +25,13 @@ static void read_word(const char *word, struct level *level)
     if (text_equal(word, "unsold"))
         level->not_for_sale = true;
     else if (text_equal(word, "arrived"))
-        level->has_had_arrival = true;
+        level->has_incoming_fallen = true;
     else if (text_equal(word, "absent"))
         level->is_stored = false;
     else if (text_equal(word, "removed"))
         level->is_removed = true;
+    else if (read_number(word, "missed=", &level->missed_units))
+        level->missed_at_ms = level->counted_at_ms;
     else if (!read_rule(word, level->rules) && !read_number(word, "locked=", &level->locked) &&
              !read_number(word, "counted=", &level->counted_at_ms) &&
              !read_number(word, "priority=", &level->priority))
@@ -71,7 +73,7 @@ static const char *level_text(const struct level *level)
         text = joined(text, " ", unless(0, rule_marks[rule], level->rules[rule]));
     text = joined(text, " ", unless(0, "priority=", level->priority));
     text = joined(text, " ", level->not_for_sale ? "unsold" : "");
-    text = joined(text, " ", level->has_had_arrival ? "arrived" : "");
+    text = joined(text, " ", level->has_incoming_fallen ? "arrived" : "");
     if (level_exists(level))
         return text;
     return joined(text, " ", level->is_removed ? "removed" : "absent");

@@ -8,9 +8,9 @@ SUITE(level_row);
 /* 5 of a are on hand and 2 locked, counted at 9. `selling` is what the warehouse's row gives. */
 static const struct bytes *row_with(const char *warehouse, struct bytes terms, const char *selling)
 {
-    struct bytes row[LEVEL_COLUMN_COUNT] = {BYTES("a"),       bytes_of(warehouse), BYTES("5"),
-                                            BYTES("2"),       BYTES("9"),          terms,
-                                            bytes_of(selling)};
+    struct bytes row[LEVEL_COLUMN_COUNT] = {BYTES("a"), bytes_of(warehouse), BYTES("5"),
+                                            BYTES("2"), BYTES("9"),          terms,
+                                            BYTES("0"), bytes_of(selling)};
     return arena_copy(&scratch, row, sizeof row);
 }
 
@@ -26,7 +26,6 @@ Test(level_row, keeps_the_rules_of_a_level)
         {STOCKED " keep=1000000000 back=1000000000 incoming=1000000000 low=1000000000 arrived",
          "0"},
         {STOCKED " arrived", "0"},
-        {STOCKED " removed", "0"},
         {STOCKED " priority=-1000000000", "-1000000000"},
         {STOCKED " unsold", "unsold"},
     };
@@ -52,12 +51,14 @@ Test(level_row, remembers_how_far_a_count_fell)
                 {"a negative fall", -1, false}};
     fake_db_reset(0);
     EACH (row, rows) {
-        struct level level = {.is_incoming_counted = true, .count_fall = row->fall};
+        struct level level = {
+            .is_incoming_counted = true, .missed_units = row->fall, .missed_at_ms = 7};
         struct bytes terms = level_pack_terms(&scratch, &level);
         expect_number(row->name, level_from_row(fake.db, row_with("X", terms, "0"), &level),
                       row->is_sound);
         expect_number(row->name, level.is_incoming_counted, row->is_sound);
-        expect_number(row->name, level.count_fall, row->is_sound ? row->fall : 0);
+        expect_number(row->name, level_missed_since(&level, 6), row->is_sound ? row->fall : 0);
+        expect_number(row->name, level_missed_since(&level, 7), 0);
     }
 }
 
@@ -71,13 +72,12 @@ Test(level_row, packs_terms_as_they_are_stored)
         {STOCKED " priority=3 unsold", BYTES("")},
         {"a@X keep=1 back=2 incoming=3 low=4", BYTES("\x08\x01\x10\x02\x18\x03\x20\x04")},
         {"a@X arrived", BYTES("\x28\x01")},
-        {"a@X removed", BYTES("\x30\x01")},
     };
     EACH (row, rows)
         expect_bytes(row->level, level_pack_terms(&scratch, books_from(row->level, 0).levels.items),
                      row->terms);
     expect_bytes("a limit", limit_pack_terms(&scratch, &(struct limit){"a", 1, 2}),
-                 BYTES("\x38\x01\x40\x02"));
+                 BYTES("\x48\x01\x50\x02"));
 }
 
 Test(level_row, keeps_a_limit_and_when_a_lifted_one_began)
