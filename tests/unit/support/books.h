@@ -6,7 +6,8 @@
  *     locked=3 counted=200               and so on, if they are not 0
  *     keep=2 back=5 incoming=9 low=1     its rules
  *     priority=5 unsold                  its warehouse's
- *     arrived                            goods have lowered its `incoming`
+ *     arrived                            its `incoming` has fallen
+ *     missed=N                           its count missed so many units; after counted=
  *     absent, removed                    it is not stored, or no longer exists */
 
 #include "services/stock/rules/changes.h"
