@@ -6,7 +6,7 @@ target_link_libraries(lockstock-rpc PUBLIC
   lockstock-generated Threads::Threads nng::nng
   PkgConfig::glib PkgConfig::jansson PkgConfig::msgpack)
 
-lockstock_sources(sources batch db http mq outbox runtime)
+lockstock_sources(sources batch db feed http mq outbox runtime)
 add_library(lockstock-lib STATIC ${sources})
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
 pkg_check_modules(libevent REQUIRED IMPORTED_TARGET libevent_core libevent_extra libevent_openssl)

@@ -64,7 +64,7 @@ install_headers(${PROJECT_SOURCE_DIR}
   lib/base/tls.h lib/rpc/call.h lib/rpc/client.h lib/rpc/server.h)
 install_headers(${PROJECT_BINARY_DIR}/generated
   lockstock/v1/common.pb-c.h lockstock/v1/hook.pb-c.h lockstock/v1/order.pb-c.h
-  lockstock/v1/stock.pb-c.h)
+  lockstock/v1/stock.pb-c.h lockstock/rpc/v1/feed.pb-c.h)
 add_custom_command(
   OUTPUT ${staged}/liblockstock.a
   COMMAND ${here}/merge-library ${staged}/liblockstock.a

@@ -2,9 +2,29 @@
 
 enum { TIME, KEY };
 
-struct db_newest db_newest_begin(db *db, size_t page_size, int64_t after_ms, const char *after_key)
+struct db_newest db_newest_begin(db *db, const char *time_column, const char *key_column,
+                                 bool is_oldest_first, size_t page_size, int64_t after_ms,
+                                 const char *after_key)
 {
-    return (struct db_newest){db, page_size, after_ms, after_key, arena_list(db_arena(db)), NULL};
+    return (struct db_newest){
+        db,   page_size,       after_ms,    after_key, arena_list(db_arena(db)),
+        NULL, is_oldest_first, time_column, key_column};
+}
+
+static const char *sorted(const struct db_newest *newest, const char *sql)
+{
+    const char *way = newest->is_oldest_first ? "ASC" : "DESC";
+    return arena_printf(db_arena(newest->db), "%s ORDER BY %s %s, %s %s", sql, newest->time_column,
+                        way, newest->key_column, way);
+}
+
+static const char *paged(const struct db_newest *newest, const char *sql)
+{
+    struct arena *arena = db_arena(newest->db);
+    char beyond = newest->is_oldest_first ? '>' : '<';
+    sql = arena_printf(arena, "%s AND (%s %c ? OR (%s = ? AND %s %c ?))", sql, newest->time_column,
+                       beyond, newest->time_column, newest->key_column, beyond);
+    return arena_printf(arena, "%s LIMIT ?", sorted(newest, sql));
 }
 
 bool db_newest_add(struct db_newest *newest, const char *sql, struct db_args args)
@@ -16,7 +36,8 @@ bool db_newest_add(struct db_newest *newest, const char *sql, struct db_args arg
     memcpy(values, args.values, args.count * sizeof *values);
     memcpy(values + args.count, page.values, page.count * sizeof *values);
     struct db_rows rows;
-    if (!db_select(newest->db, &rows, sql, (struct db_args){values, args.count + page.count}))
+    if (!db_select(newest->db, &rows, paged(newest, sql),
+                   (struct db_args){values, args.count + page.count}))
         return false;
     for (size_t i = 0; i < rows.count; i++)
         g_ptr_array_add(newest->candidates, (void *)rows.rows[i]);
@@ -53,7 +74,7 @@ bool db_newest_fetch(struct db_newest *newest, struct db_rows *rows, size_t max_
         candidates[count] = candidates[i];
         keys[count++] = DB_BYTES(candidates[i][KEY]);
     }
-    if (!db_select_some_keys(newest->db, rows, max_size, sql,
+    if (!db_select_some_keys(newest->db, rows, max_size, sorted(newest, sql),
                              (struct db_args){keys, MIN(count, newest->page_size)}))
         return false;
     newest->last = rows->count > 0 && rows->count < count ? candidates[rows->count - 1] : NULL;

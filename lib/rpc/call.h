@@ -5,6 +5,11 @@
 
 #include <protobuf-c/protobuf-c.h>
 
+/* Whose token a call carries. The texts last as long as the process, and are empty if unknown. */
+struct rpc_caller {
+    const char *name, *role;
+};
+
 /* One request that a server is working on: the `closure_data` of its handler. It may pass from
  * thread to thread, and lives until `rpc_finish`, even if its caller has stopped waiting.
  *
@@ -20,6 +25,7 @@ struct rpc_call {
     const char *traceparent;
     /* Of the request on the wire. */
     size_t size;
+    struct rpc_caller caller;
 };
 
 #define RPC_REPLY_TOO_LARGE "the reply would pass the limit of 4 MiB; ask for less at once"

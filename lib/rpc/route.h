@@ -6,13 +6,12 @@
 #include "lib/rpc/call.h"
 #include "lib/rpc/listener.h"
 
-enum access { ACCESS_ANYONE, ACCESS_SHOP, ACCESS_FULL };
-
 struct route {
     const char *name;
     ProtobufCService *service;
     unsigned index;
-    enum access access;
+    /* It needs no token, and is served during a shutdown too. */
+    bool is_open;
     struct admission *admission;
     struct load load;
 };

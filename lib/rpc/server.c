@@ -41,16 +41,17 @@ static struct route *find_route(rpc_server *server, struct bytes method, struct 
 }
 
 static bool authorise(const struct rpc_server_config *config, const struct route *route,
-                      struct bytes token, struct status *status)
+                      struct bytes token, struct rpc_caller *caller, struct status *status)
 {
-    if (route->access == ACCESS_ANYONE || !*config->tokens || tokens_contain(config->tokens, token))
+    const ProtobufCServiceDescriptor *service = route->service->descriptor;
+    *caller = (struct rpc_caller){"", ""};
+    if (route->is_open)
         return true;
-    if (!tokens_contain(config->shop_tokens, token))
-        return status_set(status, CODE_UNAUTHENTICATED, "%s",
-                          token.size > 0 ? "the token is wrong" : "the request carries no token");
-    return route->access == ACCESS_SHOP ||
-           status_set(status, CODE_PERMISSION_DENIED, "the shop token may not call %s",
-                      route->name);
+    if (config->admit)
+        return config->admit(config->gate, service, service->methods[route->index].name, token,
+                             caller, status);
+    return !*config->tokens || tokens_contain(config->tokens, token) ||
+           tokens_refuse(token, status);
 }
 
 /* Why a call did not start. */
@@ -79,9 +80,9 @@ static bool dispatch(rpc_server *server, struct ticket ticket, const msgpack_obj
         return false;
     struct route *route = find_route(server, envelope.method, status);
     refusal->route = route;
-    if (!route || !authorise(&server->config, route, envelope.token, status))
+    if (!route || !authorise(&server->config, route, envelope.token, &call->caller, status))
         return false;
-    if (server->is_draining && route->access != ACCESS_ANYONE)
+    if (server->is_draining && !route->is_open)
         return status_set(status, CODE_UNAVAILABLE,
                           "the server is shutting down; send the same request again");
     if (!admission_has_room(&server->admission, &route->load))
@@ -114,17 +115,14 @@ static void receive(void *server, struct ticket ticket, struct bytes request)
     listener_answer(ticket, transport_error(&refusal.status, details));
 }
 
-static void add_routes(rpc_server *server, ProtobufCService *service, enum access access)
+static void add_routes(rpc_server *server, ProtobufCService *service, bool is_open)
 {
-    const char *const *shop_methods = server->config.shop_methods;
     for (unsigned i = 0; i < service->descriptor->n_methods; i++) {
-        bool is_for_shop = access == ACCESS_FULL && shop_methods &&
-                           g_strv_contains(shop_methods, service->descriptor->methods[i].name);
         struct route *route = ARENA_NEW(&server->arena, struct route);
         route->name = reflection_method_name(&server->arena, service->descriptor, i);
         route->service = service;
         route->index = i;
-        route->access = is_for_shop ? ACCESS_SHOP : access;
+        route->is_open = is_open;
         route->admission = &server->admission;
         g_hash_table_insert(server->routes, (void *)route->name, route);
         if (service == server->config.service)
@@ -141,11 +139,8 @@ static bool validate_exposure(const struct rpc_server_config *config, const stru
                               "ask for client certificates, "
                               "and this one is %s",
                               config->url);
-    if (config->tokens && *config->tokens)
+    if (config->admit || (config->tokens && *config->tokens))
         return true;
-    if (config->shop_tokens && *config->shop_tokens)
-        return status_invalid(status, "a shop token needs a token beside it: without one, anyone "
-                                      "may call every method");
     return address_is_loopback(url) ||
            status_invalid(status, "listening on %s, beyond loopback, needs a token (see --help)",
                           config->url);
@@ -182,14 +177,11 @@ rpc_server *rpc_server_start(const struct rpc_server_config *config, struct stat
     rpc_server *server = g_new0(rpc_server, 1);
     server->config = *config;
     server->config.tokens = config->tokens ? config->tokens : "";
-    server->config.shop_tokens = config->shop_tokens ? config->shop_tokens : "";
     server->admission.max_calls_per_method = config->max_in_flight;
     server->routes = arena_map(&server->arena);
-    add_routes(server, config->service, ACCESS_FULL);
-    add_routes(server, builtin_reflection(&server->arena, config->service->descriptor),
-               ACCESS_SHOP);
-    add_routes(server, builtin_health(&server->arena, &server->config, &server->is_draining),
-               ACCESS_ANYONE);
+    add_routes(server, config->service, false);
+    add_routes(server, builtin_reflection(&server->arena, config->service->descriptor), false);
+    add_routes(server, builtin_health(&server->arena, &server->config, &server->is_draining), true);
     server->listener = open_listener(server, status);
     if (server->listener)
         return server;

@@ -16,9 +16,11 @@ struct rpc_server_config {
     ProtobufCService *service;
     /* These may call every method. If there is none, so may anyone, and only on loopback. */
     const char *tokens;
-    /* These may call only `shop_methods`: short names, ending with NULL. Both are optional. */
-    const char *shop_tokens;
-    const char *const *shop_methods;
+    /* Optional, in place of `tokens`: says who has a token, or refuses it this method. It is given
+     * `gate`, and must not block. */
+    bool (*admit)(void *gate, const ProtobufCServiceDescriptor *service, const char *method,
+                  struct bytes token, struct rpc_caller *caller, struct status *status);
+    void *gate;
     /* For each method. */
     size_t max_in_flight;
     /* Optional, for the health service: why the server cannot do its work, or NULL. It must not

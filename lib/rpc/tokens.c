@@ -23,3 +23,9 @@ bool tokens_contain(const char *tokens, struct bytes offered)
     }
     return is_found;
 }
+
+bool tokens_refuse(struct bytes offered, struct status *status)
+{
+    return status_set(status, CODE_UNAUTHENTICATED, "%s",
+                      offered.size > 0 ? "the token is wrong" : "the request carries no token");
+}

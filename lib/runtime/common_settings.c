@@ -1,5 +1,6 @@
 #include "lib/runtime/common_settings.h"
 
+#include "lib/base/clock.h"
 #include "lib/db/db.h"
 #include "lib/http/listen.h"
 #include "lib/mq/mq.h"
@@ -119,6 +120,30 @@ struct setting setting_shop_token(const char **target)
                             "TOKEN",
                             "may call only what a storefront needs; several with commas",
                             .validate = validate_tokens};
+}
+
+struct setting setting_tokens(const char **target)
+{
+    return (struct setting){"tokens", SETTING_TEXT, target, "LINES",
+                            "a line NAME ROLE TOKEN for each caller; see lockstock token new"};
+}
+
+struct setting setting_tokens_file(const char **target)
+{
+    return (struct setting){"tokens-file", SETTING_TEXT, target, "PATH",
+                            "a file of those lines, which is read again when it changes"};
+}
+
+struct setting setting_keep_events(int64_t *target)
+{
+    return (struct setting){"keep-events",
+                            SETTING_DURATION,
+                            target,
+                            "TIME",
+                            "how long the feed keeps an event",
+                            .fallback = "7d",
+                            .least = SECOND_MS,
+                            .most = 3650 * DAY_MS};
 }
 
 struct setting setting_max_in_flight(int64_t *target)

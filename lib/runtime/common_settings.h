@@ -12,6 +12,9 @@ struct setting setting_database(const char *name, const char **target);
 struct setting setting_amqp_url(const char **target);
 struct setting setting_token(const char **target);
 struct setting setting_shop_token(const char **target);
+struct setting setting_tokens(const char **target);
+struct setting setting_tokens_file(const char **target);
+struct setting setting_keep_events(int64_t *target);
 struct setting setting_max_in_flight(int64_t *target);
 
 /* The same setting, for a program that can do without it. */

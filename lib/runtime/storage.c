@@ -6,6 +6,7 @@
 
 /* Of the calls that may be in flight, this part may wait for rows that are held. */
 enum { WAITING_FRACTION = 4 };
+enum { POLLS_IN_A_BATCH = 256 };
 
 struct chore {
     db *db;
@@ -13,6 +14,19 @@ struct chore {
     chore_tick *tick;
     void *context;
 };
+
+static bool guard_server(struct storage *storage, const struct keyring_config *config,
+                         struct status *status)
+{
+    if (!keyring_is_wanted(config))
+        return true;
+    if (!*config->tokens && !*config->lines && !*config->path)
+        return status_invalid(status, "a shop token needs a token beside it: without one, nobody "
+                                      "could call the other methods");
+    storage->server_config.admit = keyring_admit;
+    storage->server_config.gate = keyring_open(&storage->arena, config, status);
+    return storage->server_config.gate != NULL;
+}
 
 bool storage_open(struct storage *storage, const struct storage_config *config,
                   struct status *status)
@@ -24,7 +38,8 @@ bool storage_open(struct storage *storage, const struct storage_config *config,
     storage->server_config.max_in_flight = (size_t)config->max_in_flight;
     storage->server_config.find_fault = health_fault;
     /* The server's settings first, so that a program which will not start migrates nothing. */
-    if (!rpc_server_validate(&storage->server_config, status) ||
+    if (!guard_server(storage, &config->keyring, status) ||
+        !rpc_server_validate(&storage->server_config, status) ||
         !db_parse_url(&storage->arena, config->database_url, &storage->database.url, status) ||
         !mq_parse_url(&storage->arena, config->amqp_url, &storage->broker.url, status))
         return false;
@@ -34,6 +49,9 @@ bool storage_open(struct storage *storage, const struct storage_config *config,
     storage->database.tls = storage->broker.tls = config->server.tls;
     db_held_watch(&storage->database);
     storage->relay = relay_start(&storage->database, &storage->broker);
+    storage->feed = feed_start(
+        &(struct feed_config){&storage->database, config->page_type, config->keep_events_ms,
+                              storage_add_reading_desk(storage, "events", 1, POLLS_IN_A_BATCH)});
     monitor_start(storage);
     return true;
 }
@@ -81,6 +99,7 @@ bool storage_serve(struct storage *storage, struct status *status)
     if (!storage->server)
         return false;
     process_wait(storage->server_config.url);
+    feed_stop(storage->feed);
     rpc_server_drain(storage->server);
     return true;
 }
@@ -88,6 +107,7 @@ bool storage_serve(struct storage *storage, struct status *status)
 void storage_close(struct storage *storage)
 {
     /* First stop all that holds a call, and only then free. */
+    feed_stop(storage->feed);
     for (unsigned i = 0; i < storage->desks->len; i++)
         desk_stop(storage->desks->pdata[i]);
     rpc_server_free(storage->server);
@@ -98,6 +118,7 @@ void storage_close(struct storage *storage)
         ticker_free(chore->ticker);
         db_free(chore->db);
     }
+    feed_free(storage->feed);
     relay_free(storage->relay);
     db_held_unwatch(&storage->database);
     arena_clear(&storage->arena);

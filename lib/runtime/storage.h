@@ -1,11 +1,13 @@
 #pragma once
 
 /* What a service with a database stands on: that database and its desks, the broker, the relay
- * between the two, and the server in front. Nothing has to be reachable yet. */
+ * between the two, the feed, and the server in front. Nothing has to be reachable yet. */
 
 #include "lib/base/ticker.h"
 #include "lib/batch/desk.h"
+#include "lib/feed/feed.h"
 #include "lib/rpc/server.h"
+#include "lib/runtime/keyring.h"
 
 struct storage_config {
     const char *database_url, *amqp_url;
@@ -15,7 +17,11 @@ struct storage_config {
     db_work *measure;
     /* Its `tls` serves the database and the broker too. */
     struct rpc_server_config server;
+    struct keyring_config keyring;
     int64_t max_in_flight;
+    /* The reply of Events. */
+    const ProtobufCMessageDescriptor *page_type;
+    int64_t keep_events_ms;
 };
 
 struct storage {
@@ -26,6 +32,7 @@ struct storage {
     struct db_source database;
     struct mq_source broker;
     relay *relay;
+    feed *feed;
     db_work *measure;
     GPtrArray *desks, *chores;
     rpc_server *server;

@@ -1,6 +1,14 @@
 #pragma once
 
-/* The methods that a shop token may call, by their short names. Both lists end with NULL. */
+/* What each role may call. */
 
-extern const char *const order_shop_methods[];
-extern const char *const stock_shop_methods[];
+#include "lib/runtime/token_lines.h"
+#include "lockstock/v1/common.pb-c.h"
+
+/* `role` is empty where a program has no tokens, and may then call everything. So may `service`.
+ * To the others, a method is closed unless it is listed. */
+bool access_allows(const char *role, const ProtobufCServiceDescriptor *service, const char *method);
+/* A shop lists only one customer's orders. Fails with PERMISSION_DENIED. */
+bool access_require_customer(const char *role, const char *customer_id, struct status *status);
+/* Answers a call of Whoami. */
+void access_answer_whoami(struct rpc_call *call);

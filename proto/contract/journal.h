@@ -31,6 +31,8 @@ struct journal_entry {
     enum verdict rest;
     int64_t happened_at_ms;
     const char *change_id;
+    /* It may be NULL. */
+    const char *actor;
 };
 
 /* What Settle is to do for one order. DEDUCT and RELEASE come with their one entry. */

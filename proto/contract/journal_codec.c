@@ -11,6 +11,7 @@ Ls__JournalEntry *journal_entry_to_wire(struct arena *arena, const struct journa
     message->rest = (Ls__Verdict)entry->rest;
     message->happened_at_ms = entry->happened_at_ms;
     message->change_id = entry->change_id;
+    message->actor = entry->actor ? entry->actor : "";
     message->n_moves = entry->moves.count;
     message->moves = ARENA_ARRAY(arena, Ls__Move *, entry->moves.count);
     for (size_t i = 0; i < entry->moves.count; i++) {
@@ -48,7 +49,8 @@ bool journal_validate_entry(const Ls__JournalEntry *entry, struct status *status
             entry->rest == LS__VERDICT__RELEASE ||
             status_invalid(status, "rest must be DEDUCT or RELEASE")) &&
            field_validate_range("happened_at_ms", entry->happened_at_ms, 0, LIMIT_AMOUNT, status) &&
-           field_validate_optional_id("change_id", entry->change_id, status);
+           field_validate_optional_id("change_id", entry->change_id, status) &&
+           field_validate_optional_id("actor", entry->actor, status);
 }
 
 static struct journal_entry entry_from_wire(struct arena *arena, const Ls__JournalEntry *message)
@@ -64,8 +66,8 @@ static struct journal_entry entry_from_wire(struct arena *arena, const Ls__Journ
                                        each->damaged};
     }
     return (struct journal_entry){
-        message->number,         message->joined_hold, moves, (enum verdict)message->rest,
-        message->happened_at_ms, message->change_id};
+        message->number,         message->joined_hold, moves,         (enum verdict)message->rest,
+        message->happened_at_ms, message->change_id,   message->actor};
 }
 
 struct resolution resolution_from_wire(struct arena *arena, const Ls__Resolution *message)
@@ -76,6 +78,8 @@ struct resolution resolution_from_wire(struct arena *arena, const Ls__Resolution
     for (size_t i = 0; i < count; i++)
         entries[i] = verdict == VERDICT_REPLAY ? entry_from_wire(arena, message->entries[i])
                                                : journal_rest(1, verdict, message->shipped_at_ms);
+    if (verdict != VERDICT_REPLAY)
+        entries->actor = message->actor;
     return (struct resolution){message->order_id,
                                verdict,
                                entries,

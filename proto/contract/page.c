@@ -22,9 +22,9 @@ bool page_read(struct arena *arena, int32_t size, const char *token, struct page
            status_invalid(status, "page_token is not the next_page_token of an earlier reply");
 }
 
-int64_t page_number(const struct page *page)
+int64_t page_number(const struct page *page, bool is_rising)
 {
-    return page->after ? page->after->number : INT64_MAX;
+    return page->after ? page->after->number : is_rising ? 0 : INT64_MAX;
 }
 
 const char *page_key(const struct page *page)

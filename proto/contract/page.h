@@ -24,8 +24,8 @@ struct page {
 /* Reads a request's `page_size` and `page_token`. */
 bool page_read(struct arena *arena, int32_t size, const char *token, struct page *page,
                struct status *status);
-/* For lists that run from the highest number down: the last one seen, or the highest there is. */
-int64_t page_number(const struct page *page);
+/* For lists that run by a number: the last one seen, or else one before all others. */
+int64_t page_number(const struct page *page, bool is_rising);
 /* The keys of the last row seen, or empty texts. */
 const char *page_key(const struct page *page);
 const char *page_subkey(const struct page *page);

@@ -63,7 +63,10 @@ static void send_call(struct request *request)
         binding_pack(&scratch, &request->match, &request->target, request->headers.idempotency_key,
                      body, &packed, &request->call.status);
     arena_clear(&request->call_arena);
-    request->call.deadline_ms = clock_now_ms() + gateway->call_timeout_ms;
+    /* Only a long poll has this parameter, and its service refuses one that is out of range. */
+    int64_t wait_ms = strtoll(target_parameter(&request->target, "wait_ms"), NULL, 10);
+    request->call.deadline_ms =
+        clock_now_ms() + gateway->call_timeout_ms + CLAMP(wait_ms, 0, MINUTE_MS);
     if (is_bound)
         rpc_client_send(gateway->backends[route->backend],
                         arena_printf(&scratch, "%s/%s", route->service->name, route->method),

@@ -5,6 +5,7 @@
 
 #include "lib/base/mailbox.h"
 #include "lib/rpc/client.h"
+#include "lib/runtime/keyring.h"
 #include "services/gateway/routes.h"
 
 #include <stdatomic.h>
@@ -19,13 +20,15 @@ struct listings {
 
 struct gateway {
     /* Settings. */
-    const char *listen_url, *tokens, *shop_tokens;
+    const char *listen_url;
     struct tls_files tls;
     int64_t call_timeout_ms, request_timeout_ms;
     int64_t max_connections, max_calls, max_buffered_mib;
 
     rpc_client *backends[BACKEND_COUNT];
     struct bytes openapi;
+    /* NULL if it has no tokens. */
+    keyring *keyring;
 
     /* For any thread. */
     struct mailbox large, answered;

@@ -6,10 +6,12 @@
 #include "lib/runtime/process.h"
 #include "lockstock/v1/order.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
+#include "proto/contract/access.h"
 #include "services/gateway/gateway.h"
 #include "services/gateway/openapi/openapi.h"
 
 static struct gateway gateway;
+static struct keyring_config tokens = {.allows = access_allows};
 static const char *backend_urls[BACKEND_COUNT];
 
 /* The client has no token, so a call carries its caller's or none. */
@@ -21,22 +23,29 @@ static bool open_backend(enum backend backend, const ProtobufCServiceDescriptor 
     return gateway.backends[backend] != NULL;
 }
 
+static bool open_keyring(struct arena *arena, struct status *status)
+{
+    if (keyring_is_wanted(&tokens))
+        gateway.keyring = keyring_open(arena, &tokens, status);
+    return gateway.keyring || !keyring_is_wanted(&tokens);
+}
+
 static bool run(void *unused, struct status *status)
 {
     (void)unused;
-    if (!*gateway.tokens && !*gateway.shop_tokens && !http_is_loopback(gateway.listen_url))
+    if (!keyring_is_wanted(&tokens) && !http_is_loopback(gateway.listen_url))
         return status_invalid(
             status,
             "listening on %s, beyond loopback, needs a token: set "
-            "LOCKSTOCK_TOKEN, LOCKSTOCK_SHOP_TOKEN or both to those that may pass",
+            "LOCKSTOCK_TOKEN, LOCKSTOCK_SHOP_TOKEN or LOCKSTOCK_TOKENS_FILE to those that may pass",
             gateway.listen_url);
-    if (!*gateway.tokens != !*gateway.shop_tokens)
-        log_warning(
-            "callers with the other token will be refused",
-            LOG_TEXT("unset", *gateway.tokens ? "LOCKSTOCK_SHOP_TOKEN" : "LOCKSTOCK_TOKEN"));
+    if (!*tokens.tokens != !*tokens.shop_tokens && !*tokens.lines && !*tokens.path)
+        log_warning("callers with the other token will be refused",
+                    LOG_TEXT("unset", *tokens.tokens ? "LOCKSTOCK_SHOP_TOKEN" : "LOCKSTOCK_TOKEN"));
     struct arena arena = {0};
     gateway.openapi = openapi_describe(&arena);
-    bool has_served = open_backend(BACKEND_ORDER, &ls__order_service__descriptor, status) &&
+    bool has_served = open_keyring(&arena, status) &&
+                      open_backend(BACKEND_ORDER, &ls__order_service__descriptor, status) &&
                       open_backend(BACKEND_STOCK, &ls__stock_service__descriptor, status) &&
                       gateway_serve(&gateway, status);
     for (int i = 0; i < BACKEND_COUNT; i++)
@@ -55,8 +64,10 @@ int main(int argc, char **argv)
                      &backend_urls[BACKEND_ORDER]),
         setting_peer("stock-url", "the stock service, as tcp://host:port",
                      &backend_urls[BACKEND_STOCK]),
-        setting_token(&gateway.tokens),
-        setting_shop_token(&gateway.shop_tokens),
+        setting_token(&tokens.tokens),
+        setting_shop_token(&tokens.shop_tokens),
+        setting_tokens(&tokens.lines),
+        setting_tokens_file(&tokens.path),
         {"call-timeout", SETTING_DURATION, &gateway.call_timeout_ms, "TIME",
          "time for a service to answer", .fallback = "5s", .least = 1,
          .most = ENVELOPE_MAX_TIMEOUT_MS},

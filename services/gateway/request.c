@@ -4,8 +4,8 @@
 #include "lib/base/metrics.h"
 #include "lib/codec/document.h"
 #include "lib/http/listen.h"
-#include "lib/rpc/tokens.h"
 #include "lib/rpc/trace.h"
+#include "proto/contract/access.h"
 
 static const struct metric request_duration = {
     "lockstock_http_request_duration_seconds",
@@ -55,26 +55,23 @@ void request_end(struct connection *connection)
     connection_enter(connection, PHASE_IDLE);
 }
 
-static bool has_tokens(const struct gateway *gateway)
-{
-    return *gateway->tokens || *gateway->shop_tokens;
-}
-
 /* The services may have no tokens, so this is not left to them. */
-static bool authorise(const struct gateway *gateway, const struct http_route *route,
-                      const char *token, struct status *status)
+static bool authorise(const struct request *request, struct status *status)
 {
-    if (token && (!has_tokens(gateway) || routes_is_health(route) ||
-                  tokens_contain(gateway->tokens, bytes_of(token))))
+    keyring *keyring = request->connection->gateway->keyring;
+    const struct http_route *route = request->match.route;
+    const char *token = headers_token(&request->headers);
+    if (token && (!keyring || routes_is_health(route)))
         return true;
     if (!token || !*token)
         return status_set(status, CODE_UNAUTHENTICATED,
                           "send the token as \"Authorization: Bearer TOKEN\"");
-    if (!tokens_contain(gateway->shop_tokens, bytes_of(token)))
-        return status_set(status, CODE_UNAUTHENTICATED, "the token is wrong");
-    return routes_is_for_shops(route) ||
-           status_set(status, CODE_PERMISSION_DENIED, "the shop token may not call %s",
-                      route->method);
+    struct rpc_caller caller;
+    return keyring_admit(keyring, route->service, route->method, bytes_of(token), &caller,
+                         status) &&
+           (route->backend != BACKEND_ORDER || !text_equal(route->method, "List") ||
+            access_require_customer(caller.role, target_parameter(&request->target, "customer_id"),
+                                    status));
 }
 
 /* Finds a route that the caller may use, or a page, which is its own reply. */
@@ -82,13 +79,13 @@ static bool find_route(struct request *request, const char *verb, struct status 
 {
     const struct gateway *gateway = request->connection->gateway;
     struct route_match *match = &request->match;
-    if (!has_tokens(gateway) && !http_validate_local(request->connection->http, status))
+    if (!gateway->keyring && !http_validate_local(request->connection->http, status))
         return status_prefix(status, "the gateway was given no token, so ");
     if (!target_parse(&request->arena, request->raw_target, &request->target, status))
         return false;
     *match = routes_match(verb, &request->target);
     if (match->route)
-        return authorise(gateway, match->route, headers_token(&request->headers), status);
+        return authorise(request, status);
     if (reply_from_page(&request->target, gateway->openapi, &request->reply)) {
         if (text_equal(verb, "GET"))
             return true;

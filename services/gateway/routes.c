@@ -3,7 +3,6 @@
 #include "grpc/health/v1/health.pb-c.h"
 #include "lockstock/v1/order.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
-#include "proto/contract/access.h"
 
 #define ORDER BACKEND_ORDER, &ls__order_service__descriptor
 #define STOCK BACKEND_STOCK, &ls__stock_service__descriptor
@@ -38,6 +37,11 @@ const struct http_route http_routes[] = {
     {"POST", "/v1/removals", "removeLevels", STOCK, "Remove", .key_field = "change_id"},
     {"POST", "/v1/rules", "setRules", STOCK, "SetRules", .key_field = "change_id"},
     {"POST", "/v1/limits", "setLimit", STOCK, "SetLimit", .key_field = "change_id"},
+    {"GET", "/v1/limits", "listLimits", STOCK, "ListLimits", .is_listing = true},
+    {"GET", "/v1/events/orders", "getOrderEvents", ORDER, "Events"},
+    {"GET", "/v1/events/stock", "getStockEvents", STOCK, "Events"},
+    {"GET", "/v1/whoami/order", "whoamiOrder", ORDER, "Whoami"},
+    {"GET", "/v1/whoami/stock", "whoamiStock", STOCK, "Whoami"},
     {"GET", "/v1/stats/order", "getOrderStats", ORDER, "Stats"},
     {"GET", "/v1/stats/stock", "getStockStats", STOCK, "Stats"},
     {"GET", "/v1/health/order", "checkOrderHealth", BACKEND_ORDER, HEALTH, "Check"},
@@ -88,10 +92,4 @@ const ProtobufCMethodDescriptor *routes_method(const struct http_route *route)
 bool routes_is_health(const struct http_route *route)
 {
     return route->service == &rpc__health__descriptor;
-}
-
-bool routes_is_for_shops(const struct http_route *route)
-{
-    return g_strv_contains(
-        route->backend == BACKEND_ORDER ? order_shop_methods : stock_shop_methods, route->method);
 }

@@ -41,7 +41,6 @@ struct route_match routes_match(const char *verb, const struct target *target);
 const ProtobufCMethodDescriptor *routes_method(const struct http_route *route);
 /* These need no token. */
 bool routes_is_health(const struct http_route *route);
-bool routes_is_for_shops(const struct http_route *route);
 
 /* Gathers a method's request, as msgpack, from the path, the query, the Idempotency-Key or NULL,
  * and the body. Whether the body's fields are right is for the service to say. */

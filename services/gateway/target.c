@@ -48,3 +48,11 @@ bool target_parse(struct arena *arena, const char *raw, struct target *target,
     return decode_all(target->segments, "the path", status) &&
            decode_all(target->parameters, "the query", status);
 }
+
+const char *target_parameter(const struct target *target, const char *name)
+{
+    for (char **pair = target->parameters; *pair; pair += 2)
+        if (text_equal(pair[0], name))
+            return pair[1];
+    return "";
+}

@@ -17,3 +17,5 @@ struct target {
 /* `raw` is as it stood in the request line. The result belongs to `arena`. */
 bool target_parse(struct arena *arena, const char *raw, struct target *target,
                   struct status *status);
+/* Its first value, or an empty text. */
+const char *target_parameter(const struct target *target, const char *name);

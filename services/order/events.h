@@ -1,7 +1,8 @@
 #pragma once
 
-#include "lib/outbox/outbox.h"
+#include "lib/db/db.h"
+#include "services/order/rules/decide.h"
 
-/* Adds the messages that a list of `struct decision` calls for: the shop's events, and reminders.
- */
-void order_events_announce(struct outbox *outbox, struct arena *arena, const GPtrArray *decisions);
+/* Puts the events of a list of `struct decision` in the feed and the outbox, and their reminders in
+ * the outbox. Their orders must have been written. */
+bool order_events_write(db *db, const GPtrArray *decisions, int64_t now_ms);

@@ -2,6 +2,7 @@
  * the flow. The others go to a desk, which answers them; the last argument is how many orders, or
  * other keys, the call adds to a batch. */
 
+#include "proto/contract/access.h"
 #include "proto/contract/fields.h"
 #include "services/order/flow/flow.h"
 #include "services/order/requests.h"
@@ -15,10 +16,12 @@ static void change(Ls__OrderService_Service *service, struct rpc_call *call, req
 {
     struct command command;
     struct status fault;
-    if (read(&call->arena, call->request, &command, &fault))
-        flow_start(service_of(service), call, &command);
-    else
+    if (!read(&call->arena, call->request, &command, &fault)) {
         rpc_fail(call, &fault);
+        return;
+    }
+    command.actor = call->caller.name;
+    flow_start(service_of(service), call, &command);
 }
 
 static void on_submit(Ls__OrderService_Service *service,
@@ -95,8 +98,10 @@ static void on_list(Ls__OrderService_Service *service, const Ls__ListOrdersReque
                     G_GNUC_UNUSED Ls__ListOrdersResponse_Closure done, void *call)
 {
     struct status fault;
-    desk_take_if(validate_list(request, &fault), &fault, service_of(service)->browse,
-                 &order_list_step, call, 1);
+    const char *role = ((struct rpc_call *)call)->caller.role;
+    desk_take_if(access_require_customer(role, request->customer_id, &fault) &&
+                     validate_list(request, &fault),
+                 &fault, service_of(service)->browse, &order_list_step, call, 1);
 }
 
 static void on_resolve(Ls__OrderService_Service *service, const Ls__ResolveRequest *request,
@@ -105,6 +110,27 @@ static void on_resolve(Ls__OrderService_Service *service, const Ls__ResolveReque
     struct status fault;
     desk_take_if(validate_resolve(request, &fault), &fault, service_of(service)->resolve,
                  &resolve_step, call, request->n_order_ids);
+}
+
+static void on_events(Ls__OrderService_Service *service,
+                      G_GNUC_UNUSED const Rpc__EventsRequest *request,
+                      G_GNUC_UNUSED Ls__OrderEventsResponse_Closure done, void *call)
+{
+    feed_take_call(service_of(service)->feed, call);
+}
+
+static void on_bookmark(Ls__OrderService_Service *service,
+                        G_GNUC_UNUSED const Rpc__BookmarkRequest *request,
+                        G_GNUC_UNUSED Rpc__BookmarkResponse_Closure done, void *call)
+{
+    feed_take_bookmark(service_of(service)->feed, service_of(service)->change, call);
+}
+
+static void on_whoami(G_GNUC_UNUSED Ls__OrderService_Service *service,
+                      G_GNUC_UNUSED const Ls__WhoamiRequest *request,
+                      G_GNUC_UNUSED Ls__Caller_Closure done, void *call)
+{
+    access_answer_whoami(call);
 }
 
 static void on_stats(Ls__OrderService_Service *service,

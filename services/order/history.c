@@ -39,6 +39,7 @@ static void describe_version(Ls__OrderChange *change, const struct order_version
     change->state = (Ls__OrderState)version->state;
     change->total = version->total;
     change->tracking = version->tracking;
+    change->actor = version->actor;
     change->revived = before == ORDER_EXPIRED;
     *(is_payment ? &change->payment_id : &change->change_id) = version->id;
     *(sets_expiry ? &change->expires_at_ms : &change->happened_at_ms) = version->time_ms;

@@ -123,9 +123,7 @@ bool ledger_apply(db *db, struct ledger_options options, struct ledger_entry *en
     GPtrArray *accounts = decide(arena, options, ready, stored, now_ms, decisions);
 
     /* The entries, the events and the reminder commit with the change, or not at all. */
-    struct outbox outbox = outbox_begin(db, now_ms);
-    order_events_announce(&outbox, arena, decisions);
     return write_accounts(db, accounts) &&
            journal_store_write(db, decisions, now_ms, now_ms + options.remind_ms) &&
-           outbox_write(&outbox);
+           order_events_write(db, decisions, now_ms);
 }

@@ -21,10 +21,10 @@ static bool open_clients(struct order_service *service, const struct config *con
                          struct status *status)
 {
     const struct rpc_server_config *server = &config->storage.server;
-    service->stock = rpc_client_open(&(struct rpc_client_config){&ls__stock_service__descriptor,
-                                                                 config->stock_url, server->tokens,
-                                                                 .tls = server->tls},
-                                     status);
+    service->stock = rpc_client_open(
+        &(struct rpc_client_config){&ls__stock_service__descriptor, config->stock_url,
+                                    config->storage.keyring.tokens, .tls = server->tls},
+        status);
     if (!service->stock || !*config->hook_url)
         return service->stock != NULL;
     /* The hook is the shop's code, and never sees the token that may do everything. */
@@ -61,6 +61,7 @@ static bool run(void *context, struct status *status)
         storage_open(&storage, &config->storage, status) && open_clients(&service, config, status);
     if (has_served) {
         add_desks(&service, &storage);
+        service.feed = storage.feed;
         stock_watch_start(&storage, service.stock);
         expiry_start(&storage, config->remind_ms);
         owed_start(&storage, config->remind_ms);
@@ -82,15 +83,18 @@ int main(int argc, char **argv)
     struct config config = {.storage = {.schema = &order_schema,
                                         .topology = &topology,
                                         .measure = measure,
-                                        .server.shop_methods = order_shop_methods}};
+                                        .keyring.allows = access_allows,
+                                        .page_type = &ls__order_events_response__descriptor}};
     struct rpc_server_config *server = &config.storage.server;
     const struct setting settings[] = {
         setting_listen("order-listen", "tcp://127.0.0.1:7401", &server->url),
         setting_database("order-db", &config.storage.database_url),
         setting_peer("stock-url", "the stock service, as tcp://host:port", &config.stock_url),
         setting_amqp_url(&config.storage.amqp_url),
-        setting_token(&server->tokens),
-        setting_shop_token(&server->shop_tokens),
+        setting_token(&config.storage.keyring.tokens),
+        setting_shop_token(&config.storage.keyring.shop_tokens),
+        setting_tokens(&config.storage.keyring.lines),
+        setting_tokens_file(&config.storage.keyring.path),
         {"pay-window", SETTING_DURATION, &config.pay_window_ms, "TIME",
          "time to pay, unless the order names its own", .fallback = "30m",
          .least = LIMIT_LEAST_PAY_WINDOW_MS, .most = LIMIT_PAY_WINDOW_MS},
@@ -100,6 +104,7 @@ int main(int argc, char **argv)
         setting_optional(setting_peer("hook-url", "a HookService to ask after the stock is locked",
                                       &config.hook_url)),
         {"hook-token", SETTING_SECRET, &config.hook_token, "TOKEN", "what to send to the hook"},
+        setting_keep_events(&config.storage.keep_events_ms),
         setting_max_in_flight(&config.storage.max_in_flight),
         setting_tls_client_ca(&server->tls),
         {0},

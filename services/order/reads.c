@@ -37,7 +37,8 @@ static bool list(struct batch *batch)
                                   request->warehouse,
                                   request->owing,
                                   request->created_from_ms,
-                                  request->created_before_ms};
+                                  request->created_before_ms,
+                                  request->oldest_first};
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
         !order_store_list(batch->db, &filter, &page))

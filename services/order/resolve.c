@@ -25,6 +25,7 @@ Ls__Resolution *resolution_begin(struct arena *arena, const char *order_id,
     resolution->order_id = order_id;
     resolution->verdict = (Ls__Verdict)verdict;
     resolution->shipped_at_ms = verdict == VERDICT_DEDUCT ? standing.shipped_at_ms : 0;
+    resolution->actor = verdict == VERDICT_DEDUCT ? standing.shipped_by : "";
     resolution->journal_length = standing_journal_length(standing);
     resolution->refused_holds = refused_holds.items;
     resolution->n_refused_holds = refused_holds.count;

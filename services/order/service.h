@@ -15,6 +15,7 @@ struct order_service {
     /* A Submit passes the first two. */
     desk *admit, *save;
     desk *change, *large, *resolve, *read, *browse;
+    feed *feed;
 };
 
 extern const Ls__OrderService_Service order_handlers;

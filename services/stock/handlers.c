@@ -2,6 +2,7 @@
  * a desk, which runs one of the steps in steps/ and answers it. The last argument is how many
  * orders, or other keys, the call adds to a batch. */
 
+#include "proto/contract/access.h"
 #include "proto/contract/fields.h"
 #include "services/stock/service.h"
 #include "services/stock/validate.h"
@@ -151,6 +152,13 @@ static void on_list_warehouses(Ls__StockService_Service *service,
     desk_take_call(service_of(service)->browse, &list_warehouses_step, call, 1);
 }
 
+static void on_list_limits(Ls__StockService_Service *service,
+                           G_GNUC_UNUSED const Ls__ListLimitsRequest *request,
+                           G_GNUC_UNUSED Ls__ListLimitsResponse_Closure done, void *call)
+{
+    desk_take_call(service_of(service)->browse, &list_limits_step, call, 1);
+}
+
 static void on_list_reservations(Ls__StockService_Service *service,
                                  const Ls__ListReservationsRequest *request,
                                  G_GNUC_UNUSED Ls__ListReservationsResponse_Closure done,
@@ -176,6 +184,27 @@ static void on_verify(Ls__StockService_Service *service,
     desk_take_call(service_of(service)->inspect, &verify_step, call, 1);
 }
 
+static void on_events(Ls__StockService_Service *service,
+                      G_GNUC_UNUSED const Rpc__EventsRequest *request,
+                      G_GNUC_UNUSED Ls__StockEventsResponse_Closure done, void *call)
+{
+    feed_take_call(service_of(service)->feed, call);
+}
+
+static void on_bookmark(Ls__StockService_Service *service,
+                        G_GNUC_UNUSED const Rpc__BookmarkRequest *request,
+                        G_GNUC_UNUSED Rpc__BookmarkResponse_Closure done, void *call)
+{
+    feed_take_bookmark(service_of(service)->feed, service_of(service)->settle, call);
+}
+
+static void on_whoami(G_GNUC_UNUSED Ls__StockService_Service *service,
+                      G_GNUC_UNUSED const Ls__WhoamiRequest *request,
+                      G_GNUC_UNUSED Ls__Caller_Closure done, void *call)
+{
+    access_answer_whoami(call);
+}
+
 static void on_stats(Ls__StockService_Service *service,
                      G_GNUC_UNUSED const Ls__StatsRequest *request,
                      G_GNUC_UNUSED Ls__StockStats_Closure done, void *call)
@@ -186,7 +215,8 @@ static void on_stats(Ls__StockService_Service *service,
 static void on_ping(Ls__StockService_Service *service, const Ls__PingRequest *request,
                     G_GNUC_UNUSED Ls__PingResponse_Closure done, void *call)
 {
-    if (request->is_worker)
+    const char *role = ((struct rpc_call *)call)->caller.role;
+    if (request->is_worker && access_allows(role, service->base.descriptor, "Settle"))
         desk_take_call(service_of(service)->settle, &worker_ping_step, call, 1);
     else
         desk_take_call(service_of(service)->read, &ping_step, call, 1);

@@ -31,7 +31,9 @@ static bool run(void *context, struct status *status)
     bool has_served = storage_open(&storage, &config->storage, status);
     if (has_served) {
         add_desks(&service, &storage);
+        service.feed = storage.feed;
         service.queues = queues_watch(&storage);
+        herald_start(&storage);
         sweep_start(&storage, &service);
         has_served = storage_serve(&storage, status);
     }
@@ -45,20 +47,24 @@ int main(int argc, char **argv)
     struct config config = {.storage = {.schema = &stock_schema,
                                         .topology = &topology,
                                         .measure = sweep_measure,
-                                        .server.shop_methods = stock_shop_methods}};
+                                        .keyring.allows = access_allows,
+                                        .page_type = &ls__stock_events_response__descriptor}};
     struct rpc_server_config *server = &config.storage.server;
     const struct setting settings[] = {
         setting_listen("stock-listen", "tcp://127.0.0.1:7402", &server->url),
         setting_database("stock-db", &config.storage.database_url),
         setting_amqp_url(&config.storage.amqp_url),
-        setting_token(&server->tokens),
-        setting_shop_token(&server->shop_tokens),
+        setting_token(&config.storage.keyring.tokens),
+        setting_shop_token(&config.storage.keyring.shop_tokens),
+        setting_tokens(&config.storage.keyring.lines),
+        setting_tokens_file(&config.storage.keyring.path),
         {"delay", SETTING_DURATION, &config.delay_ms, "TIME",
          "from a lock to its check; keep it above the longest Submit", .fallback = "120s",
          .least = 1, .most = 30 * DAY_MS},
         {"recheck", SETTING_DURATION, &config.recheck_ms, "TIME",
          "from a lock's check to its first sweep", .fallback = "30m", .least = 1,
          .most = 30 * DAY_MS},
+        setting_keep_events(&config.storage.keep_events_ms),
         setting_max_in_flight(&config.storage.max_in_flight),
         setting_tls_client_ca(&server->tls),
         {0},

@@ -13,6 +13,7 @@ struct stock_service {
     desk *lock, *settle, *change, *read, *browse;
     /* For reads that may take seconds. */
     desk *inspect;
+    feed *feed;
 };
 
 extern const Ls__StockService_Service stock_handlers;
@@ -23,9 +24,10 @@ extern const struct step lock_step, settle_step, worker_ping_step, count_step, a
     repair_step;
 /* The reads. */
 extern const struct step get_levels_step, availability_step, get_reservation_step, locate_step,
-    list_levels_step, list_warehouses_step, list_reservations_step, history_step, verify_step,
-    stats_step, ping_step;
+    list_levels_step, list_warehouses_step, list_limits_step, list_reservations_step, history_step,
+    verify_step, stats_step, ping_step;
 
+void herald_start(struct storage *storage);
 void sweep_start(struct storage *storage, const struct stock_service *service);
 /* For the monitor: sets the gauge of how far the sweep is behind. */
 bool sweep_measure(db *db, void *unused);

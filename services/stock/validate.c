@@ -189,6 +189,7 @@ static bool validate_resolution(const Ls__Resolution *order, struct status *stat
     return field_validate_count("entries", order->n_entries, 0, LIMIT_PAGE_ENTRIES, status) &&
            field_validate_count("refused_holds", order->n_refused_holds, 0, LIMIT_HOLDS + 1,
                                 status) &&
+           field_validate_optional_id("actor", order->actor, status) &&
            field_validate_range("shipped_at_ms", order->shipped_at_ms, 0, LIMIT_AMOUNT, status);
 }
 

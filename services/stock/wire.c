@@ -95,6 +95,7 @@ Ls__Movement *movement_to_wire(struct arena *arena, const struct movement *movem
     message->happened_at_ms = movement->happened_at_ms;
     message->recorded_at_ms = movement->recorded_at_ms;
     message->counterpart = movement->counterpart;
+    message->actor = movement->actor;
     return message;
 }
 

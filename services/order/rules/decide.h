@@ -92,6 +92,8 @@ struct command {
     /* For Pay. */
     bool revives;
 
+    /* Who asks for it, or NULL. */
+    const char *actor;
     bool has_hook;
     struct findings findings;
 };

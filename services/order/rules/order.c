@@ -43,8 +43,10 @@ const struct order_version *order_latest_shipment(const struct order *order)
 
 struct standing order_standing(const struct order *order)
 {
-    return (struct standing){order->state, order->allocations.count > 0, order->has_journal,
-                             order->stored_entries, order->shipped_at_ms};
+    const struct order_version *shipment = order_latest_shipment(order);
+    return (struct standing){order->state,         order->allocations.count > 0,
+                             order->has_journal,   order->stored_entries,
+                             order->shipped_at_ms, shipment ? shipment->actor : ""};
 }
 
 enum verdict standing_verdict(struct standing standing)

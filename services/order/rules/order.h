@@ -58,6 +58,7 @@ struct order_version {
 
     int64_t number, at_ms, total;
     enum order_state state;
+    const char *actor;
 };
 
 struct order_versions {
@@ -111,6 +112,7 @@ struct standing {
     enum order_state state;
     bool has_goods, has_journal;
     int64_t stored_entries, shipped_at_ms;
+    const char *shipped_by;
 };
 
 struct order order_absent(const char *id);

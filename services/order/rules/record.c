@@ -17,6 +17,11 @@ static const unsigned next_states[ORDER_STATE_COUNT] = {
     [ORDER_EXPIRED] = TO(ORDER_PAID),
 };
 
+static const char *actor_of(const struct decision *decision)
+{
+    return decision->command->actor ? decision->command->actor : "";
+}
+
 void record_version(struct decision *decision, enum order_state state, struct order_version version,
                     const struct detail *detail)
 {
@@ -35,6 +40,7 @@ void record_version(struct decision *decision, enum order_state state, struct or
     version.at_ms = decision->now_ms;
     version.total = order->total;
     version.state = state;
+    version.actor = version.kind == EVENT_EXPIRED ? "" : actor_of(decision);
     order->versions.items = arena_append(decision->arena, order->versions.items,
                                          order->versions.count++, &version, sizeof version);
     decision->must_write = true;
@@ -44,19 +50,23 @@ void record_version(struct decision *decision, enum order_state state, struct or
 void record_journal_start(struct decision *decision)
 {
     struct order *order = &decision->order;
-    enum verdict verdict = standing_verdict(order_standing(order));
+    struct standing standing = order_standing(order);
+    enum verdict verdict = standing_verdict(standing);
     if (verdict == VERDICT_REPLAY)
         return;
     order->has_journal = decision->must_write = true;
     /* Stock may have applied this one already, as a verdict. */
+    struct journal_entry rest = journal_rest(0, verdict, order->shipped_at_ms);
+    rest.actor = standing.shipped_by;
     if (verdict != VERDICT_HOLD)
-        record_entry(decision, journal_rest(0, verdict, order->shipped_at_ms));
+        record_entry(decision, rest);
 }
 
 void record_entry(struct decision *decision, struct journal_entry entry)
 {
     g_assert(decision->order.has_journal);
     g_assert(decision->entry_count < G_N_ELEMENTS(decision->entries));
+    entry.actor = entry.actor ? entry.actor : actor_of(decision);
     entry.number = ++decision->order.stored_entries;
     decision->entries[decision->entry_count++] = entry;
     decision->must_write = decision->needs_reminder = true;

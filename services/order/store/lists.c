@@ -5,7 +5,7 @@
 #include "services/order/store/orders.h"
 
 #define SELECT_KEYS(index) "SELECT created_at_ms, order_id FROM orders FORCE INDEX (" index ")"
-#define PAGE_OF_KEYS " AND created_at_ms >= ?" DB_NEWEST_PAGE("created_at_ms", "order_id")
+#define IN_PERIOD " AND created_at_ms >= ? AND created_at_ms < ?"
 /* It spares reading most of the orders that cannot match. */
 #define MENTIONS " AND LOCATE(?, IF(has_journal, life, allocations))"
 
@@ -35,9 +35,15 @@ static bool matches(const struct order_filter *filter, const struct order *order
            (!filter->is_owing || order_is_owing(order));
 }
 
+static struct db_value end_of(const struct order_filter *filter)
+{
+    return DB_INT(filter->created_before_ms != 0 ? filter->created_before_ms : INT64_MAX);
+}
+
 static bool find_in_ranges(struct db_newest *newest, const struct order_filter *filter)
 {
     struct db_value from = DB_INT(filter->created_from_ms);
+    struct db_value before = end_of(filter);
     for (const struct range *range = ranges; range < ranges + G_N_ELEMENTS(ranges); range++) {
         struct db_value state = DB_INT(range->state);
         struct db_value has_debt = DB_INT(range->has_debt);
@@ -46,12 +52,12 @@ static bool find_in_ranges(struct db_newest *newest, const struct order_filter *
                   ? db_newest_add(
                         newest,
                         SELECT_KEYS(
-                            "of_state") " WHERE state = ? AND has_debt = ?" MENTIONS PAGE_OF_KEYS,
-                        DB_ARGS(state, has_debt, DB_TEXT(filter->warehouse), from))
+                            "of_state") " WHERE state = ? AND has_debt = ?" MENTIONS IN_PERIOD,
+                        DB_ARGS(state, has_debt, DB_TEXT(filter->warehouse), from, before))
                   : db_newest_add(
                         newest,
-                        SELECT_KEYS("of_state") " WHERE state = ? AND has_debt = ?" PAGE_OF_KEYS,
-                        DB_ARGS(state, has_debt, from))))
+                        SELECT_KEYS("of_state") " WHERE state = ? AND has_debt = ?" IN_PERIOD,
+                        DB_ARGS(state, has_debt, from, before))))
             return false;
     }
     return true;
@@ -73,22 +79,20 @@ static bool find_of_customer(struct db_newest *newest, const struct order_filter
                newest,
                SELECT_KEYS(
                    "of_customer") " WHERE customer_id = ? AND (state, has_debt) IN ?" MENTIONS
-                   PAGE_OF_KEYS,
+                   IN_PERIOD,
                DB_ARGS(DB_TEXT(filter->customer_id), DB_LIST(wanted, count),
-                       DB_TEXT(filter->warehouse), DB_INT(filter->created_from_ms)));
+                       DB_TEXT(filter->warehouse), DB_INT(filter->created_from_ms),
+                       end_of(filter)));
 }
 
 bool order_store_list(db *db, const struct order_filter *filter, struct page *page)
 {
-    bool is_bounded =
-        filter->created_before_ms != 0 && filter->created_before_ms <= page_number(page);
     struct db_newest newest =
-        is_bounded ? db_newest_begin(db, page->size, filter->created_before_ms, "")
-                   : db_newest_begin(db, page->size, page_number(page), page_key(page));
+        db_newest_begin(db, "created_at_ms", "order_id", filter->is_oldest_first, page->size,
+                        page_number(page, filter->is_oldest_first), page_key(page));
     struct db_rows rows;
     if (!(*filter->customer_id ? find_of_customer : find_in_ranges)(&newest, filter) ||
-        !db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE,
-                         SELECT_ORDERS " ORDER BY created_at_ms DESC, order_id DESC"))
+        !db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE, SELECT_ORDERS))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         struct order *order = order_store_read_row(db, rows.rows[i]);

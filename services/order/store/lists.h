@@ -12,6 +12,7 @@ struct order_filter {
     const char *customer_id, *warehouse;
     bool is_owing;
     int64_t created_from_ms, created_before_ms;
+    bool is_oldest_first;
 };
 
 bool order_store_list(db *db, const struct order_filter *filter, struct page *page);

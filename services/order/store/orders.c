@@ -93,7 +93,7 @@ bool order_store_read_standings(db *db, struct names ids, GHashTable *found)
     struct db_rows rows;
     if (!db_select_keys(db, &rows,
                         "SELECT order_id, state, allocations != '', has_journal, journal_length, "
-                        "last_shipped_at_ms" ORDERS_BY_ID,
+                        "last_shipped_at_ms, shipped_by" ORDERS_BY_ID,
                         db_text_keys(db, ids.items, ids.count), DB_NO_ARGS))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
@@ -104,6 +104,7 @@ bool order_store_read_standings(db *db, struct names ids, GHashTable *found)
         standing->has_journal = db_int(rows.rows[i][3]);
         standing->stored_entries = db_int(rows.rows[i][4]);
         standing->shipped_at_ms = db_int(rows.rows[i][5]);
+        standing->shipped_by = rows.rows[i][6].data;
         g_hash_table_insert(found, (void *)rows.rows[i][0].data, standing);
     }
     return true;
@@ -122,7 +123,7 @@ struct order_writes order_store_begin_writes(db *db)
             db, "UPDATE orders SET state = ?, version = ?, payment_id = ?,"
                 " expires_at_ms = ?, paid_at_ms = ?, last_shipped_at_ms = ?, closed_at_ms = ?,"
                 " close_reason = ?, close_change_id = ?, has_debt = ?, has_journal = ?,"
-                " journal_length = ?, life = ?, revision = revision + 1"
+                " journal_length = ?, life = ?, shipped_by = ?, revision = revision + 1"
                 " WHERE order_id = ? AND revision = ?"),
     };
 }
@@ -141,7 +142,8 @@ void order_store_put(struct order_writes *writes, const struct order *order, boo
                             DB_INT(order->closed_at_ms), DB_TEXT(order->close_reason),
                             DB_TEXT(order->close_change_id), DB_INT(has_debt),
                             DB_INT(order->has_journal), DB_INT(order->stored_entries),
-                            DB_BYTES(life), DB_TEXT(order->id), DB_INT(order->revision)));
+                            DB_BYTES(life), DB_TEXT(order_standing(order).shipped_by),
+                            DB_TEXT(order->id), DB_INT(order->revision)));
         return;
     }
     db_bulk_add(&writes->inserts,

@@ -44,6 +44,7 @@ static Ls__StoredVersion *pack_version(struct arena *arena, const struct order_v
     stored->fingerprint = binary_of(version->fingerprint);
     stored->tracking = version->tracking;
     stored->has_taken_hold = version->has_taken_hold;
+    stored->actor = version->actor;
     return stored;
 }
 
@@ -65,7 +66,7 @@ static bool is_told_by_columns(const struct order *order)
     for (size_t i = 0; i < order->versions.count; i++) {
         const struct order_version *version = &order->versions.items[i];
         if (version->kind == EVENT_EXTENDED || version->kind == EVENT_CONFIRMED ||
-            version->fingerprint.size > 0 || *version->tracking)
+            version->fingerprint.size > 0 || *version->tracking || *version->actor)
             return false;
     }
     return !order->has_journal && order->refusals.count == 0 && !order->is_withdrawn;
@@ -128,7 +129,8 @@ static bool unpack_versions(struct arena *arena, const Ls__StoredLife *life, str
                                                           each->version,
                                                           each->at_ms,
                                                           each->total,
-                                                          (enum order_state)each->state};
+                                                          (enum order_state)each->state,
+                                                          each->actor};
     }
     return life->n_versions > 0;
 }
@@ -168,7 +170,7 @@ static bool unpack_life(struct arena *arena, struct bytes packed, struct order *
 static void recall(struct order *order, struct order_version version)
 {
     version.id = version.id ? version.id : "";
-    version.tracking = "";
+    version.tracking = version.actor = "";
     version.total = order->total;
     order->versions.items[order->versions.count++] = version;
 }

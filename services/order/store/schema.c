@@ -1,5 +1,6 @@
 #include "services/order/store/schema.h"
 
+#include "lib/feed/parcels.h"
 #include "lib/outbox/outbox.h"
 
 /* Keys are VARBINARY, since even a binary collation takes "a" and "a " for the same text. `state`
@@ -34,6 +35,7 @@ static const char *const second_tables[] = {
     "ALTER TABLE orders CHANGE COLUMN IF EXISTS shipped_at_ms last_shipped_at_ms BIGINT NOT NULL",
     "ALTER TABLE orders"
     " ADD COLUMN IF NOT EXISTS close_change_id VARBINARY(64) NOT NULL DEFAULT '',"
+    " ADD COLUMN IF NOT EXISTS shipped_by VARBINARY(64) NOT NULL DEFAULT '',"
     " ADD COLUMN IF NOT EXISTS revision BIGINT NOT NULL DEFAULT 0,"
     /* It is PAID or SHIPPED, and owing. */
     " ADD COLUMN IF NOT EXISTS has_debt BOOL NOT NULL DEFAULT 0,"
@@ -66,6 +68,7 @@ static const char *const second_tables[] = {
     "CREATE TABLE IF NOT EXISTS stock_clock (id INT PRIMARY KEY, offset_ms BIGINT NOT NULL) "
     "ENGINE=InnoDB",
     "INSERT IGNORE INTO stock_clock VALUES (1, 0)",
+    FEED_TABLES,
     NULL,
 };
 

@@ -19,6 +19,13 @@ int64_t level_on_shelf(const struct level *level)
     return level->not_for_sale ? 0 : CLAMP(spare_units(level), 0, LIMIT_AMOUNT);
 }
 
+struct level_marks level_marks(const struct level *level)
+{
+    return (struct level_marks){
+        level_sellable(level), level->locked > level->on_hand + level->rules[RULE_BACKORDER_LIMIT] +
+                                                   level->rules[RULE_INCOMING]};
+}
+
 static int compare_keys(const void *left, const void *right)
 {
     const struct level *a = left;
@@ -99,7 +106,8 @@ void level_note(struct books *books, const struct level *level, struct level_cha
                              or_empty(change.reason),
                              change.happened_at_ms,
                              books->now_ms,
-                             or_empty(change.counterpart)};
+                             or_empty(change.counterpart),
+                             or_empty(change.actor ? change.actor : books->actor)};
     g_ptr_array_add(books->movements, arena_copy(books->arena, &entry, sizeof entry));
 }
 
@@ -150,8 +158,17 @@ static void set_all_rules(struct level *level, const int64_t *rules)
     memcpy(level->rules, rules, sizeof level->rules);
 }
 
+static void remember_marks(struct level *level)
+{
+    struct level told = *level;
+    told.not_for_sale = level->was_not_for_sale;
+    level->before = level_marks(&told);
+}
+
 bool level_apply(struct books *books, struct level *level, struct level_change change)
 {
+    if (!level->is_changed)
+        remember_marks(level);
     int64_t delta = 0;
     switch (change.kind) {
     case MOVEMENT_COUNT:
@@ -190,6 +207,7 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
     level->on_hand += delta;
     level->locked += change.locked;
     level->is_changed = true;
+    level->was_not_for_sale = level->not_for_sale;
     level->is_removed = change.kind == MOVEMENT_REMOVAL;
     if (change.kind != MOVEMENT_NONE)
         level_note(books, level, change, delta);

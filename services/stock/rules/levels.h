@@ -15,6 +15,12 @@ struct warehouse {
     int64_t priority;
 };
 
+/* What a level's events go by. */
+struct level_marks {
+    int64_t sellable;
+    bool is_short;
+};
+
 struct level {
     const char *sku, *warehouse;
     int64_t on_hand, locked, counted_at_ms;
@@ -32,6 +38,10 @@ struct level {
     bool not_for_sale;
     int64_t priority;
     int64_t rules[RULE_COUNT];
+    /* `not_for_sale` when it last changed, and so as far as its events have told. */
+    bool was_not_for_sale;
+    /* If it has changed: as it was before. */
+    struct level_marks before;
 };
 
 static inline bool level_exists(const struct level *level)
@@ -42,6 +52,7 @@ static inline bool level_exists(const struct level *level)
 /* What a Submit can take, and how much of that is on the shelf. */
 int64_t level_sellable(const struct level *level);
 int64_t level_on_shelf(const struct level *level);
+struct level_marks level_marks(const struct level *level);
 
 /* Sorted by SKU and then warehouse, each once. */
 struct levels {
@@ -86,7 +97,7 @@ struct level_change {
      * from its time on; for a repair, the correction. */
     int64_t extra;
     /* Its cause. Each may be NULL. */
-    const char *order_id, *change_id, *reason, *counterpart;
+    const char *order_id, *change_id, *reason, *counterpart, *actor;
     /* With MOVEMENT_RULES: all of them. */
     const int64_t *rules;
 };
@@ -99,7 +110,7 @@ struct movement {
     int64_t quantity, delta, on_hand;
     const char *order_id, *change_id, *reason;
     int64_t happened_at_ms, recorded_at_ms;
-    const char *counterpart;
+    const char *counterpart, *actor;
 };
 
 /* The levels that a transaction has loaded, and the history that it will add. */
@@ -111,6 +122,8 @@ struct books {
     int64_t now_ms;
     /* For customers.h: a `struct limit` by SKU, and the `struct purchase`s. */
     GHashTable *limits, *purchases;
+    /* For the changes that name none of their own. It may be NULL. */
+    const char *actor;
 };
 
 struct books books_open(struct arena *arena);

@@ -154,10 +154,10 @@ static void apply_moves(struct replaying *replaying, const struct journal_entry 
     for (size_t i = 0; i < moves.count; i++) {
         const struct move *move = &moves.items[i];
         struct level_change change = {MOVEMENT_RETURN, move->quantity - move->damaged, at_ms,
-                                      .change_id = entry->change_id};
+                                      .change_id = entry->change_id, .actor = entry->actor};
         if (move->kind == MOVE_SHIP) {
             change = (struct level_change){MOVEMENT_DEDUCTION, -move->quantity, at_ms,
-                                           .change_id = entry->change_id};
+                                           .change_id = entry->change_id, .actor = entry->actor};
             left.items[left.count++] =
                 (struct allocation){move->sku, move_place(move), move->quantity};
         }
@@ -204,7 +204,7 @@ static void apply_rest(struct replaying *replaying, const struct journal_entry *
         const struct allocation *each = &held.items[i];
         book(replaying, each->sku, each->warehouse,
              (struct level_change){MOVEMENT_DEDUCTION, -each->quantity, at_ms, -each->quantity,
-                                   .change_id = entry->change_id});
+                                   .change_id = entry->change_id, .actor = entry->actor});
     }
     add_shipped(replaying, held, entry->number, at_ms);
 }

@@ -3,6 +3,7 @@
 #include "lib/codec/stored.h"
 #include "lib/db/query.h"
 #include "proto/contract/warehouse.h"
+#include "services/stock/events.h"
 #include "services/stock/store/history.h"
 #include "services/stock/store/warehouses.h"
 #include "services/stock/wire.h"
@@ -13,6 +14,7 @@ bool change_begin(struct change *change, const ProtobufCMessage *content, struct
     levels_sort(&keys);
     change->books = books_open(db_arena(db));
     change->books.levels = keys;
+    change->books.actor = change->batch->tasks[0]->call->caller.name;
     change->fingerprint = stored_fingerprint(db_arena(db), content);
     if (change->is_dry_run)
         db_waive_durability(db);
@@ -115,7 +117,7 @@ bool change_record(struct change *change)
     change->recorded_at_ms = change->books.now_ms;
     return store_record_change(db, change->id, change->fingerprint, change->recorded_at_ms) &&
            store_add_warehouses(db, change->new_warehouses, change->new_likenesses) &&
-           store_write_books(db, &change->books);
+           books_close(db, &change->books);
 }
 
 bool change_finish(struct change *change)

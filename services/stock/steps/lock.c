@@ -8,6 +8,7 @@
 #include "lib/rpc/trace.h"
 #include "proto/contract/goods_codec.h"
 #include "proto/contract/topology.h"
+#include "services/stock/events.h"
 #include "services/stock/service.h"
 #include "services/stock/store/levels.h"
 #include "services/stock/store/purchases.h"
@@ -225,7 +226,7 @@ static bool lock(struct batch *batch, bool trusts_new_ids)
         db_waive_durability(batch->db);
     return locking.locked_ids->len == 0 ||
            (store_write_reservations(batch->db, &locking.reservations) &&
-            store_write_books(batch->db, &locking.books) && schedule_check(&locking));
+            books_close(batch->db, &locking.books) && schedule_check(&locking));
 }
 
 static bool lock_reading_ids(struct batch *batch)

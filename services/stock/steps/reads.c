@@ -76,7 +76,10 @@ static bool list_levels(struct batch *batch)
     const Ls__ListStockRequest *request = batch_request(batch, 0);
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
-        !store_list_levels(batch->db, request->prefix, request->warehouse, &page))
+        !store_list_levels(batch->db,
+                           (struct level_filter){request->prefix, request->warehouse,
+                                                 (enum concern)request->concern},
+                           &page))
         return false;
     Ls__ListStockResponse reply = LS__LIST_STOCK_RESPONSE__INIT;
     reply.n_levels = page.items->len;
@@ -99,6 +102,24 @@ static bool list_warehouses(struct batch *batch)
     reply.warehouses = ARENA_ARRAY(batch->arena, Ls__Warehouse *, reply.n_warehouses);
     for (size_t i = 0; i < reply.n_warehouses; i++)
         reply.warehouses[i] = warehouse_to_wire(batch->arena, page.items->pdata[i]);
+    reply.next_page_token = page.next_token;
+    return batch_reply(batch, 0, &reply.base);
+}
+
+static bool list_limits(struct batch *batch)
+{
+    const Ls__ListLimitsRequest *request = batch_request(batch, 0);
+    struct page page;
+    if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
+        !store_list_limits(batch->db, &page))
+        return false;
+    Ls__ListLimitsResponse reply = LS__LIST_LIMITS_RESPONSE__INIT;
+    reply.n_limits = page.items->len;
+    reply.limits = ARENA_ARRAY(batch->arena, Ls__Limit *, reply.n_limits);
+    for (size_t i = 0; i < reply.n_limits; i++) {
+        const struct limit *limit = page.items->pdata[i];
+        reply.limits[i] = limit_to_wire(batch->arena, limit->sku, limit);
+    }
     reply.next_page_token = page.next_token;
     return batch_reply(batch, 0, &reply.base);
 }
@@ -142,5 +163,6 @@ const struct step get_levels_step = {get_levels};
 const struct step get_reservation_step = {get_reservation};
 const struct step list_levels_step = {list_levels, .is_alone = true};
 const struct step list_warehouses_step = {list_warehouses, .is_alone = true};
+const struct step list_limits_step = {list_limits, .is_alone = true};
 const struct step list_reservations_step = {list_reservations, .is_alone = true};
 const struct step history_step = {history, .is_alone = true};

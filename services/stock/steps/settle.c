@@ -3,6 +3,7 @@
 #include "lib/db/held.h"
 #include "proto/contract/journal_codec.h"
 #include "proto/contract/limits.h"
+#include "services/stock/events.h"
 #include "services/stock/service.h"
 #include "services/stock/store/levels.h"
 #include "services/stock/store/reservations.h"
@@ -124,7 +125,7 @@ static bool book_goods(struct settling *settling)
                     ? "%s in %s has less locked than its reservations hold; run an audit"
                     : "the level of %s in %s is missing",
                 level->sku, level->warehouse);
-    return store_write_books(settling->batch->db, &settling->books);
+    return books_close(settling->batch->db, &settling->books);
 }
 
 static bool answer(struct batch *batch, struct settlement *const *settlements)

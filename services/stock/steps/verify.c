@@ -3,6 +3,7 @@
 #include "lib/codec/decode.h"
 #include "lib/db/query.h"
 #include "proto/contract/warehouse.h"
+#include "services/stock/events.h"
 #include "services/stock/service.h"
 #include "services/stock/store/evidence.h"
 #include "services/stock/store/levels.h"
@@ -70,7 +71,7 @@ static bool correct(db *db, struct evidence *evidence, struct level_change corre
         books.arena, "audit: on_hand %" PRId64 " to %" PRId64 ", locked %" PRId64 " to %" PRId64,
         level->on_hand, level->on_hand + correction.extra, level->locked,
         level->locked + correction.locked);
-    return level_apply(&books, level, correction) && store_write_books(db, &books);
+    return level_apply(&books, level, correction) && books_close(db, &books);
 }
 
 static bool repair(struct batch *batch)
@@ -81,7 +82,7 @@ static bool repair(struct batch *batch)
     if (batch->tasks[0]->must_wait)
         return true;
     struct evidence evidence;
-    struct level_change correction = {MOVEMENT_REPAIR};
+    struct level_change correction = {MOVEMENT_REPAIR, .actor = batch->tasks[0]->call->caller.name};
     if (!store_read_evidence(batch->db, request->sku, warehouse, &evidence) ||
         !require_whole_history(&evidence, batch->status) ||
         (evidence.reserved != evidence.level.locked &&

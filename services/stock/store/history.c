@@ -7,16 +7,16 @@ bool store_record_movements(db *db, const GPtrArray *movements)
 {
     struct db_bulk rows = db_bulk_begin(
         db, "INSERT INTO movements (sku, warehouse, kind, quantity, delta, on_hand,"
-            " order_id, change_id, reason, happened_at_ms, recorded_at_ms, counterpart)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+            " order_id, change_id, reason, happened_at_ms, recorded_at_ms, counterpart, actor)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (unsigned i = 0; i < movements->len; i++) {
         const struct movement *each = movements->pdata[i];
-        db_bulk_add(&rows,
-                    DB_ARGS(DB_TEXT(each->sku), DB_TEXT(each->warehouse), DB_INT(each->kind),
-                            DB_INT(each->quantity), DB_INT(each->delta), DB_INT(each->on_hand),
-                            DB_TEXT(each->order_id), DB_TEXT(each->change_id),
-                            DB_TEXT(each->reason), DB_INT(each->happened_at_ms),
-                            DB_INT(each->recorded_at_ms), DB_TEXT(each->counterpart)));
+        db_bulk_add(&rows, DB_ARGS(DB_TEXT(each->sku), DB_TEXT(each->warehouse), DB_INT(each->kind),
+                                   DB_INT(each->quantity), DB_INT(each->delta),
+                                   DB_INT(each->on_hand), DB_TEXT(each->order_id),
+                                   DB_TEXT(each->change_id), DB_TEXT(each->reason),
+                                   DB_INT(each->happened_at_ms), DB_INT(each->recorded_at_ms),
+                                   DB_TEXT(each->counterpart), DB_TEXT(each->actor)));
     }
     return db_bulk_run(&rows);
 }
@@ -77,19 +77,21 @@ static struct movement *read_movement(struct arena *arena, const char *sku, cons
                                 .reason = row[8].data,
                                 .happened_at_ms = db_int(row[9]),
                                 .recorded_at_ms = db_int(row[10]),
-                                .counterpart = row[11].data};
+                                .counterpart = row[11].data,
+                                .actor = row[12].data};
     return arena_copy(arena, &movement, sizeof movement);
 }
 
 bool store_list_movements(db *db, const char *sku, struct page *page)
 {
     struct db_rows rows;
-    if (!db_select_some(db, &rows, PAGE_MAX_STORED_SIZE,
-                        "SELECT id, warehouse, kind, quantity, delta, on_hand, order_id, change_id,"
-                        " reason, happened_at_ms, recorded_at_ms, counterpart"
-                        " FROM movements FORCE INDEX (by_arrival)"
-                        " WHERE sku = ? AND id < ? ORDER BY id DESC LIMIT ?",
-                        DB_ARGS(DB_TEXT(sku), DB_INT(page_number(page)), DB_INT(page->size + 1))))
+    if (!db_select_some(
+            db, &rows, PAGE_MAX_STORED_SIZE,
+            "SELECT id, warehouse, kind, quantity, delta, on_hand, order_id, change_id,"
+            " reason, happened_at_ms, recorded_at_ms, counterpart, actor"
+            " FROM movements FORCE INDEX (by_arrival)"
+            " WHERE sku = ? AND id < ? ORDER BY id DESC LIMIT ?",
+            DB_ARGS(DB_TEXT(sku), DB_INT(page_number(page, false)), DB_INT(page->size + 1))))
         return false;
     size_t count = MIN(rows.count, page->size);
     for (size_t i = 0; i < count; i++)

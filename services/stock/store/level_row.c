@@ -44,6 +44,7 @@ bool level_from_row(db *db, const struct bytes *row, struct level *level)
         .has_incoming_fallen = terms->has_incoming_fallen,
         .is_incoming_counted = terms->is_incoming_counted,
         .missed_units = terms->missed_units,
+        .was_not_for_sale = terms->was_not_for_sale,
         .missed_at_ms = terms->missed_at_ms,
         .not_for_sale = text_equal(row[7].data, "unsold"),
         .priority = db_int(row[7]),
@@ -69,6 +70,7 @@ struct bytes level_pack_terms(struct arena *arena, const struct level *level)
     terms.low_at = level->rules[RULE_LOW_AT];
     terms.has_incoming_fallen = level->has_incoming_fallen;
     terms.is_incoming_counted = level->is_incoming_counted;
+    terms.was_not_for_sale = level->was_not_for_sale;
     terms.missed_units = level->missed_units;
     terms.missed_at_ms = level->missed_units > 0 ? level->missed_at_ms : 0;
     return stored_pack(arena, &terms.base);

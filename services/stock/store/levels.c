@@ -11,8 +11,9 @@
 #define OF_SKUS SELECT_LEVELS " WHERE sku IN ?" IN_KEY_ORDER
 #define OF_KEYS SELECT_LEVELS " WHERE (sku, warehouse) IN ?" IN_KEY_ORDER
 #define INSERT_LEVELS                                                                              \
-    "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed)"       \
-    " VALUES (?, ?, ?, ?, ?, ?, ?)"
+    "INSERT INTO levels (sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed, "      \
+    "concern)"                                                                                     \
+    " VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 
 static const struct db_table levels_table = {"levels", "sku, warehouse"};
 
@@ -89,7 +90,7 @@ static void put_row(struct db_bulk *rows, const struct level *level, struct byte
     db_bulk_add(rows,
                 DB_ARGS(DB_TEXT(level->sku), DB_TEXT(level->warehouse), DB_INT(level->on_hand),
                         DB_INT(level->locked), DB_INT(level->counted_at_ms), DB_BYTES(terms),
-                        DB_INT(level->is_removed)));
+                        DB_INT(level->is_removed), DB_INT(level_concern(level))));
 }
 
 bool store_write_books(db *db, const struct books *books)
@@ -101,7 +102,8 @@ bool store_write_books(db *db, const struct books *books)
         db_bulk_begin(db, INSERT_LEVELS " ON DUPLICATE KEY UPDATE on_hand = VALUE(on_hand),"
                                         " locked = VALUE(locked),"
                                         " counted_at_ms = VALUE(counted_at_ms),"
-                                        " terms = VALUE(terms), is_removed = VALUE(is_removed)");
+                                        " terms = VALUE(terms), is_removed = VALUE(is_removed),"
+                                        " concern = VALUE(concern)");
     updates.is_uncounted = true;
     for (const struct level *level = levels.items; level < levels.items + levels.count; level++)
         if (level->is_changed)
@@ -111,36 +113,67 @@ bool store_write_books(db *db, const struct books *books)
     g_hash_table_iter_init(&limits, books->limits);
     for (const struct limit *limit = NULL; g_hash_table_iter_next(&limits, NULL, (void **)&limit);)
         if (limit->is_changed)
-            put_row(limit->is_stored ? &updates : &inserts, &(struct level){limit->sku, ""},
+            put_row(limit->is_stored ? &updates : &inserts,
+                    &(struct level){limit->sku, "", .is_removed = limit->per_customer == 0},
                     limit_pack_terms(books->arena, limit));
     return db_bulk_run(&inserts) && db_bulk_run(&updates) && store_write_purchases(db, books) &&
            store_record_movements(db, books->movements);
 }
 
-#define PAGE_OF_LEVELS(index, warehouse)                                                           \
-    "SELECT " LEVEL_COLUMNS " FROM levels l FORCE INDEX (" index ") WHERE " warehouse              \
-    " AND is_removed = 0 AND sku >= ? AND sku < ? AND (sku > ? OR (sku = ? AND warehouse > "       \
-    "?))" IN_KEY_ORDER " LIMIT ?"
-
-bool store_list_levels(db *db, const char *prefix, const char *warehouse, struct page *page)
+/* Leaves the page's rows, and sets its next token. `condition` has one ?, for the warehouse. */
+static bool select_page(db *db, const char *index, const char *condition,
+                        struct level_filter filter, struct page *page, struct db_rows *rows)
 {
+    struct arena *arena = db_arena(db);
     /* A range, since LIKE would take % and _ for wildcards. UTF-8 never has the byte 0xff. */
-    const char *beyond = arena_printf(db_arena(db), "%s\xff", prefix);
+    const char *beyond = arena_printf(arena, "%s\xff", filter.prefix);
     struct db_value sku = DB_TEXT(page_key(page));
-    struct db_rows rows;
-    if (!db_select(db, &rows,
-                   *warehouse ? PAGE_OF_LEVELS("by_warehouse", "warehouse = ?")
-                              : PAGE_OF_LEVELS("PRIMARY", "warehouse != ?"),
-                   DB_ARGS(DB_TEXT(warehouse), DB_TEXT(prefix), DB_TEXT(beyond), sku, sku,
-                           DB_TEXT(page_subkey(page)), DB_INT(page->size + 1))))
+    struct db_value concern = DB_INT(filter.concern);
+    if (!db_select(
+            db, rows,
+            arena_printf(arena,
+                         "SELECT " LEVEL_COLUMNS " FROM levels l FORCE INDEX (%s) WHERE %s"
+                         " AND is_removed = 0 AND (? = 0 OR concern = ?) AND sku >= ? AND sku < ?"
+                         " AND (sku > ? OR (sku = ? AND warehouse > ?))" IN_KEY_ORDER " LIMIT ?",
+                         index, condition),
+            DB_ARGS(DB_TEXT(filter.warehouse), concern, concern, DB_TEXT(filter.prefix),
+                    DB_TEXT(beyond), sku, sku, DB_TEXT(page_subkey(page)), DB_INT(page->size + 1))))
         return false;
-    for (size_t i = 0; i < MIN(rows.count, page->size); i++) {
+    if (rows->count > page->size) {
+        rows->count = page->size;
+        const struct bytes *last = rows->rows[page->size - 1];
+        page->next_token = page_token(arena, 0, last[0].data, last[1].data);
+    }
+    return true;
+}
+
+bool store_list_levels(db *db, struct level_filter filter, struct page *page)
+{
+    const char *index = filter.concern      ? "by_concern"
+                        : *filter.warehouse ? "by_warehouse"
+                                            : "PRIMARY";
+    struct db_rows rows;
+    if (!select_page(db, index, *filter.warehouse ? "warehouse = ?" : "warehouse != ?", filter,
+                     page, &rows))
+        return false;
+    for (size_t i = 0; i < rows.count; i++) {
         g_ptr_array_add(page->items, ARENA_NEW(db_arena(db), struct level));
         if (!level_from_row(db, rows.rows[i], page->items->pdata[i]))
             return false;
     }
-    if (rows.count > page->size)
-        page->next_token = page_token(db_arena(db), 0, rows.rows[page->size - 1][0].data,
-                                      rows.rows[page->size - 1][1].data);
+    return true;
+}
+
+bool store_list_limits(db *db, struct page *page)
+{
+    struct db_rows rows;
+    if (!select_page(db, "by_warehouse", "warehouse = ?", (struct level_filter){"", ""}, page,
+                     &rows))
+        return false;
+    for (size_t i = 0; i < rows.count; i++) {
+        g_ptr_array_add(page->items, ARENA_NEW(db_arena(db), struct limit));
+        if (!limit_from_row(db, rows.rows[i], page->items->pdata[i]))
+            return false;
+    }
     return true;
 }

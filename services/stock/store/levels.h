@@ -2,7 +2,7 @@
 
 #include "lib/db/db.h"
 #include "proto/contract/page.h"
-#include "services/stock/rules/levels.h"
+#include "services/stock/rules/crossings.h"
 
 enum row_access { ROWS_READ, ROWS_LOCK };
 
@@ -16,5 +16,13 @@ bool store_lock_limits(db *db, struct names skus, struct books *books);
 bool store_is_level_held(const db *db, const char *sku, const char *warehouse);
 /* Writes all that has changed. The levels and limits that were stored must have been locked. */
 bool store_write_books(db *db, const struct books *books);
-/* An empty `warehouse` stands for any. */
-bool store_list_levels(db *db, const char *prefix, const char *warehouse, struct page *page);
+
+/* An empty text, or CONCERN_NONE, stands for any. */
+struct level_filter {
+    const char *prefix, *warehouse;
+    enum concern concern;
+};
+
+bool store_list_levels(db *db, struct level_filter filter, struct page *page);
+/* Each item is a `struct limit` that is in force. */
+bool store_list_limits(db *db, struct page *page);

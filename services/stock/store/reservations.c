@@ -12,10 +12,6 @@
     ", IF(life = '', allocations, ''), life FROM reservations FORCE INDEX (PRIMARY) WHERE "        \
     "order_id IN ?"
 
-#define PAGE_OF_KEYS(newest, sql)                                                                  \
-    ((newest)->is_oldest_first ? sql DB_OLDEST_PAGE("locked_at_ms", "order_id")                    \
-                               : sql DB_NEWEST_PAGE("locked_at_ms", "order_id"))
-
 static const struct db_table reservations_table = {"reservations", "order_id"};
 
 static struct reservation *read_reservation(db *db, const struct bytes *row)
@@ -196,22 +192,21 @@ static bool find_in_state(struct db_newest *newest, const char *sku, enum reserv
 {
     if (*sku)
         return db_newest_add(newest,
-                             PAGE_OF_KEYS(newest,
-                                          "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
-                                          " WHERE sku = ? AND state = ?"),
+                             "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
+                             " WHERE sku = ? AND state = ?",
                              DB_ARGS(DB_TEXT(sku), DB_INT(state)));
     return db_newest_add(newest,
-                         PAGE_OF_KEYS(newest, "SELECT locked_at_ms, order_id FROM reservations"
-                                              " FORCE INDEX (by_state) WHERE state = ?"),
+                         "SELECT locked_at_ms, order_id FROM reservations"
+                         " FORCE INDEX (by_state) WHERE state = ?",
                          DB_ARGS(DB_INT(state)));
 }
 
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
                              bool is_oldest_first, struct page *page)
 {
-    int64_t after_ms = is_oldest_first && !page->after ? 0 : page_number(page);
-    struct db_newest newest = db_newest_begin(db, page->size, after_ms, page_key(page));
-    newest.is_oldest_first = is_oldest_first;
+    struct db_newest newest =
+        db_newest_begin(db, "locked_at_ms", "order_id", is_oldest_first, page->size,
+                        page_number(page, is_oldest_first), page_key(page));
     /* A revival moves a row from RELEASED back to LOCKED. */
     static const enum reservation_state states[] = {RESERVATION_RELEASED, RESERVATION_LOCKED,
                                                     RESERVATION_DEDUCTED, RESERVATION_RELEASED};
@@ -220,11 +215,7 @@ bool store_list_reservations(db *db, enum reservation_state state, const char *s
             !find_in_state(&newest, sku, states[i]))
             return false;
     struct db_rows rows;
-    if (!db_newest_fetch(
-            &newest, &rows, PAGE_MAX_STORED_SIZE,
-            is_oldest_first
-                ? SELECT_RESERVATIONS("''") " ORDER BY locked_at_ms, order_id"
-                : SELECT_RESERVATIONS("''") " ORDER BY locked_at_ms DESC, order_id DESC"))
+    if (!db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE, SELECT_RESERVATIONS("''")))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         struct reservation *reservation = read_reservation(db, rows.rows[i]);

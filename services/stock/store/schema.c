@@ -1,5 +1,6 @@
 #include "services/stock/store/schema.h"
 
+#include "lib/feed/parcels.h"
 #include "lib/outbox/outbox.h"
 #include "services/stock/store/warehouses.h"
 
@@ -79,11 +80,16 @@ static const char *const second_tables[] = {
     " ADD COLUMN IF NOT EXISTS revision BIGINT NOT NULL DEFAULT 0,"
     " ADD COLUMN IF NOT EXISTS life MEDIUMBLOB NOT NULL DEFAULT ''",
 
-    "ALTER TABLE movements ADD COLUMN IF NOT EXISTS counterpart VARBINARY(64) NOT NULL DEFAULT ''",
+    "ALTER TABLE movements"
+    " ADD COLUMN IF NOT EXISTS counterpart VARBINARY(64) NOT NULL DEFAULT '',"
+    " ADD COLUMN IF NOT EXISTS actor VARBINARY(64) NOT NULL DEFAULT ''",
     "ALTER TABLE levels"
     " ADD COLUMN IF NOT EXISTS terms VARBINARY(128) NOT NULL DEFAULT '',"
-    " ADD COLUMN IF NOT EXISTS is_removed BOOL NOT NULL DEFAULT 0",
-    "ALTER TABLE levels ADD KEY IF NOT EXISTS by_warehouse (warehouse, is_removed, sku)",
+    " ADD COLUMN IF NOT EXISTS is_removed BOOL NOT NULL DEFAULT 0,"
+    " ADD COLUMN IF NOT EXISTS concern TINYINT NOT NULL DEFAULT 0",
+    "UPDATE levels SET concern = 2 WHERE locked > on_hand",
+    "ALTER TABLE levels ADD KEY IF NOT EXISTS by_warehouse (warehouse, is_removed, sku),"
+    " ADD KEY IF NOT EXISTS by_concern (concern, sku, warehouse)",
 
     /* `since_ms` names the limit that `units` count against. */
     "CREATE TABLE IF NOT EXISTS purchases ("
@@ -100,6 +106,8 @@ static const char *const second_tables[] = {
     " is_set BOOL NOT NULL DEFAULT 0,"
     " not_for_sale BOOL NOT NULL DEFAULT 0,"
     " priority BIGINT NOT NULL DEFAULT 0,"
+    /* While its levels have yet to be told that it has gone off sale, or on: the last that has. */
+    " told_up_to VARBINARY(128),"
     " KEY by_likeness (likeness)"
     ") ENGINE=InnoDB",
     "INSERT IGNORE INTO warehouses (warehouse) SELECT DISTINCT warehouse FROM levels",
@@ -108,6 +116,7 @@ static const char *const second_tables[] = {
     " name VARBINARY(64) PRIMARY KEY,"
     " seen_at_ms BIGINT NOT NULL"
     ") ENGINE=InnoDB",
+    FEED_TABLES,
     NULL,
 };
 

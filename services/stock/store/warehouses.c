@@ -76,10 +76,34 @@ bool store_lock_warehouse(db *db, const char *name, struct warehouse *warehouse)
 
 bool store_set_warehouse(db *db, const struct warehouse *warehouse)
 {
-    return db_execute(
-        db, "UPDATE warehouses SET is_set = 1, not_for_sale = ?, priority = ? WHERE warehouse = ?",
-        DB_ARGS(DB_INT(warehouse->not_for_sale), DB_INT(warehouse->priority),
-                DB_TEXT(warehouse->name)));
+    return db_execute(db,
+                      "UPDATE warehouses SET told_up_to = IF(not_for_sale = ?, told_up_to, ''),"
+                      " is_set = 1, not_for_sale = ?, priority = ? WHERE warehouse = ?",
+                      DB_ARGS(DB_INT(warehouse->not_for_sale), DB_INT(warehouse->not_for_sale),
+                              DB_INT(warehouse->priority), DB_TEXT(warehouse->name)));
+}
+
+bool store_claim_untold_warehouse(db *db, const char **name, const char **told_up_to)
+{
+    struct db_rows rows;
+    if (!db_select(db, &rows,
+                   "SELECT warehouse FROM warehouses WHERE told_up_to IS NOT NULL LIMIT 1",
+                   DB_NO_ARGS) ||
+        (rows.count > 0 &&
+         !db_select(db, &rows,
+                    "SELECT warehouse, told_up_to FROM warehouses WHERE warehouse = ?"
+                    " AND told_up_to IS NOT NULL FOR UPDATE SKIP LOCKED",
+                    DB_ARGS(DB_BYTES(rows.rows[0][0])))))
+        return false;
+    *name = rows.count > 0 ? rows.rows[0][0].data : NULL;
+    *told_up_to = rows.count > 0 ? rows.rows[0][1].data : NULL;
+    return true;
+}
+
+bool store_note_told(db *db, const char *name, const char *told_up_to)
+{
+    return db_execute(db, "UPDATE warehouses SET told_up_to = NULLIF(?, '') WHERE warehouse = ?",
+                      DB_ARGS(DB_TEXT(told_up_to), DB_TEXT(name)));
 }
 
 bool store_unset_warehouses(db *db, struct names names)
