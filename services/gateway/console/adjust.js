@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { number, signed } from "./format.js";
 import { withSaleStatus } from "./levels.js";
 import { field, input, select } from "./widgets.js";
-import { openWrite } from "./write.js";
+import { defineWrite } from "./write.js";
 
 const knownWarehouses = async () =>
   (await list("warehouses", "warehouses", { page_size: 1000 })).rows.map((row) => row.warehouse);
@@ -26,8 +26,7 @@ const fields = (levels, known) => [
   field("Reason", h("input", { name: "reason", required: true })),
 ];
 
-/** @param {string} sku */
-export const adjust = (sku) => openWrite({
+export const adjust = defineWrite("adjust", (/** @type {string} */ sku) => ({
   path: "adjustments",
   title: `Adjust ${sku}`,
   verb: "Adjust stock",
@@ -40,4 +39,4 @@ export const adjust = (sku) => openWrite({
   outcome: (/** @type {Level} */ level, { delta }) =>
     `Adjusted ${sku} by ${signed(Number(delta))}. ` +
     `It has ${number(level.on_hand)} on hand in ${level.warehouse}.`,
-});
+}));

@@ -1,10 +1,12 @@
 // Calls the gateway, with the token that this tab signed in with.
 
+import { sentence } from "./format.js";
 import { screenLife } from "./screen.js";
+import { session } from "./session.js";
 
-/** @typedef {{body?: Fields, token?: string}} Options A body means POST. */
+/** A body means POST. `waitMs` is how long the server may wait on purpose.
+ * @typedef {{body?: Values, token?: string, signal?: AbortSignal, waitMs?: number}} Options */
 
-const TOKEN_KEY = "lockstock.token";
 // Longer than the gateway's own deadline, whose error is more precise.
 const TIMEOUT_MS = 10_000;
 const RETRY_PAUSES_MS = [300, 1000];
@@ -13,21 +15,16 @@ const REFUSALS = [
   "INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION", "ABORTED",
 ];
 
-export const session = {
-  token: () => sessionStorage.getItem(TOKEN_KEY),
-  open: (/** @type {string} */ token) => sessionStorage.setItem(TOKEN_KEY, token),
-  close: () => sessionStorage.removeItem(TOKEN_KEY),
-  onRejected: () => {},
-};
-
 export class ApiError extends Error {
-  /** @param {string} code @param {string} message */
-  constructor(code, message) {
+  /** @param {string} code @param {string} message Whole sentences, in the user's words.
+   * @param {string} [reason] @param {any} [details] */
+  constructor(code, message, reason = "", details = undefined) {
     super(message);
     this.code = code;
+    this.reason = reason;
+    this.details = details;
     this.isRetryable = RETRYABLE.includes(code);
     this.isRefusal = REFUSALS.includes(code);
-    this.isAboutToken = code === "UNAUTHENTICATED" || code === "PERMISSION_DENIED";
   }
 }
 
@@ -54,9 +51,11 @@ export async function call(path, options = {}) {
 }
 
 /** @param {string} path @param {Options} options */
-async function callOnce(path, { body, token }) {
+async function callOnce(path, { body, token, signal, waitMs = 0 }) {
   const sentToken = token ?? session.token() ?? "";
-  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const timeout = AbortSignal.timeout(TIMEOUT_MS + waitMs);
+  // Only a screen's own reads end with it.
+  const ends = body || token ? [timeout] : [timeout, screenLife.signal, signal ?? timeout];
   let response, reply;
   try {
     response = await fetch(`v1/${path}`, {
@@ -68,7 +67,7 @@ async function callOnce(path, { body, token }) {
       },
       body: body && JSON.stringify(body),
       cache: "no-store",
-      signal: body ? timeout : AbortSignal.any([screenLife.signal, timeout]),
+      signal: AbortSignal.any(ends),
     });
     reply = await response.json();
   } catch {
@@ -78,9 +77,12 @@ async function callOnce(path, { body, token }) {
   if (response.ok || reply?.status === "NOT_SERVING") return reply;
   // An error with no code comes from a proxy on the way, so a write may still have counted.
   const error = typeof reply?.code === "string"
-    ? new ApiError(reply.code, reply.message)
+    ? new ApiError(reply.code, sentence(reply.message), reply.reason, reply.details)
     : new ApiError("UNAVAILABLE", `The server answered with status ${response.status}.`);
-  if (error.isAboutToken && sentToken === session.token()) session.onRejected();
+  if (sentToken === session.token()) {
+    if (error.code === "UNAUTHENTICATED") session.onRejected();
+    if (error.code === "PERMISSION_DENIED" && !token) session.onDenied();
+  }
   throw error;
 }
 

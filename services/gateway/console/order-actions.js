@@ -3,9 +3,10 @@
 import { call, pathOf } from "./api.js";
 import { h } from "./dom.js";
 import { dateTime, money, plural, sum } from "./format.js";
+import { may } from "./session.js";
 import { balance, isLive, mayShip, openUnits, shippedUnits, takesPayment } from "./standing.js";
 import { field, input, select } from "./widgets.js";
-import { openWrite, unfinished } from "./write.js";
+import { defineWrite } from "./write.js";
 
 const EXTENSION_MINUTES = { "15 minutes": 15, "1 hour": 60, "1 day": 1440, "7 days": 10_080 };
 
@@ -80,26 +81,27 @@ function whyNot(label, order) {
   return `${state(order)} already.${label === "Pay" ? advice : ""}`;
 }
 
-/** @param {string} id @param {string} label @param {Action} action */
-const open = (id, label, { verb, isAllowed, form, outcome }) => openWrite({
-  path: `${pathOf("orders", id)}/${label.toLowerCase()}`,
-  title: `${label} ${id}`,
-  verb,
-  isDestructive: label === "Cancel",
-  async read() {
-    const order = await call(pathOf("orders", id));
-    return isAllowed(order) ? form(order) : { effect: whyNot(label, order) };
-  },
-  outcome,
+const open = defineWrite("order", (/** @type {string} */ id, /** @type {string} */ label) => {
+  const { verb, isAllowed, form, outcome } = /** @type {Action} */ (ACTIONS[label]);
+  return {
+    path: `${pathOf("orders", id)}/${label.toLowerCase()}`,
+    title: `${label} ${id}`,
+    verb,
+    isDestructive: label === "Cancel",
+    async read() {
+      const order = await call(pathOf("orders", id));
+      return isAllowed(order) ? form(order) : { effect: whyNot(label, order) };
+    },
+    outcome,
+  };
 });
 
-/** Buttons for what the order's state allows, and for writes whose outcome is still unknown.
+/** Buttons for what the order's state and the caller's role allow.
  * @param {Order} order */
 export function orderActions(order) {
-  const id = order.order_id;
   const buttons = Object.entries(ACTIONS)
-    .filter(([label, { isAllowed }]) => isAllowed(order) || unfinished(`${label} ${id}`))
-    .map(([label, action], index) => h("button",
-      { class: index === 0 && "primary", onclick: () => open(id, label, action) }, label));
+    .filter(([label, { isAllowed }]) => may(`OrderService/${label}`) && isAllowed(order))
+    .map(([label], index) => h("button",
+      { class: index === 0 && "primary", onclick: () => open(order.order_id, label) }, label));
   return buttons.length > 0 && h("div", { class: "buttons" }, ...buttons);
 }

@@ -2,19 +2,17 @@
 
 import { getOrder, getReservation } from "./api.js";
 import { group, h } from "./dom.js";
+import { follow } from "./feed.js";
 import { exactTime, money, number, plural, sum, word } from "./format.js";
 import { orderActions } from "./order-actions.js";
-import { refreshScreen } from "./screen.js";
 import {
   backorderedUnits, balance, isBehind, isLive, openUnits, shippedUnits,
 } from "./standing.js";
 import { localTable } from "./table.js";
-import { poll, region } from "./view.js";
+import { region } from "./view.js";
 import {
   card, customerLink, facts, heading, muted, name, notice, relativeTime, skuLink, stateBadge,
 } from "./widgets.js";
-
-const WATCH_MS = 1000;
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -22,15 +20,6 @@ const MEANINGS = {
   DEDUCTED: "These units have left the shelf.",
   RELEASED: "The order no longer holds these units.",
 };
-
-/** Whether the services are about to change what the screen shows.
- * @param {Order} [order] @param {Reservation} [reservation] */
-function isChanging(order, reservation) {
-  if (order?.state === "UNPAID" && order.expires_at_ms <= Date.now()) return true;
-  if (!reservation) return false;
-  if (!order) return reservation.state === "LOCKED";
-  return isBehind(order, reservation) || reservation.pending_holds.length > 0;
-}
 
 /** @param {Order} [order] @param {Reservation} [reservation] */
 function timeline(order, reservation) {
@@ -129,14 +118,12 @@ function reservationStatus(reservation, order) {
 
 /** @param {string} id */
 export function orderScreen(id) {
-  let isStale = () => false;
   const details = region([], async () => {
     let isUnknown = false;
     const [order, reservation] = await Promise.all([
       getOrder(id),
       getReservation(id).catch(() => { isUnknown = true; return undefined; }),
     ]);
-    isStale = () => isChanging(order, reservation);
     const owner = reservation ?? order;
     const status = reservation
       ? reservationStatus(reservation, order)
@@ -150,8 +137,6 @@ export function orderScreen(id) {
         group(order && lines(order), holdings(owner, status)),
         card("Timeline", timeline(order, reservation))));
   });
-  poll(WATCH_MS, async () => {
-    if (details.ariaBusy !== "true" && isStale()) refreshScreen();
-  });
+  follow({ orders: ({ order }) => order.order_id === id });
   return group(heading(name(id), "Order"), details);
 }

@@ -1,25 +1,37 @@
 // Asks for a token, and keeps it once a service has accepted it.
 
-import { asApiError, call, session } from "./api.js";
+import { asApiError, call } from "./api.js";
 import { h } from "./dom.js";
-import { sentence } from "./format.js";
+import { session } from "./session.js";
 import { field } from "./widgets.js";
 
-/** Returns why the token will not do, or nothing.
+/** Either service may answer, so staff can sign in with one down.
+ * @param {string} token @returns {Promise<Caller>} */
+export const identify = (token) =>
+  Promise.any(["order", "stock"].map((service) => call(`whoami/${service}`, { token })))
+    .catch((/** @type {AggregateError} */ { errors }) => {
+      throw errors.find(({ code }) => code === "UNAUTHENTICATED") ?? errors[0];
+    });
+
+/** @param {Caller} caller */
+export const isStaff = ({ methods }) => methods.includes("StockService/List");
+
+export const roleName = (role = "") => role === "service" ? "full access" : role;
+
+/** Returns why the token will not do, or nothing once it has signed in.
  * @param {string} token */
-async function whyRefused(token) {
-  // Both lists refuse the shop token. Either may answer, so staff can sign in with a service down.
-  const probes = ["orders", "stock"].map((path) => call(`${path}?page_size=1`, { token }));
+async function signIn(token) {
   try {
-    await Promise.any(probes);
+    const caller = await identify(token);
+    if (!isStaff(caller)) {
+      return "That is a shop’s token, for its storefront. Ask for a token of your own.";
+    }
+    session.open(token, caller);
     return "";
-  } catch (failures) {
-    const errors = /** @type {AggregateError} */ (failures).errors.map(asApiError);
-    const error = errors.find(({ isAboutToken }) => isAboutToken) ?? asApiError(errors[0]);
-    return {
-      UNAUTHENTICATED: "That token is wrong. Make sure that you copied all of it.",
-      PERMISSION_DENIED: "That is the shop token. The console needs LOCKSTOCK_TOKEN.",
-    }[error.code] ?? `The token could not be verified. ${sentence(error.message)}`;
+  } catch (error) {
+    const { code, message } = asApiError(error);
+    return code === "UNAUTHENTICATED" ? "That token is wrong. Make sure that you copied all of it."
+      : `The token could not be verified. ${message}`;
   }
 }
 
@@ -27,22 +39,21 @@ async function whyRefused(token) {
 export function signInScreen(message, onSignedIn) {
   const token = h("input", {
     type: "password", name: "token", required: true, autocomplete: "current-password",
+    autofocus: true,
   });
   const problem = h("p", { class: "notice bad", role: "alert" }, message);
   const button = h("button", { class: "primary" }, "Sign in");
 
   async function onsubmit() {
-    const typed = token.value.trim();
     problem.textContent = "";
     button.disabled = true;
-    const refusal = await whyRefused(typed);
+    const refusal = await signIn(token.value.trim());
     button.disabled = false;
     if (refusal) {
       problem.textContent = refusal;
       token.focus();
       token.select();
     } else {
-      session.open(typed);
       onSignedIn();
     }
   }
@@ -50,6 +61,6 @@ export function signInScreen(message, onSignedIn) {
   return h("form", { class: "card sign-in", onsubmit },
     h("img", { src: "console/icon.svg", alt: "", width: 44, height: 44 }),
     h("h1", {}, "Sign in to Lockstock"),
-    field("Token", token, "The services’ LOCKSTOCK_TOKEN. Only this tab keeps it."),
+    field("Token", token, "Your own, or LOCKSTOCK_TOKEN. Only this tab keeps it."),
     problem, button);
 }

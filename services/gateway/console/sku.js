@@ -3,9 +3,11 @@
 import { getLevels, getOrder, list, pathOf } from "./api.js";
 import { adjust } from "./adjust.js";
 import { group, h } from "./dom.js";
+import { follow, namesSku } from "./feed.js";
 import { number, plural, sum } from "./format.js";
 import { historyChart, historyTable } from "./history.js";
 import { UNIT_COLUMNS, awaited, shortfall, warehouseCell, withSaleStatus } from "./levels.js";
+import { may } from "./session.js";
 import { isLive, openUnits } from "./standing.js";
 import { pagedTable, table } from "./table.js";
 import { region } from "./view.js";
@@ -43,7 +45,8 @@ function summary(levels) {
 function warehouses(sku) {
   return region([], async () => {
     const levels = await withSaleStatus(await getLevels(sku));
-    const button = h("button", { onclick: () => adjust(sku) }, "Adjust stock");
+    const button = may("StockService/Adjust") &&
+      h("button", { onclick: () => adjust(sku) }, "Adjust stock");
     if (!levels.length) {
       return notice("plain", "No warehouse has this SKU",
         h("p", {}, "Upper and lower case differ. To add it, record a receipt."), button);
@@ -99,6 +102,7 @@ function holders(sku) {
 
 /** @param {string} sku */
 export function skuScreen(sku) {
+  follow({ orders: namesSku(sku), stock: ({ level }) => level.sku === sku });
   return group(
     heading(name(sku), "SKU"),
     warehouses(sku),

@@ -56,7 +56,7 @@ export function pagedTable({ key, filters = [], load, columns, whenEmpty }) {
 /** Pages through rows that are already here, such as an order's 2,000 lines.
  * @template Row
  * @param {string} key @param {Column<Row>[]} columns @param {Row[]} rows */
-export const localTable = (key, columns, rows) => region([key], async () => {
+export const localTable = (key, columns, rows) => region([key], () => {
   const start = Number(param(key)) || 0;
   const end = start + LOCAL_PAGE_SIZE;
   return group(table(columns, rows.slice(start, end)), pager(key, rows[end] ? String(end) : ""));

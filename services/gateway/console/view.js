@@ -3,8 +3,26 @@
 import { param } from "./address.js";
 import { asApiError, pause } from "./api.js";
 import { h } from "./dom.js";
-import { sentence } from "./format.js";
-import { onScreen, screenLife } from "./screen.js";
+import { screenLife } from "./screen.js";
+
+// What is under a moving pointer stays put, so that a click lands on the row it was aimed at.
+const AIM_MS = 1000;
+
+/** @type {WeakMap<Element, Record<"run" | "turn" | "freshen", () => Promise<unknown>>>} */
+const regions = new WeakMap();
+const shownRegions = () =>
+  [...document.querySelectorAll(".region")].flatMap((box) => regions.get(box) ?? []);
+
+let aimedUntilMs = 0;
+for (const type of ["pointermove", "pointerdown"]) {
+  addEventListener(type, () => { aimedUntilMs = performance.now() + AIM_MS; });
+}
+addEventListener("refresh", () => shownRegions().forEach(({ run }) => run()));
+addEventListener("turn", () => shownRegions().forEach(({ turn }) => turn()));
+
+/** Loads every region again, unnoticed unless it has changed. False if one has to wait. */
+export const freshenRegions = async () =>
+  (await Promise.all(shownRegions().map(({ freshen }) => freshen()))).every(Boolean);
 
 /** Runs `task` now, and `pauseMs` after each run ends, but never while the tab is hidden.
  * @param {number} pauseMs @param {() => Promise<void>} task */
@@ -16,17 +34,25 @@ export async function poll(pauseMs, task) {
   }
 }
 
+/** @param {Element | null} control */
+const identity = (control) => JSON.stringify([control?.tagName, control?.textContent,
+  control?.ariaLabel, control?.closest("tr, li, article")?.firstChild?.textContent]);
+
 /** Replaces what `box` shows. Focus inside it moves to the same control, or else to the box.
  * @param {HTMLElement} box @param {Node} content */
 function replace(box, content) {
   const focused = document.activeElement;
   const hadFocus = focused !== box && box.contains(focused);
+  const wanted = identity(focused);
   box.replaceChildren(content);
   if (!hadFocus) return;
-  const twin = [...box.querySelectorAll("a, button")]
-    .find((control) => control.textContent === focused?.textContent);
+  const twin = [...box.querySelectorAll("a, button")].find((each) => identity(each) === wanted);
   (twin instanceof HTMLElement ? twin : box).focus({ preventScroll: true });
 }
+
+/** @param {HTMLElement} box */
+const isBeingFilledIn = (box) => box.querySelector(":is(input, select, textarea):focus") ||
+  [...box.querySelectorAll("input")].some((each) => each.value !== each.defaultValue);
 
 export const loading = () => h("p", { class: "empty loading", role: "status" }, "Loading…");
 
@@ -34,13 +60,13 @@ export const loading = () => h("p", { class: "empty loading", role: "status" }, 
 function failure(error, retry) {
   const { message, isRetryable } = asApiError(error);
   return h("div", { class: "empty failure" },
-    h("p", { role: "alert" }, h("strong", {}, "This could not be loaded. "), sentence(message)),
+    h("p", { role: "alert" }, h("strong", {}, "This could not be loaded. "), message),
     isRetryable && h("button", { onclick: retry }, "Try again"));
 }
 
-/** A box that shows what `load` gives. It loads again on a refresh, and when one of the address's
- * `params` changes. Only its latest load is ever shown.
- * @param {string[]} params @param {() => Promise<Node>} load */
+/** A box that shows what `load` gives. It loads again on a refresh, when one of the address's
+ * `params` changes, and as `follow` asks. Only its latest load is ever shown.
+ * @param {string[]} params @param {() => Promise<Node> | Node} load */
 export function region(params, load) {
   const box = h("div", { class: "region", tabindex: -1 }, loading());
   const wanted = () => JSON.stringify(params.map(param));
@@ -48,21 +74,44 @@ export function region(params, load) {
   let latest = 0;
 
   async function run() {
-    const turn = ++latest;
+    const mine = ++latest;
     asked = wanted();
     box.ariaBusy = "true";
-    const content = await load().catch((error) => failure(error, run));
-    if (turn !== latest) return;
+    let content;
+    try {
+      content = load();
+      if (content instanceof Promise) content = await content;
+    } catch (error) {
+      content = failure(error, run);
+    }
+    if (mine !== latest) return;
     box.ariaBusy = "false";
     replace(box, content);
   }
 
-  onScreen("refresh", () => box.isConnected && run());
-  onScreen("hashchange", async () => {
-    if (!box.isConnected || wanted() === asked) return;
+  async function turn() {
+    if (wanted() === asked) return;
+    const wasPaging = box.querySelector(".pager :focus");
     await run();
-    if (box.getBoundingClientRect().top < 0) box.scrollIntoView();
-  });
+    if (!wasPaging || box.getBoundingClientRect().top >= 0) return;
+    // The new page is read from its top, so the focus goes there too.
+    box.scrollIntoView();
+    box.focus({ preventScroll: true });
+  }
+
+  async function freshen() {
+    if (box.ariaBusy === "true") return false;
+    const mine = latest;
+    // After a failure, what is shown is still the best that is known.
+    const content = await Promise.resolve().then(load).catch(() => undefined);
+    if (!content || mine !== latest || content.isEqualNode(box.firstChild)) return true;
+    if (isBeingFilledIn(box)) return true;
+    if (performance.now() < aimedUntilMs && box.querySelector("tbody:hover")) return false;
+    replace(box, content);
+    return true;
+  }
+
+  regions.set(box, { run, turn, freshen });
   run();
   return box;
 }
