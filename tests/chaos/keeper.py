@@ -12,9 +12,6 @@ from .bookkeeper import Bookkeeper
 from .catalog import COUNTED, PASSING, SCARCE, TRANSIT, WAREHOUSES, WAREHOUSES_FOR_SALE
 from .records import MISSPELT, Change, Movement, Place
 
-# A scarce level that can sell this many gets no more.
-ENOUGH = 3
-
 
 class Keeper:
     """Several tasks may work for one keeper at once."""
@@ -35,11 +32,11 @@ class Keeper:
         await self._rest(0.3)
 
     async def _restock(self) -> None:
-        """Only what has run low, so that scarce goods stay scarce on a machine of any speed."""
+        """Only what has sold out, so that scarce goods stay scarce on a machine of any speed."""
         warehouse = self._dice.choice(WAREHOUSES)
         offers = await self._books.offers(SCARCE, [warehouse])
-        if low := [each.sku for each in offers if each.sellable < ENOUGH]:
-            await self._bring(self._lines(low, 12), warehouse)
+        if sold_out := [each.sku for each in offers if not each.sellable]:
+            await self._bring(self._lines(sold_out, 4), warehouse)
 
     async def _take_preorders(self) -> None:
         """The goods arrive whole or in part, and by any way."""

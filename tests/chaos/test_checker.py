@@ -413,6 +413,9 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "what is kept back": lambda w: setattr(w, "preorder", preorder(2200, 9)),
         "a pre-order, again when it arrives": lambda w: setattr(w, "preorder", preorder(2350, 9)),
         "what has been moved away": lambda w: setattr(w, "preorder", preorder(2450, 5)),
+        "before a release": lambda w: set_reservation(w.cancelled, settled_at_ms=205),
+        "by a lock with no order": lambda w: set_reservation(
+            w.orphan, state="RELEASED", locked_at_ms=660, settled_at_ms=665),
         "by rules that have gone": lambda w: keep_all_back(w, 2197),
         "by a revival": lambda w: setattr(w, "revived", revived(75)),
     },

@@ -1,7 +1,8 @@
 """When orders surely had goods, held or shipped.
 
 A version is recorded after the lock that it needs, and before the release that it causes. So the
-order has its goods for at least the span between two.
+order has its goods for at least the span between two. A reservation that had one hold, and freed it
+whole, gives a longer span by its own times; even if no order came of it.
 
 Of the claims that stand when a new one is recorded, one was locked last, and that was after the new
 one was first asked for. So at some moment of that span there was room for them all.
@@ -15,6 +16,9 @@ from ..records import VOID, Case, Place, Request, Snapshot
 from .life import Step
 from .units import rise, summed
 
+# A lock's time is an estimate of the database's clock.
+SLACK_MS = 2
+
 
 class Claim(NamedTuple):
     """Units that an order took, or gave up if negative."""
@@ -22,7 +26,8 @@ class Claim(NamedTuple):
     at_ms: int
     units: int
     place: Place
-    order_id: str
+    order_id: str = ""
+    customer_id: str = ""
     # Their lock is no older.
     asked_ms: int = 0
 
@@ -41,15 +46,32 @@ def claims_of(
         return summed((each[:2], each.quantity) for each in order.allocations
                       if order.state not in VOID and each[:2] in places)
 
-    places = {each[:2] for step in steps for each in step.after.allocations
+    reservation = case.reservation
+    stages = [*(step.after.allocations for step in steps),
+              reservation.allocations if reservation else ()]
+    places = {each[:2] for allocations in stages for each in allocations
               if each.sku in skus or each.warehouse in warehouses}
     if not places:
+        return
+    if reservation and reservation.state == "RELEASED" and (submit := _only_lock(case)):
+        from_ms = reservation.locked_at_ms + SLACK_MS
+        for at_ms, sign in ((from_ms, 1), (max(reservation.settled_at_ms, from_ms), -1)):
+            yield from (Claim(at_ms, sign * each.quantity, each[:2], case.order_id,
+                              submit.customer_id, first_asked_ms(case, submit))
+                        for each in reservation.allocations if each[:2] in places)
         return
     for before, request, after, entry in steps:
         # A shipment from elsewhere moves an allocation, and locks nothing.
         if request.method != "Ship":
             for place, units in rise(had(before), had(after)).items():
-                yield Claim(entry.at_ms, units, place, case.order_id, first_asked_ms(case, request))
+                yield Claim(entry.at_ms, units, place, case.order_id, after.customer_id,
+                            first_asked_ms(case, request))
+
+
+def _only_lock(case: Case) -> Request | None:
+    requests = {each.request for each in case.attempts
+                if each.request.method in ("Submit", "Amend") or each.request.revive}
+    return requests.pop() if len(requests) == 1 else None
 
 
 def running_totals(claims: Iterable[Claim]) -> Iterator[tuple[Claim, int]]:

@@ -19,7 +19,7 @@ class Customers:
         self._least: Counter[Purchase] = Counter()
         self._most: Counter[Purchase] = Counter()
 
-    def enter(self, customer_id: str, claims: list[Claim]) -> None:
+    def enter(self, claims: list[Claim]) -> None:
         """Takes those of one order, in their order."""
         if not (claims := [each for each in claims if each.place[0] in self._limits]):
             return
@@ -30,7 +30,7 @@ class Customers:
             sku = claim.place[0]
             had[sku] += claim.units
             if claim.units > 0:
-                purchases = {Purchase(sku, customer_id, each.since_ms)
+                purchases = {Purchase(sku, claim.customer_id, each.since_ms)
                              for each in self._limits[sku].between(claim.asked_ms, claim.at_ms)}
                 possible.update(dict.fromkeys(purchases, claim.units))
                 shares = dict.fromkeys(purchases if len(purchases) == 1 else (), claim.units)

@@ -50,7 +50,7 @@ class Judge:
         claims = list(claims_of(case, steps, self._claimed_skus, self._policies.warehouses))
         self._books.enter(case, movements)
         self._supply.enter(claims, units)
-        self._customers.enter(case.order.customer_id, claims)
+        self._customers.enter(claims)
         self.applied_kinds.update(chain.from_iterable(map(kinds_of, steps)))
         findings = chain(
             check_events(case, versions), check_history(case, versions), in_life,

@@ -40,7 +40,7 @@ class Policies:
         self.warehouses, self.limits = dict(warehouses), dict(limits)
 
     def check_claims(self, claims: list[Claim]) -> Iterator[Violation]:
-        for at_ms, units, (sku, name), order_id, asked_ms in claims:
+        for at_ms, units, (sku, name), order_id, _, asked_ms in claims:
             if units > 0 and name in self.warehouses and all(
                     each.not_for_sale for each in self.warehouses[name].between(asked_ms, at_ms)):
                 yield Violation("not-for-sale", order_id, f"it took {sku} from {name}", (at_ms,))

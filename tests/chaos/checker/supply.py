@@ -19,7 +19,7 @@ class Supply:
         self._claims: defaultdict[Place, list[Claim]] = defaultdict(list)
 
     def enter(self, claims: list[Claim], units: list[Unit]) -> None:
-        returns = [Claim(unit.at_ms, -1, unit.place, "") for unit in units if unit.sign == IN]
+        returns = [Claim(unit.at_ms, -1, unit.place) for unit in units if unit.sign == IN]
         for claim in claims + returns:
             if claim.place[0] in self._watched:
                 self._claims[claim.place].append(claim)
