@@ -55,9 +55,10 @@ class Keeper:
     async def _set_rules(self) -> None:
         """Where counts meet shipments, `incoming` would hang on locks that no client can see."""
         dice = self._dice
-        skus, more = dice.choice(((SCARCE, ["incoming"]), (COUNTED, [])))
+        skus = dice.choice((SCARCE, COUNTED))
+        rules = ["keep_back", "backorder_limit"] + (["incoming"] if skus == SCARCE else [])
         places = [(sku, dice.choice(WAREHOUSES_FOR_SALE)) for sku in self._some(skus)]
-        names = dice.sample(["keep_back", "backorder_limit", *more], dice.randint(1, 2))
+        names = dice.sample(rules, dice.randint(1, 2))
         await self._rule(places, **{name: dice.randrange(5) for name in names})
 
     async def _adjust(self) -> None:

@@ -16,7 +16,8 @@ def departures(before: Snapshot, request: Request) -> Counter[Place]:
     leaving = summed(((each.sku, each.warehouse), each.quantity)
                      for each in request.goods if each.warehouse)
     wanted = units_of(each for each in request.goods if not each.warehouse)
-    backordered = summed((each[:2], each.backordered) for each in before.allocations)
+    backordered = summed(((each.sku, each.warehouse), each.backordered)
+                         for each in before.allocations)
     for place, units in (*(open_units(before) - backordered).items(), *backordered.items()):
         if taken := min(wanted[place[0]], units):
             wanted[place[0]] -= taken
