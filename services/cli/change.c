@@ -77,11 +77,19 @@ static void create(struct arena *arena, struct marker *marker)
         unlink(draft);
 }
 
-static enum exit_status send_change(struct cli *cli, const char *id)
+static const json_t *send_guarded(struct cli *cli, change_guard *guard, void *context)
+{
+    return !guard || guard(cli, member_text(cli->given, "change_id"), context)
+               ? request_send(cli, &cli->arena, cli->command->method, cli->given)
+               : NULL;
+}
+
+static enum exit_status send_change(struct cli *cli, const char *id, change_guard *guard,
+                                    void *context)
 {
     struct arena *arena = &cli->arena;
     json_object_set_new(cli->given, "change_id", json_string_nocheck(id));
-    const json_t *reply = request_send(cli, arena, cli->command->method, cli->given);
+    const json_t *reply = send_guarded(cli, guard, context);
     if (!reply && failure_exit_status(cli->status.code) == EXIT_UNREACHABLE) {
         cli->retry_advice =
             arena_printf(arena,
@@ -101,18 +109,18 @@ static bool is_used_up(const struct status *status)
     return status->code == CODE_ABORTED || text_equal(status->reason, "HOOK_REFUSED");
 }
 
-enum exit_status change_run(struct cli *cli, change_guard *guard)
+enum exit_status change_run_guarded(struct cli *cli, change_guard *guard, void *context)
 {
     if (json_object_get(cli->given, "dry_run")) {
         cli->retry_advice = NOTHING_CHANGED;
-        return request_run(cli);
+        return request_show(cli, send_guarded(cli, guard, context));
     }
     struct arena *arena = &cli->arena;
     const char *given = arena_text(arena, member_text(cli->given, "change_id"));
     struct marker marker = describe_request(cli);
     bool is_rerun = take_over(arena, &marker, given);
     if (!is_rerun && *given)
-        return send_change(cli, given);
+        return send_change(cli, given, guard, context);
     if (!is_rerun)
         create(arena, &marker);
 
@@ -124,12 +132,10 @@ enum exit_status change_run(struct cli *cli, change_guard *guard)
                        "change, add --change-id %s; to make a second one, run it again",
                        marker.id);
         failure_report(cli);
-    } else if (!*given && guard && !guard(cli, marker.id)) {
-        exit_status = failure_report(cli);
     } else {
         if (is_rerun && !*given)
             output_note("This finishes an earlier run of this command, whose outcome was unknown.");
-        exit_status = send_change(cli, marker.id);
+        exit_status = send_change(cli, marker.id, guard, context);
     }
     /* Any other refusal, as of a wrong token, says nothing about an earlier run. */
     if (is_too_late || exit_status == EXIT_DONE || is_used_up(&cli->status) ||
@@ -138,4 +144,29 @@ enum exit_status change_run(struct cli *cli, change_guard *guard)
     if (marker.file >= 0)
         close(marker.file);
     return exit_status;
+}
+
+enum exit_status change_run(struct cli *cli)
+{
+    return change_run_guarded(cli, NULL, NULL);
+}
+
+/* All writes share one set of ids, and look at it first. So the dry run of any one will do. */
+bool change_find_id(struct cli *cli, const char *change_id, bool *is_used)
+{
+    *is_used = false;
+    if (!*change_id)
+        return true;
+    const json_t *reply = request_send(cli, &cli->arena, STOCK_METHOD("Receive"),
+                                       json_build(&cli->arena, "{so s[{ss si}] sb}", "change_id",
+                                                  json_string_nocheck(change_id), "lines", "sku",
+                                                  "any", "quantity", 1, "dry_run", true));
+    if (reply)
+        *is_used = member_number(reply, "recorded_at_ms") > 0;
+    else if (cli->status.code == CODE_ALREADY_EXISTS)
+        *is_used = true;
+    else if (cli->status.code != CODE_FAILED_PRECONDITION)
+        return false;
+    cli->status = (struct status){0};
+    return true;
 }

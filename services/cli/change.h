@@ -11,10 +11,16 @@
     "show what would happen, and store nothing"}
 /* clang-format on */
 
-/* May refuse a change for which the user gave no id, and then leaves the reason in `cli`. */
-typedef bool change_guard(struct cli *cli, const char *change_id);
+#define DRY_RUN_NOTE "This is a dry run: nothing was stored."
+#define REPEAT_NOTE "This change id was already recorded, so nothing changed."
+
+/* May refuse a change, and then leaves the reason in `cli`. A dry run's id may be empty. */
+typedef bool change_guard(struct cli *cli, const char *change_id, void *context);
 
 /* Like `request_run`, with a change id if none was given. Until the outcome is known, that id is
- * kept in a file, where a rerun of the same command finds it. A dry run needs none. `guard` is
- * optional. */
-enum exit_status change_run(struct cli *cli, change_guard *guard);
+ * kept in a file, where a rerun of the same command finds it. A dry run needs none. */
+enum exit_status change_run(struct cli *cli);
+enum exit_status change_run_guarded(struct cli *cli, change_guard *guard, void *context);
+/* Asks whether any change of stock has used this id, which may be empty. A repeat is answered like
+ * the first call, so only this tells them apart. A failure is left in `cli`. */
+bool change_find_id(struct cli *cli, const char *change_id, bool *is_used);

@@ -10,6 +10,7 @@
     X(stock_adjust) \
     X(stock_transfer) X(stock_remove) X(stock_limit) X(stock_availability) \
     X(stock_history) X(stock_reservations) X(warehouse_list) X(warehouse_set) \
+    X(warehouse_remove) \
     X(parked_list) X(parked_replay) X(parked_discard) \
     X(audit) X(status) X(load) X(call) X(man) X(completion)
 /* clang-format on */

@@ -1,5 +1,6 @@
 /* What an error means for the person or the script that gets it. */
 
+#include "proto/contract/limits.h"
 #include "services/cli/cli.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
@@ -39,7 +40,20 @@ static const struct {
      "Nothing was changed. An order's customer cannot be set later, so submit these goods as a "
      "new order, with --customer.",
      "order amend"},
-    {"SIMILAR_WAREHOUSE", RESPELL("the warehouse"), "stock transfer"},
+    {"UNKNOWN_WAREHOUSE",
+     "Nothing was moved. Check the spelling, or create the warehouse with: lockstock warehouse set "
+     "NAME\nAdd --not-for-sale to that for damaged goods, or goods in transit.",
+     "stock transfer"},
+    {"UNKNOWN_WAREHOUSE", "Nothing was removed.", "warehouse remove"},
+    {"NOT_EMPTY",
+     "Nothing was removed. List its levels with: lockstock stock list --warehouse NAME\n"
+     "Transfer or write off their goods, and then run: lockstock stock remove SKU... --warehouse "
+     "NAME",
+     "warehouse remove"},
+    {"ALREADY_RECORDED",
+     "Nothing was booked. If this is another delivery, give it an id that differs by more than "
+     "letter case.",
+     "stock receive"},
     {"SIMILAR_WAREHOUSE", RESPELL("NAME"), "warehouse set"},
     {"ALREADY_PAID", REFUND "See the one that counts with: " SEE_ORDER, "order pay"},
     {"ORDER_CLOSED", REFUND "See how the order ended with: " SEE_ORDER, "order pay"},
@@ -52,6 +66,8 @@ static const struct {
     {"ORDER_CHANGED",
      "Nothing was changed. See what has happened with: lockstock order history ID"},
     {"TOO_MANY_CHANGES", "The order can still be paid, cancelled, or shipped whole."},
+    {"WAREHOUSE_REQUIRED", "Nothing was changed. Say which warehouse you mean with --warehouse, "
+                           "even if it is " DEFAULT_WAREHOUSE "."},
     {"UNKNOWN_LEVEL",
      "Nothing was changed. See where the SKU is kept with: lockstock stock get SKU"},
     {"UNKNOWN_WAREHOUSE",
@@ -150,7 +166,7 @@ static const char *title_of_available(const char *reason)
     } titles[] = {
         {"MORE_THAN_OPEN", "OPEN"},    {"MORE_THAN_SHIPPED", "LEFT TO RETURN"},
         {"NOT_AVAILABLE", "CAN MOVE"}, {"LIMIT_REACHED", "STILL ALLOWED"},
-        {"CUSTOMER_REQUIRED", NULL},
+        {"ORDER_EXPIRED", "CAN TAKE"}, {"CUSTOMER_REQUIRED", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (text_equal(reason, titles[i].reason))
@@ -158,13 +174,13 @@ static const char *title_of_available(const char *reason)
     return "AVAILABLE";
 }
 
-static void print_details(const char *reason, const json_t *details)
+static void print_details(const struct status *status, const json_t *details)
 {
     const json_t *shortages = json_object_get(details, "shortages");
     if (json_array_size(shortages) > 0)
         table_print_rows(stderr,
                          COLUMNS({"SKU", "sku"}, {"REQUESTED", "requested", CELL_NUMBER},
-                                 {title_of_available(reason), "available", CELL_NUMBER}),
+                                 {title_of_available(status->reason), "available", CELL_NUMBER}),
                          shortages);
     const json_t *levels = json_object_get(details, "levels");
     if (json_array_size(levels) > 0)
@@ -173,6 +189,9 @@ static void print_details(const char *reason, const json_t *details)
                                  {"ON HAND", "on_hand", CELL_NUMBER},
                                  {"LOCKED", "locked", CELL_NUMBER}),
                          levels);
+    /* The message names them all, unless it ends in "and 7 more". */
+    if (!g_str_has_suffix(status->message, " more"))
+        return;
     const json_t *unknown = json_object_get(details, "unknown_skus");
     for (size_t i = 0; i < json_array_size(unknown); i++)
         output_note("Unknown SKU: %s", json_string_value(json_array_get(unknown, i)));
@@ -196,7 +215,7 @@ enum exit_status failure_report(struct cli *cli)
     } else {
         output_note("lockstock: %s: %s", *status->reason ? status->reason : code_name(status->code),
                     status->message);
-        print_details(status->reason, cli->details);
+        print_details(status, cli->details);
         if (exit_status == EXIT_UNREACHABLE)
             print_advice(cli->retry_advice);
         print_advice(advice);

@@ -1,6 +1,7 @@
 #include "services/cli/listing.h"
 
 #include "proto/contract/limits.h"
+#include "services/cli/lookup.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 
@@ -37,6 +38,20 @@ json_t *listing_next_row(struct cli *cli, struct listing *listing)
         if (!listing_next_page(cli, listing))
             return NULL;
     return json_array_get(listing->rows, listing->next_row++);
+}
+
+json_t *listing_all_rows(struct cli *cli, struct listing listing)
+{
+    json_t *rows = json_build(&cli->arena, "[]");
+    while (listing_next_page(cli, &listing))
+        json_array_extend(rows, listing.rows);
+    return listing.is_complete ? rows : NULL;
+}
+
+json_t *listing_warehouses(struct cli *cli)
+{
+    return listing_all_rows(cli, (struct listing){STOCK_METHOD("ListWarehouses"), "warehouses",
+                                                  json_build(&cli->arena, "{}")});
 }
 
 void listing_note_damaged(const struct listing *listing)
@@ -130,5 +145,8 @@ enum exit_status listing_run(struct cli *cli)
         return failure_report(cli);
     if (form != TABLE_JSON && *member_text(listing.page, "next_page_token"))
         output_note("There may be more %s: raise --limit, or leave it out.", listing.key);
+    json_t *warehouse = json_object_get(cli->given, "warehouse");
+    if (warehouse && listing.count == 0)
+        lookup_note_warehouses(cli, json_build(&cli->arena, "[O]", warehouse), false);
     return EXIT_DONE;
 }

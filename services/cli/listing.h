@@ -30,6 +30,9 @@ struct listing {
 /* False or NULL at the end, and after a failure, which is left in `cli`. */
 bool listing_next_page(struct cli *cli, struct listing *listing);
 json_t *listing_next_row(struct cli *cli, struct listing *listing);
+/* The rows of all pages as one list, or NULL after a failure. */
+json_t *listing_all_rows(struct cli *cli, struct listing listing);
+json_t *listing_warehouses(struct cli *cli);
 /* Says which rows the latest page leaves out. */
 void listing_note_damaged(const struct listing *listing);
 /* Sends `cli->given`, less its `limit` and `csv`, to the command's method. Prints all pages as one

@@ -1,58 +1,57 @@
 #include "services/cli/lookup.h"
 
-#include "proto/contract/limits.h"
 #include "proto/contract/warehouse.h"
+#include "services/cli/listing.h"
 #include "services/cli/view/output.h"
 
 /* A silent stock service gets only this part of --timeout, since the command does not need it. */
 enum { STOCK_TIMEOUT_DIVISOR = 5 };
 
+/* What a lookup must leave as it was. */
+struct aside {
+    struct status status;
+    json_t *details;
+    int64_t timeout_ms;
+};
+
+static struct aside begin(struct cli *cli, enum peer peer)
+{
+    struct aside aside = {cli->status, cli->details, cli->options.timeout_ms};
+    if (peer == PEER_STOCK)
+        cli->options.timeout_ms /= STOCK_TIMEOUT_DIVISOR;
+    return aside;
+}
+
+static json_t *end(struct cli *cli, const struct aside *aside, json_t *result)
+{
+    cli->status = aside->status;
+    cli->details = aside->details;
+    cli->options.timeout_ms = aside->timeout_ms;
+    return result;
+}
+
 json_t *lookup_reply(struct cli *cli, const char *method, json_t *body)
 {
-    struct status status = cli->status;
-    json_t *details = cli->details;
-    int64_t timeout_ms = cli->options.timeout_ms;
-    if (request_peer(method) == PEER_STOCK)
-        cli->options.timeout_ms /= STOCK_TIMEOUT_DIVISOR;
-    json_t *reply = body ? request_send(cli, &cli->arena, method, body) : NULL;
-    cli->options.timeout_ms = timeout_ms;
-    cli->details = details;
-    cli->status = status;
-    return reply;
+    struct aside aside = begin(cli, request_peer(method));
+    return end(cli, &aside, body ? request_send(cli, &cli->arena, method, body) : NULL);
 }
 
 json_t *lookup_rows(struct cli *cli, const char *method, json_t *body, const char *key)
 {
-    json_t *rows = json_build(&cli->arena, "[]");
-    for (const json_t *page; (page = lookup_reply(cli, method, body));) {
-        json_array_extend(rows, json_object_get(page, key));
-        if (!*member_text(page, "next_page_token"))
-            return rows;
-        json_object_set(body, "page_token", json_object_get(page, "next_page_token"));
-    }
-    return NULL;
+    struct aside aside = begin(cli, request_peer(method));
+    return end(cli, &aside, listing_all_rows(cli, (struct listing){method, key, body}));
 }
 
 json_t *lookup_levels(struct cli *cli, const json_t *skus)
 {
-    json_t *levels = json_build(&cli->arena, "[]");
-    for (size_t next = 0; next < json_array_size(skus);) {
-        json_t *some = json_array();
-        while (next < json_array_size(skus) && json_array_size(some) < LIMIT_KEYS)
-            json_array_append(some, json_array_get(skus, next++));
-        const json_t *reply =
-            lookup_reply(cli, STOCK_METHOD("Get"), json_build(&cli->arena, "{so}", "skus", some));
-        if (!reply)
-            return NULL;
-        json_array_extend(levels, json_object_get(reply, "levels"));
-    }
-    return levels;
+    struct aside aside = begin(cli, PEER_STOCK);
+    return end(cli, &aside, request_levels(cli, &cli->arena, skus));
 }
 
 json_t *lookup_warehouses(struct cli *cli)
 {
-    return lookup_rows(cli, STOCK_METHOD("ListWarehouses"), json_build(&cli->arena, "{}"),
-                       "warehouses");
+    struct aside aside = begin(cli, PEER_STOCK);
+    return end(cli, &aside, listing_warehouses(cli));
 }
 
 static const char *suggest_warehouse(struct arena *arena, const json_t *known, const char *name)
@@ -66,15 +65,18 @@ static const char *suggest_warehouse(struct arena *arena, const json_t *known, c
     return "See them all with: lockstock warehouse list";
 }
 
-void lookup_note_unknown_warehouses(struct cli *cli, const json_t *names)
+void lookup_note_warehouses(struct cli *cli, const json_t *names, bool must_sell)
 {
     if (json_array_size(names) == 0)
         return;
     const json_t *known = lookup_warehouses(cli);
     for (size_t i = 0; known && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        if (!member_find(known, "warehouse", name))
+        const json_t *warehouse = member_find(known, "warehouse", name);
+        if (!warehouse)
             output_note("There is no warehouse %s. %s", name,
                         suggest_warehouse(&cli->arena, known, name));
+        else if (must_sell && json_is_true(json_object_get(warehouse, "not_for_sale")))
+            output_note("The warehouse %s is not for sale, so no order takes from it.", name);
     }
 }

@@ -7,6 +7,7 @@
 #include "services/cli/listing.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
+#include "services/cli/view/text.h"
 
 #include <inttypes.h>
 
@@ -158,7 +159,7 @@ static enum exit_status run_replay(struct cli *cli)
         puts("No parked messages.");
     else
         printf("Replayed %lld message%s. See what is parked again with: lockstock parked list\n",
-               count, count == 1 ? "" : "s");
+               count, plural_ending(count));
     return EXIT_DONE;
 }
 
@@ -180,7 +181,7 @@ static enum exit_status run_discard(struct cli *cli)
     if (cli->options.is_json)
         output_json(json_build(&cli->arena, "{sI}", "discarded", (json_int_t)count));
     else
-        printf("Discarded %" PRId64 " message%s.\n", count, count == 1 ? "" : "s");
+        printf("Discarded %" PRId64 " message%s.\n", count, plural_ending(count));
     return EXIT_DONE;
 }
 

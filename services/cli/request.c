@@ -2,6 +2,7 @@
 
 #include "lib/base/backoff.h"
 #include "lib/base/clock.h"
+#include "proto/contract/limits.h"
 #include "services/cli/view/output.h"
 
 #include <semaphore.h>
@@ -78,6 +79,29 @@ json_t *request_send(struct cli *cli, struct arena *arena, const char *method, j
     struct request request = {request_peer(method), method, body};
     request_send_all(cli, arena, &request, 1);
     return request_reply(cli, &request);
+}
+
+json_t *request_levels(struct cli *cli, struct arena *arena, const json_t *skus)
+{
+    json_t *levels = json_build(arena, "[]");
+    for (size_t first = 0, most = LIMIT_KEYS; first < json_array_size(skus);) {
+        size_t size = MIN(most, json_array_size(skus) - first);
+        json_t *some = json_array();
+        for (size_t i = first; i < first + size; i++)
+            json_array_append(some, json_array_get(skus, i));
+        const json_t *reply =
+            request_send(cli, arena, STOCK_METHOD("Get"), json_build(arena, "{so}", "skus", some));
+        if (reply) {
+            json_array_extend(levels, json_object_get(reply, "levels"));
+            first += size;
+        } else if (size > 1 && status_is_too_large(&cli->status)) {
+            /* SKUs that are in many warehouses may not fit in one reply. */
+            most = size / 2;
+        } else {
+            return NULL;
+        }
+    }
+    return levels;
 }
 
 bool request_stock_time(struct cli *cli, int64_t *now_ms)

@@ -27,6 +27,8 @@ void request_send_all(struct cli *cli, struct arena *arena, struct request *requ
 /* These return the reply, or NULL after leaving the failure in `cli`. */
 json_t *request_reply(struct cli *cli, const struct request *request);
 json_t *request_send(struct cli *cli, struct arena *arena, const char *method, json_t *body);
+/* The levels of these SKUs, however many they are. */
+json_t *request_levels(struct cli *cli, struct arena *arena, const json_t *skus);
 /* By the clock that dates movements, which is that of the stock service's database. */
 bool request_stock_time(struct cli *cli, int64_t *now_ms);
 

@@ -1,11 +1,12 @@
 /* The commands for whole warehouses. */
 
 #include "proto/contract/limits.h"
-#include "services/cli/change.h"
 #include "services/cli/listing.h"
 #include "services/cli/lookup.h"
+#include "services/cli/stock/changed.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
+#include "services/cli/view/text.h"
 
 static const char *for_sale(struct arena *arena, const json_t *warehouse)
 {
@@ -23,7 +24,8 @@ static const struct column warehouse_columns[] = {
 const struct command warehouse_list_command = {
     .name = "warehouse list",
     .summary = "List the warehouses, and whether they sell",
-    .description = "A warehouse exists while it has a level, or once warehouse set has named it.",
+    .description =
+        "A warehouse exists while it has a level, or from warehouse set to warehouse remove.",
     .examples = EXAMPLES("lockstock warehouse list"),
     .fields = FIELDS(LIMIT_FIELD),
     .method = STOCK_METHOD("ListWarehouses"),
@@ -46,7 +48,7 @@ static enum exit_status run_set(struct cli *cli)
         json_object_set_new(cli->given, "not_for_sale", json_false());
     }
     const json_t *known = lookup_warehouses(cli);
-    enum exit_status exit_status = change_run(cli, NULL);
+    enum exit_status exit_status = change_run(cli);
     /* After a misspelling, the warehouse that was meant would go on selling. */
     const char *name = member_text(cli->given, "warehouse");
     if (cli->reply && known && !member_find(known, "warehouse", name))
@@ -73,4 +75,42 @@ const struct command warehouse_set_command = {
     .method = STOCK_METHOD("SetWarehouse"),
     .view = view_set,
     .run = run_set,
+};
+
+/* The service would accept either slip, and leave things as they look now. */
+static bool prepare_removal(struct cli *cli, struct stock_write *write)
+{
+    const char *name = cli->operands[0];
+    write->warehouses = listing_warehouses(cli);
+    if (!write->warehouses || !require_known_warehouse(cli, write->warehouses, name))
+        return false;
+    const json_t *levels = listing_all_rows(
+        cli, (struct listing){STOCK_METHOD("List"), "levels",
+                              json_build(&cli->arena, "{ss}", "warehouse", name), .limit = 1});
+    return levels && (json_array_size(levels) == 0 ||
+                      status_refuse(&cli->status, "NOT_EMPTY", "%s still has levels, such as %s",
+                                    name, member_text(json_array_get(levels, 0), "sku")));
+}
+
+static enum exit_status run_remove(struct cli *cli)
+{
+    json_object_set_new(cli->given, "warehouses",
+                        json_pack("[O]", json_object_get(cli->given, "warehouse")));
+    json_object_del(cli->given, "warehouse");
+    struct stock_write write = {prepare_removal};
+    if (stock_write_run(cli, &write) && !cli->options.is_json)
+        printf("Removed the warehouse %s.\n", text_escape(&cli->arena, cli->operands[0]));
+    return write.exit_status;
+}
+
+const struct command warehouse_remove_command = {
+    .name = "warehouse remove",
+    .summary = "Remove a warehouse that has no levels",
+    .description =
+        "Its history stays, and its settings go: if goods are put there again, it is for sale.",
+    .examples = EXAMPLES("lockstock warehouse remove damged"),
+    .fields = FIELDS({"NAME", "warehouse"}, CHANGE_ID_FIELD),
+    .method = STOCK_METHOD("Remove"),
+    .view = view_changed_levels,
+    .run = run_remove,
 };

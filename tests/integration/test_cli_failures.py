@@ -71,17 +71,21 @@ def test_a_silent_service_is_given_up_on_at_the_timeout(shop):
     ("stock remove {sku} --warehouse york", "Remove", 5, 1),
     ("stock limit {sku} 1", "SetLimit", 5, 1),
     ("warehouse set {sku} --for-sale", "SetWarehouse", 5, 0),
+    ("warehouse remove {sku}", "Remove", 5, 0),
 ])
 def test_a_change_whose_reply_is_lost_is_retried_by_its_id(
     shop, command, method, on_hand, movements,
 ):
     def commit_and_fail(request):
-        if request["method"].endswith(method):
-            shop.stock.ok(method, **request["body"])
-        return {"code": "UNAVAILABLE", "message": "the reply was lost"}
+        asked = request["method"].rpartition("/")[2]
+        reply = shop.stock.call(asked, **request["body"])
+        if asked == method:
+            return {"code": "UNAVAILABLE", "message": "the reply was lost"}
+        return {"code": reply.code, "body": reply.body}
 
     sku = shop.new_sku(5)
     shop.count(sku, 0, "york")
+    shop.set_warehouse(sku)
     arguments = command.format(sku=sku).split()
     with closing(Server(commit_and_fail)) as server:
         cli = Cli(shop, stock_url=server.url)
@@ -91,6 +95,16 @@ def test_a_change_whose_reply_is_lost_is_retried_by_its_id(
             if each["method"].endswith(method)] == [change_id] * 2
     Cli(shop).run(*arguments, "--change-id", change_id)
     assert shop.level(sku) == (on_hand, 0) and len(shop.history(sku)) == 2 + movements
+
+
+def test_a_transfer_is_not_sent_unless_its_warehouses_could_be_checked(shop):
+    def answer(request):
+        is_list = request["method"].endswith("ListWarehouses")
+        return {"code": "UNAVAILABLE" if is_list else "OK", "body": {}}
+
+    with closing(Server(answer)) as server:
+        Cli(shop, stock_url=server.url).run("stock", "transfer", "a", "b", "TEA:1", status=UNKNOWN)
+    assert server.requests[-1]["method"].endswith("ListWarehouses")
 
 
 class Middleman:

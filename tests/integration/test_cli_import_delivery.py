@@ -1,5 +1,6 @@
 """`lockstock stock receive`. The unit tests have the many forms that a note may take."""
 
+import shlex
 from contextlib import closing
 from pathlib import Path
 
@@ -55,14 +56,68 @@ def test_a_corrected_note_is_not_booked_on_top_of_the_first(shop: Shop) -> None:
     cli, sku, number = Cli(shop), shop.new_sku(0), unique("note")
     cli.run(*RECEIVE, f"{sku}:10", "--change-id", number)
     error = cli.run(*RECEIVE, f"{sku}:12", "--change-id", number, status=REFUSED).err
-    assert "already booked at 20" in error and "stock adjust" in error
+    assert "already booked at 20" in error and "stock adjust SKU DELTA --warehouse" in error
+    assert "--incoming N" in error
     assert shop.level(sku) == (10, 0)
+
+
+def test_a_number_in_another_letter_case_is_the_same_note(shop: Shop) -> None:
+    cli, sku = Cli(shop), shop.new_sku(0)
+    for booked, typed in [(str.lower, str.upper), (str.upper, str.title),
+                          (str.capitalize, str.lower)]:
+        number = unique("acme")
+        cli.run(*RECEIVE, f"{sku}:1", "--change-id", booked(number))
+        error = cli.run(*RECEIVE, f"{sku}:1", "--change-id", typed(number), status=REFUSED).err
+        assert f"already booked as {booked(number)}" in error
+    assert shop.level(sku) == (3, 0)
+
+
+def test_goods_that_are_expected_or_kept_elsewhere_need_their_warehouse(shop: Shop) -> None:
+    cli, plain, expected, kept = Cli(shop), shop.new_sku(0), shop.new_sku(0), unique("sku")
+    shop.set_rules(expected, "leeds", incoming=100)
+    shop.count(kept, 1, "york")
+    shop.count(plain, 1, "york")
+    skus = (plain, expected, kept)
+    for note in ([f"{sku}:100" for sku in skus], ["-"], ["-", "--dry-run"]):
+        error = cli.run(*RECEIVE, *note, "--change-id", plain, status=REFUSED,
+                        stdin="sku,qty\n" + "".join(f"{sku},100\n" for sku in skus)).err
+        assert f"{expected} (expected in leeds)" in error and f"{kept} (kept in york)" in error
+        assert "--warehouse" in error and plain not in error
+    assert [shop.sellable(sku) for sku in skus] == [1, 100, 1]
+
+    command = (*RECEIVE, f"{plain}:2", "--change-id", plain)
+    cli.run(*command)
+    shop.set_rules(plain, "york", incoming=5)
+    assert "was already booked" in cli.run(*command).out and shop.level(plain) == (2, 0)
+
+
+def test_the_printed_command_closes_a_pre_order_whose_goods_came_elsewhere(shop: Shop) -> None:
+    cli, sku = Cli(shop), unique("--tom's")
+    shop.set_rules(sku, "north yard", incoming=100)
+    error = cli.run(*RECEIVE, "--change-id", unique("note"), "--warehouse", "main", "--",
+                    f"{sku}:60").err
+    assert "north yard still expects 100" in error and shop.sellable(sku) == 160
+    cli.run(*shlex.split(error.rpartition("run: lockstock ")[2]))
+    assert shop.sellable(sku) == 100
+
+
+def test_a_receipt_says_how_far_it_lowered_incoming_even_under_a_later_count(shop: Shop) -> None:
+    cli, sku = Cli(shop), shop.new_sku(0)
+    for warehouse in ("main", "york"):
+        shop.set_rules(sku, warehouse, incoming=100)
+    error = cli.run(*RECEIVE, f"{sku}:60", "--change-id", unique("note")).err
+    assert f"{sku} in main: incoming 100 to 40." in error and "york" not in error
+    shop.count(sku, 70)
+    command = (*RECEIVE, f"{sku}:10", "--change-id", sku, "--happened-at", str(now_ms() - 60_000))
+    error = cli.run(*command).err
+    assert "counted later" in error and "incoming 30 to 20" in error and "--incoming N" in error
+    assert not cli.run(*command).err
 
 
 def test_goods_that_a_count_has_seen_or_that_go_elsewhere_are_pointed_out(shop: Shop) -> None:
     cli, sku, depot = Cli(shop), shop.new_sku(10), unique("depot")
     report = cli.run(*RECEIVE, f"{sku}:4", "--change-id", unique("note"),
-                     "--happened-at", str(now_ms() - 60_000)).out
+                     "--happened-at", str(now_ms() - 60_000)).err
     assert "was counted later" in report and shop.level(sku) == (10, 0)
     output = cli.run(*RECEIVE, f"{sku}:4", "--change-id", unique("note"), "--warehouse", depot)
     assert output.rows[-1] == [sku, depot, "the SKU is kept in main"]

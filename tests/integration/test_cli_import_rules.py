@@ -9,7 +9,7 @@ from support.proxy import Fault
 from support.rpc_proxy import RpcProxy
 from support.shop import Shop, unique
 from test_cli_import import CHUNK, IMPORT, levels
-from test_cli_support import UNKNOWN, USAGE, Cli
+from test_cli_support import REFUSED, UNKNOWN, USAGE, Cli
 
 RULES = ("stock", "rules")
 
@@ -30,12 +30,12 @@ def test_flags_set_one_sku_s_rules_and_leave_the_others(shop: Shop) -> None:
     assert rules_of(shop, sku) == (2, 0, 20, 4)
 
 
-def test_file_a_then_b_then_a_ends_with_a(shop: Shop) -> None:
+def test_file_a_then_b_then_a_ends_with_a_but_for_incoming(shop: Shop) -> None:
     cli, sku = Cli(shop), shop.new_sku(10)
     a, b = (f"sku,keep_back,incoming,low_at\n{sku},{cells}\n" for cells in ("2,50,", "3,0,7"))
     for text in (a, b, a):
         assert cli.json(*RULES, "-", stdin=text)["changed"] == 1
-    assert rules_of(shop, sku) == (2, 0, 50, 7)
+    assert rules_of(shop, sku) == (2, 0, 0, 7)
     assert cli.json(*RULES, "-", stdin=a)["unchanged"] == 1
 
 
@@ -48,13 +48,41 @@ def test_a_file_reopens_a_pre_order_only_on_purpose(shop: Shop, arrived: int) ->
     for flags in (["--dry-run"], []):
         output = cli.run(*RULES, "-", *flags, stdin=edited)
         assert ["3", sku, "main", "100", str(100 - arrived)] in output.rows
+        assert output.column("SET NOW") == [str(100 - arrived)]
+        assert "STILL to come" in output.out and "--reopen" not in output.out
+        assert ["2", waiting, "main", "6", "incoming 5"] in output.rows
     assert [each["line"] for each in cli.json(*RULES, "-", stdin=edited)["not_raised"]] == [3]
     assert rules_of(shop, sku) == (1, 0, 100 - arrived, 0)
     assert rules_of(shop, waiting) == (0, 0, 6, 0)
-    assert cli.json(*RULES, "-", "--reopen", stdin=edited)["not_raised"] == []
+    reply = cli.json(*RULES, "-", "--reopen", stdin=edited)
+    assert (reply["not_raised"], [each["sku"] for each in reply["raised"]]) == ([], [sku])
     assert rules_of(shop, sku) == (1, 0, 100, 0)
     cli.run(*RULES, sku, "--incoming", "200")
     assert rules_of(shop, sku) == (1, 0, 200, 0)
+
+
+def test_a_file_does_not_reopen_a_pre_order_that_was_closed_by_hand(shop: Shop) -> None:
+    cli, sku = Cli(shop), shop.new_sku(0)
+    text = f"sku,incoming\n{sku},100\n"
+    assert "Incoming is raised" in cli.run(*RULES, "-", stdin=text).out
+    cli.run(*RULES, sku, "--incoming", "0")
+    report = cli.run(*RULES, "-", stdin=text).out
+    assert "a rule or a removal has lowered it" in report and shop.sellable(sku) == 0
+
+
+def test_incoming_needs_the_warehouse_of_a_sku_that_is_elsewhere(shop: Shop) -> None:
+    cli, kept, expected = Cli(shop), shop.new_sku(1, warehouse="york"), shop.new_sku(0)
+    prefix = unique("a")
+    shop.set_rules(expected, "leeds", incoming=100)
+    assert f"{kept} (kept in york)" in cli.run(*RULES, kept, "--incoming", "5", status=REFUSED).err
+    assert "--warehouse" in cli.run(*RULES, expected, "--incoming", "0", status=REFUSED).err
+    rows = "".join(f"{prefix}{number},1\n" for number in range(CHUNK))
+    assert f"{expected} (expected in leeds)" in cli.run(
+        *RULES, "-", stdin=f"sku,incoming\n{rows}{expected},100\n", status=REFUSED).err
+    assert (levels(shop, prefix), shop.sellable(kept), shop.sellable(expected)) == ({}, 1, 100)
+    cli.run(*RULES, expected, "--low-at", "5")
+    cli.run(*RULES, kept, "--incoming", "5", "--warehouse", "main")
+    assert shop.sellable(kept) == 6
 
 
 def test_new_levels_are_named_first_by_a_dry_run(shop: Shop) -> None:

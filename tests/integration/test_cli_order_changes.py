@@ -87,6 +87,7 @@ def test_a_late_payment_revives_an_order_while_there_is_stock(shop):
     assert cli.run("order", "history", first).rows[-1][-1] == "revived by payment p"
     error = cli.run("order", "pay", second, "p", "--revive", status=REFUSED).err
     assert "Refund" in error and [sku, "1", "0"] in [row.split() for row in error.splitlines()]
+    assert "REQUESTED  CAN TAKE" in error
 
 
 def test_list_filters_by_warehouse_debt_and_day(shop):

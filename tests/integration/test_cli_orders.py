@@ -54,7 +54,11 @@ def test_a_refusal_says_what_to_do_next(shop):
     assert "lockstock order pay" in cli.run("order", "ship", order_id, status=REFUSED).err
     assert "lockstock order list" in cli.run("order", "get", unique("no"), status=REFUSED).err
     error = cli.run("order", "submit", unique("order"), "none-1:1", "none-2:1", status=REFUSED).err
-    assert "none-2" in error and "lockstock stock count" in error
+    assert "no warehouse has none-1, none-2\nNothing" in error and "lockstock stock count" in error
+    many = [f"none-{number:03}" for number in range(100)]
+    error = cli.run("order", "submit", unique("order"), *(f"{sku}:1" for sku in many),
+                    status=REFUSED).err
+    assert all(f"Unknown SKU: {sku}" in error for sku in many)
 
 
 def test_cancel_keeps_its_reason_and_frees_the_stock(shop):

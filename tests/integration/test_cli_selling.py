@@ -155,3 +155,11 @@ def test_each_shelf_covers_its_own_holders_oldest_first(shop):
     shop.order.ok("Ship", order_id=ids[1], change_id="box", lines=[{"sku": sku, "quantity": 4}])
     shop.wait_for_level(sku, 1, 5)
     assert covered() == ["1 of 3", "no", "yes", "no"]
+
+
+def test_an_older_order_s_backorder_does_not_take_a_newer_order_s_goods(shop):
+    cli, sku = Cli(shop), shop.new_sku(2)
+    shop.set_rules(sku, backorder_limit=5)
+    first, _ = (shop.submit(sku, order_id=f"{sku}-{turn}") for turn in "ab")
+    cli.run("order", "amend", first, f"{sku}:+1@0")
+    assert cli.run("stock", "explain", sku).column("COVERED") == ["1 of 2", "yes"]

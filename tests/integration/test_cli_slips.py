@@ -83,7 +83,7 @@ def test_a_change_that_is_entered_twice_needs_an_id(shop, verb, goods, other, fl
     assert cli.json("order", verb, order_id, f"{sku}:{other}", flag, "A")["version"] == version + 3
 
 
-def test_a_warehouse_that_does_not_exist_is_named(shop):
+def test_a_warehouse_that_does_not_exist_or_sell_is_named(shop):
     cli, depot = Cli(shop), unique("depot")
     sku = shop.new_sku(1, warehouse=depot)
     hint = f"There is no warehouse {depot.upper()}. Did you mean {depot}?"
@@ -94,6 +94,9 @@ def test_a_warehouse_that_does_not_exist_is_named(shop):
     assert not cli.run("order", "list", "--warehouse", depot).err
     error = Cli(shop, token=shop.shop_token).run(*submit, status=REFUSED).err
     assert "OUT_OF_STOCK" in error and "no warehouse" not in error and "token" not in error
+    shop.set_warehouse(depot, not_for_sale=True)
+    assert f"{depot} is not for sale" in cli.run(*submit[:-1], depot, status=REFUSED).err
+    assert not cli.run("order", "list", "--warehouse", depot).err
 
 
 def test_a_payment_or_shipment_that_records_nothing_says_so(shop):

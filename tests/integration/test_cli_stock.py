@@ -57,6 +57,16 @@ def test_list_follows_pages(shop):
     assert rest["levels"][0]["sku"] == skus[1001]
 
 
+def test_list_and_export_take_one_warehouse(shop):
+    cli, sku, depot = Cli(shop), shop.new_sku(1), unique("depot")
+    shop.count(sku, 7, depot)
+    assert [row[:3] for row in cli.run("stock", "list", "--warehouse", depot).rows[1:]] == [
+        [sku, depot, "7"]]
+    (_, row) = cli.run("stock", "export", "--warehouse", depot).out.splitlines()
+    assert row.startswith(f"{sku},{depot},7,")
+    assert f"Did you mean {depot}?" in cli.run("stock", "export", "--warehouse", depot.upper()).err
+
+
 def test_columns_are_aligned_by_display_width(shop):
     prefix = unique("wide")
     four_columns_wide = ["abcd", "cafe\u0301", "緑茶"]

@@ -52,7 +52,7 @@ BAD_INPUT = {
     "stock adjust TEA 99999999999999999999": "DELTA",
     "stock transfer a b": "SKU:QTY",
     "stock transfer a TEA:1 MUG": "'MUG'",
-    "stock transfer a a TEA:1": "are both a",
+    "stock transfer a a TEA:1": "SOURCE and DESTINATION are both a",
     "stock remove \udcff": "sku",
     "stock limit TEA -1": "N must be",
     "warehouse set a --for-sale --not-for-sale": "not both",

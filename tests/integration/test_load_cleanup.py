@@ -151,7 +151,7 @@ def test_without_a_worker_it_says_what_is_left_and_how_to_finish(lab: Shop) -> N
     cli = Cli(lab)
     error = cli.run("load", "--replay", "-", "--orders", "1",
                     stdin="invoice,sku,qty\n1,A,2\n2,B,1\n").err
-    assert "no release worker is running" in error and "1 levels, with 2 units locked" in error
+    assert "no release worker is running" in error and "1 level, with 2 units locked" in error
     assert [level["locked"] for level in levels(lab)] == [2]
     assert cli.json(*advised(error), status=UNKNOWN)["left_levels"] == 1
     lab.start_worker()

@@ -122,7 +122,7 @@ def test_a_kept_flash_sale_is_cleaned_up_through_the_gateway(shop: Shop, gateway
     output = cli.run("load", "--http", "--keep", "--scenario", "flash-sale", "--orders", "20")
     assert "OK 5" in output.out and "LIMIT_REACHED 15" in output.out
     command = output.out.rpartition("run: lockstock ")[2].split()
-    assert "cancelled 5 orders, and removed 1 levels" in cli.run(*command).out
+    assert "cancelled 5 orders, and removed 1 level." in cli.run(*command).out
     (sku,) = shop.stock.ok("Availability", skus=[f"{command[2]}0000"])["skus"]
     assert (sku["sellable"], sku["per_customer"]) == (0, 0)
 

@@ -162,12 +162,14 @@ static void show_cleanup(const struct cli *cli, const struct cleanup *cleanup)
     if (cleanup->failure.code != CODE_OK) {
         output_note("lockstock: the clean-up did not finish: %s", cleanup->failure.message);
         if (cleanup->is_surveyed)
-            output_note("Left: %" PRId64 " levels, with %" PRId64 " units locked.",
-                        cleanup->left_levels, cleanup->left_locked);
+            output_note("Left: %" PRId64 " level%s, with %" PRId64 " unit%s locked.",
+                        cleanup->left_levels, plural_ending(cleanup->left_levels),
+                        cleanup->left_locked, plural_ending(cleanup->left_locked));
         output_note("To finish it, run: %s", clean_command);
     } else if (!cli->options.is_json) {
-        printf("Cleaned up: cancelled %" PRId64 " orders, and removed %" PRId64 " levels.\n",
-               cleanup->cancelled_orders, cleanup->removed_levels);
+        printf("Cleaned up: cancelled %" PRId64 " order%s, and removed %" PRId64 " level%s.\n",
+               cleanup->cancelled_orders, plural_ending(cleanup->cancelled_orders),
+               cleanup->removed_levels, plural_ending(cleanup->removed_levels));
     }
 }
 

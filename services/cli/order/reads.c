@@ -3,7 +3,6 @@
 #include "lockstock/v1/order.pb-c.h"
 #include "services/cli/goods.h"
 #include "services/cli/listing.h"
-#include "services/cli/lookup.h"
 #include "services/cli/order/view.h"
 
 #include <inttypes.h>
@@ -29,15 +28,6 @@ static const char *count_backordered(struct arena *arena, const json_t *order)
 {
     return arena_printf(arena, "%" PRId64,
                         record_is_live(order) ? record_sum(order, "backordered") : 0);
-}
-
-static enum exit_status run_list(struct cli *cli)
-{
-    enum exit_status exit_status = listing_run(cli);
-    json_t *warehouse = json_object_get(cli->given, "warehouse");
-    if (warehouse && exit_status == EXIT_DONE)
-        lookup_note_unknown_warehouses(cli, json_build(&cli->arena, "[O]", warehouse));
-    return exit_status;
 }
 
 const struct command order_list_command = {
@@ -66,7 +56,6 @@ const struct command order_list_command = {
         LIMIT_FIELD, {"--csv", "csv", FIELD_SWITCH, NULL, "print CSV, with a row for each order"}),
     .method = ORDER_METHOD("List"),
     .list = "orders",
-    .run = run_list,
     .columns = COLUMNS({"ORDER", "order_id"}, {"STATE", "state"}, {"CUSTOMER", "customer_id"},
                        {"LINES", NULL, CELL_NUMBER, count_lines},
                        {"BACKORDERED", NULL, CELL_NUMBER, count_backordered, .omit_if_all = "0"},

@@ -69,8 +69,9 @@ static bool is_same_change(struct cli *cli, const json_t *entry)
     return is_same;
 }
 
-bool review_is_new(struct cli *cli, const char *change_id)
+bool review_is_new(struct cli *cli, const char *change_id, void *context)
 {
+    (void)context;
     const json_t *history = read_history(cli);
     if (member_find(history, "change_id", change_id))
         return true;
@@ -112,10 +113,7 @@ const json_t *review_levels(struct cli *cli, const json_t *order)
 {
     const json_t *goods = json_object_get(cli->given, "lines");
     goods = goods ? goods : json_object_get(order, "allocations");
-    json_t *skus = json_build(&cli->arena, "[]");
-    for (size_t i = 0; i < json_array_size(goods); i++)
-        json_array_append(skus, json_object_get(json_array_get(goods, i), "sku"));
-    return lookup_levels(cli, skus);
+    return lookup_levels(cli, member_of_each(&cli->arena, goods, "sku"));
 }
 
 static const json_t *find_place(const json_t *list, const json_t *line)

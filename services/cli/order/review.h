@@ -7,7 +7,7 @@
 /* The order that the command names, as it is now. NULL if the lookup fails. */
 const json_t *review_order(struct cli *cli);
 /* A `change_guard`: refuses an Amend, Ship or Return that the history has under another id. */
-bool review_is_new(struct cli *cli, const char *change_id);
+bool review_is_new(struct cli *cli, const char *change_id, void *context);
 /* Refuses a movement's `date`, which may be NULL, if it is long before the order and a count would
  * swallow it. */
 bool review_date(struct cli *cli, const json_t *order, const json_t *levels, const json_t *date);

@@ -14,7 +14,7 @@ static enum exit_status run_submit(struct cli *cli)
 {
     enum exit_status exit_status = request_run(cli);
     if (cli->status.code == CODE_FAILED_PRECONDITION)
-        lookup_note_unknown_warehouses(cli, json_object_get(cli->given, "warehouses"));
+        lookup_note_warehouses(cli, json_object_get(cli->given, "warehouses"), true);
     return exit_status;
 }
 
@@ -97,7 +97,9 @@ const struct command order_confirm_command = {
 static enum exit_status send_change(struct cli *cli, const json_t *before)
 {
     /* If the order could not be read, its history is not worth a second wait. */
-    enum exit_status exit_status = change_run(cli, before ? review_is_new : NULL);
+    bool is_reviewed = before && !json_object_get(cli->given, "change_id");
+    enum exit_status exit_status =
+        change_run_guarded(cli, is_reviewed ? review_is_new : NULL, NULL);
     if (review_is_unchanged(cli, before))
         output_note(NOTHING_RECORDED "the order already has this change.");
     return exit_status;

@@ -70,9 +70,8 @@ static void view(struct cli *cli, const json_t *facts)
     const json_t *holders = json_object_get(facts, "holders");
     if (json_array_size(holders) > 0) {
         puts(
-            "\nHeld by these orders, oldest first. What is on hand covers them in that order, "
-            "backordered\n"
-            "units last.\n"
+            "\nHeld by these orders. What is on hand covers the oldest first, and backorders "
+            "last.\n"
             "To free an order's stock, run: lockstock order cancel ID\n"
             "To free a part, or the rest once some has shipped: lockstock order amend ID SKU:-QTY");
         table_print_rows(stdout,
@@ -160,15 +159,14 @@ static bool ask_levels(struct cli *cli, json_t *facts)
 
 static bool ask_warehouses(struct cli *cli, json_t *facts)
 {
-    struct listing all = {STOCK_METHOD("ListWarehouses"), "warehouses",
-                          json_build(&cli->arena, "{}")};
+    const json_t *all = listing_warehouses(cli);
     json_t *own = json_array();
-    for (json_t *each; (each = listing_next_row(cli, &all));)
+    for (size_t i = 0; i < json_array_size(all); i++)
         if (member_find(json_object_get(facts, "levels"), "warehouse",
-                        member_text(each, "warehouse")))
-            json_array_append(own, each);
+                        member_text(json_array_get(all, i), "warehouse")))
+            json_array_append(own, json_array_get(all, i));
     json_object_set_new(facts, "warehouses", own);
-    return all.is_complete;
+    return all != NULL;
 }
 
 static bool ask_holders(struct cli *cli, json_t *facts)
@@ -196,11 +194,7 @@ static bool ask_movements(struct cli *cli, json_t *facts)
     struct listing history = {STOCK_METHOD("History"), "movements",
                               json_build(&cli->arena, "{sO}", "sku", json_object_get(facts, "sku")),
                               MOVEMENTS};
-    json_t *movements = json_array();
-    while (listing_next_page(cli, &history))
-        json_array_extend(movements, history.rows);
-    json_object_set_new(facts, "movements", movements);
-    return history.is_complete;
+    return json_object_set(facts, "movements", listing_all_rows(cli, history)) == 0;
 }
 
 static bool ask_order(struct cli *cli, json_t *holder)

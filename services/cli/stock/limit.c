@@ -21,7 +21,7 @@ static void view(struct cli *cli, const json_t *limit)
 
 static enum exit_status run(struct cli *cli)
 {
-    enum exit_status exit_status = change_run(cli, NULL);
+    enum exit_status exit_status = change_run(cli);
     if (!cli->reply)
         return exit_status;
     json_t *sku = json_object_get(cli->given, "sku");

@@ -8,6 +8,11 @@
 
 #include <inttypes.h>
 
+/* clang-format off */
+#define WAREHOUSE_FILTER_FIELD {"--warehouse", "warehouse", FIELD_TEXT, "NAME", \
+    "only the levels in this warehouse"}
+/* clang-format on */
+
 enum { SHOWN_ALLOCATIONS = 3 };
 
 static void view_levels(struct cli *cli, const json_t *reply)
@@ -51,7 +56,7 @@ static void view_availability(struct cli *cli, const json_t *reply)
     const json_t *levels = lookup_levels(cli, sold_out);
     if (levels)
         note_unknown_skus(sold_out, levels);
-    lookup_note_unknown_warehouses(cli, json_object_get(cli->given, "warehouses"));
+    lookup_note_warehouses(cli, json_object_get(cli->given, "warehouses"), true);
 }
 
 const struct command stock_availability_command = {
@@ -75,8 +80,9 @@ const struct command stock_availability_command = {
 const struct command stock_list_command = {
     .name = "stock list",
     .summary = "List all levels, or those whose SKU starts with a prefix",
-    .examples = EXAMPLES("lockstock stock list", "lockstock stock list TEA- --limit 20"),
-    .fields = FIELDS({"[PREFIX]", "prefix"}, LIMIT_FIELD),
+    .examples = EXAMPLES("lockstock stock list", "lockstock stock list TEA- --limit 20",
+                         "lockstock stock list --warehouse leeds"),
+    .fields = FIELDS({"[PREFIX]", "prefix"}, WAREHOUSE_FILTER_FIELD, LIMIT_FIELD),
     .method = STOCK_METHOD("List"),
     .list = "levels",
     .columns = level_columns,
@@ -91,7 +97,8 @@ const struct command stock_export_command = {
         "front, which an import takes off again.",
     .examples = EXAMPLES("lockstock stock export > stock.csv",
                          "lockstock stock export --prefix TEA- > tea.csv"),
-    .fields = FIELDS({"--prefix", "prefix", FIELD_TEXT, "TEXT", "only SKUs that start with this"}),
+    .fields = FIELDS({"--prefix", "prefix", FIELD_TEXT, "TEXT", "only SKUs that start with this"},
+                     WAREHOUSE_FILTER_FIELD),
     .method = STOCK_METHOD("List"),
     .list = "levels",
     .csv_columns =

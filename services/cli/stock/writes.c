@@ -1,23 +1,16 @@
-/* The commands that count, move and remove levels. */
+/* The commands that count, adjust and remove levels. */
 
 #include "proto/contract/limits.h"
-#include "services/cli/change.h"
 #include "services/cli/goods.h"
 #include "services/cli/lookup.h"
-#include "services/cli/parse/moment.h"
+#include "services/cli/stock/changed.h"
+#include "services/cli/stock/places.h"
 #include "services/cli/stock/stock.h"
 #include "services/cli/view/output.h"
 #include "services/cli/view/table.h"
 #include "services/cli/view/text.h"
 
 #include <inttypes.h>
-
-#define DRY_RUN_NOTE "This is a dry run: nothing was stored."
-#define REPEAT_NOTE "This change id was already recorded, so nothing changed."
-/* clang-format off */
-#define HAPPENED_AT_FIELD {"--happened-at", "happened_at_ms", FIELD_MOMENT, "DATE", \
-    "when it happened: ISO 8601 or Unix milliseconds (default now)"}
-/* clang-format on */
 
 static void print_level(struct cli *cli, const json_t *level)
 {
@@ -72,7 +65,7 @@ static enum exit_status run_count(struct cli *cli)
         json_object_del(cli->given, row_keys[i]);
     }
     json_object_set_new(cli->given, "counts", json_pack("[o]", row));
-    enum exit_status exit_status = change_run(cli, NULL);
+    enum exit_status exit_status = change_run(cli);
     note_other_warehouses(cli, row);
     return exit_status;
 }
@@ -97,15 +90,6 @@ const struct command stock_count_command = {
     .run = run_count,
 };
 
-static void note_later_count(struct cli *cli, const json_t *level)
-{
-    int64_t at_ms = member_number(cli->given, "happened_at_ms");
-    int64_t counted_at_ms = member_number(level, "counted_at_ms");
-    if (at_ms > 0 && at_ms < counted_at_ms)
-        output_note(LATER_COUNT_NOTE, member_text(level, "sku"), member_text(level, "warehouse"),
-                    moment_format_local(&cli->arena, counted_at_ms));
-}
-
 static void view_adjusted(struct cli *cli, const json_t *level)
 {
     print_level(cli, level);
@@ -117,7 +101,7 @@ static void view_adjusted(struct cli *cli, const json_t *level)
 
 static enum exit_status run_adjust(struct cli *cli)
 {
-    enum exit_status exit_status = change_run(cli, NULL);
+    enum exit_status exit_status = change_run(cli);
     note_later_count(cli, cli->reply);
     note_other_warehouses(cli, cli->given);
     return exit_status;
@@ -143,108 +127,38 @@ const struct command stock_adjust_command = {
     .run = run_adjust,
 };
 
-/* Like `change_run`, for a reply of ChangedLevels. Returns whether this run's change was made, or
- * in a dry run would be: a repeat was recorded before the run began. */
-static bool change_levels(struct cli *cli, enum exit_status *exit_status)
+static void report_removal(struct cli *cli, const json_t *places, const char *sku,
+                           const char *warehouse)
 {
-    int64_t began_at_ms = member_number(
-        lookup_reply(cli, STOCK_METHOD("Ping"), json_build(&cli->arena, "{}")), "now_ms");
-    *exit_status = change_run(cli, NULL);
-    int64_t recorded_at_ms = member_number(cli->reply, "recorded_at_ms");
-    bool is_repeat = recorded_at_ms > 0 && recorded_at_ms < began_at_ms;
-    if (is_repeat)
-        output_note(REPEAT_NOTE);
-    return cli->reply && !is_repeat;
-}
-
-static void view_changed(struct cli *cli, const json_t *reply)
-{
-    const json_t *levels = json_object_get(reply, "levels");
-    if (json_object_get(cli->given, "dry_run"))
-        puts(DRY_RUN_NOTE);
-    if (json_array_size(levels) > 0)
-        table_print_rows(stdout, level_columns, levels);
-}
-
-static enum exit_status run_transfer(struct cli *cli)
-{
-    const json_t *known = lookup_warehouses(cli);
-    enum exit_status exit_status = EXIT_DONE;
-    if (change_levels(cli, &exit_status)) {
-        const json_t *levels = json_object_get(cli->reply, "levels");
-        for (size_t i = 0; i < json_array_size(levels); i++)
-            note_later_count(cli, json_array_get(levels, i));
-        const char *destination = member_text(cli->given, "destination");
-        if (known && !member_find(known, "warehouse", destination))
-            output_note("%s is a new warehouse, and so is for sale. If it should not be, run: "
-                        "lockstock warehouse set NAME --not-for-sale",
-                        destination);
-    } else if (text_equal(cli->status.reason, "NOT_AVAILABLE")) {
-        lookup_note_unknown_warehouses(
-            cli, json_build(&cli->arena, "[O]", json_object_get(cli->given, "source")));
-    }
-    return exit_status;
-}
-
-const struct command stock_transfer_command = {
-    .name = "stock transfer",
-    .summary = "Move goods from one warehouse to another",
-    .description =
-        "All of them move or none. Units that orders hold never move; those kept back may.\n"
-        "For time in transit, move them to a warehouse that is not for sale, and on from there.",
-    .examples = EXAMPLES("lockstock stock transfer leeds york TEA:10 MUG:2 --change-id van-31",
-                         "lockstock stock transfer main damaged MUG:1 --reason chipped"),
-    .fields = FIELDS({"SOURCE", "source"}, {"DESTINATION", "destination"},
-                     {"SKU:QTY...", "lines", FIELD_SHIPPED},
-                     {"--reason", "reason", FIELD_REMARK, "TEXT", "kept in the history"},
-                     HAPPENED_AT_FIELD, CHANGE_ID_FIELD, DRY_RUN_FIELD),
-    .method = STOCK_METHOD("Transfer"),
-    .view = view_changed,
-    .run = run_transfer,
-};
-
-/* For each of `skus`, once and in order: an object of the warehouses that have a level of it. */
-static json_t *place_skus(struct arena *arena, const json_t *skus, const json_t *levels)
-{
-    json_t *places = json_build(arena, "{}");
-    for (size_t i = 0; i < json_array_size(skus); i++)
-        json_object_set_new(places, json_string_value(json_array_get(skus, i)), json_object());
-    for (size_t i = 0; i < json_array_size(levels); i++) {
-        json_t *level = json_array_get(levels, i);
-        json_object_set(json_object_get(places, member_text(level, "sku")),
-                        member_text(level, "warehouse"), level);
-    }
-    return places;
-}
-
-static void report_removal(struct cli *cli, const char *sku, const char *warehouse, json_t *places)
-{
-    struct arena arena = {0};
-    bool had_level = json_object_del(places, warehouse) == 0;
-    GPtrArray *names = arena_list(&arena);
-    for (void *at = json_object_iter(places); at; at = json_object_iter_next(places, at))
-        g_ptr_array_add(names, (void *)json_object_iter_key(at));
-    const char *others = status_list(&arena, (const char **)names->pdata, names->len);
-    if (!had_level && names->len == 0)
+    struct arena *arena = &cli->arena;
+    bool had_level = places_level(places, sku, warehouse);
+    const char *others = places_list_others(arena, places, sku, warehouse, NULL);
+    if (!had_level && !*others)
         output_note("No warehouse has %s, so there was nothing to remove.", sku);
     else if (!had_level)
         output_note("%s has no level in %s, so there was nothing to remove. It is in %s; choose "
                     "with --warehouse.",
                     sku, warehouse, others);
     else if (!cli->options.is_json)
-        puts(text_escape(&arena,
-                         arena_printf(&arena, "Removed %s from %s.%s", sku, warehouse,
-                                      names->len > 0
-                                          ? arena_printf(&arena, " It is still in %s.", others)
-                                          : "")));
-    arena_clear(&arena);
+        puts(text_escape(
+            arena,
+            arena_printf(arena, "Removed %s from %s.%s", sku, warehouse,
+                         *others ? arena_printf(arena, " It is still in %s.", others) : "")));
+}
+
+/* The reply is the same whether or not there was a level. */
+static bool prepare_removal(struct cli *cli, struct stock_write *write)
+{
+    write->places =
+        places_request(cli, &cli->arena,
+                       member_of_each(&cli->arena, json_object_get(cli->given, "levels"), "sku"));
+    return write->places != NULL;
 }
 
 static enum exit_status run_remove(struct cli *cli)
 {
-    struct arena *arena = &cli->arena;
-    const json_t *skus = json_build(arena, "O", json_object_get(cli->given, "skus"));
-    json_t *warehouse = json_build(arena, "O", json_object_get(cli->given, "warehouse"));
+    const json_t *skus = json_object_get(cli->given, "skus");
+    json_t *warehouse = json_object_get(cli->given, "warehouse");
     json_t *keys = json_array();
     for (size_t i = 0; i < json_array_size(skus); i++)
         json_array_append_new(
@@ -253,21 +167,14 @@ static enum exit_status run_remove(struct cli *cli)
     json_object_del(cli->given, "warehouse");
     json_object_set_new(cli->given, "levels", keys);
 
-    /* The reply is the same whether or not there was a level. */
-    const json_t *before = lookup_levels(cli, skus);
-    enum exit_status exit_status = EXIT_DONE;
-    if (!change_levels(cli, &exit_status))
-        return exit_status;
-    if (!before) {
-        output_note("%s now has none of these levels.", json_string_value(warehouse));
-        return exit_status;
-    }
-    json_t *places = place_skus(arena, skus, before);
+    struct stock_write write = {prepare_removal};
+    if (!stock_write_run(cli, &write))
+        return write.exit_status;
     const char *sku = NULL;
-    json_t *own = NULL;
-    json_object_foreach (places, sku, own)
-        report_removal(cli, sku, json_string_value(warehouse), own);
-    return exit_status;
+    const json_t *own = NULL;
+    json_object_foreach (write.places, sku, own)
+        report_removal(cli, write.places, sku, json_string_value(warehouse));
+    return write.exit_status;
 }
 
 const struct command stock_remove_command = {
@@ -283,6 +190,6 @@ const struct command stock_remove_command = {
                       DEFAULT_WAREHOUSE},
                      CHANGE_ID_FIELD),
     .method = STOCK_METHOD("Remove"),
-    .view = view_changed,
+    .view = view_changed_levels,
     .run = run_remove,
 };

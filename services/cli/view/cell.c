@@ -53,3 +53,11 @@ json_t *member_find(const json_t *list, const char *key, const char *text)
             return json_array_get(list, i);
     return NULL;
 }
+
+json_t *member_of_each(struct arena *arena, const json_t *list, const char *key)
+{
+    json_t *members = json_build(arena, "[]");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        json_array_append(members, json_object_get(json_array_get(list, i), key));
+    return members;
+}

@@ -45,3 +45,5 @@ const char *member_text(const json_t *object, const char *key);
 int64_t member_number(const json_t *object, const char *key);
 /* The first object in `list` whose member `key` is `text`, or NULL. */
 json_t *member_find(const json_t *list, const char *key, const char *text);
+/* A list with the member `key` of each object in `list`. */
+json_t *member_of_each(struct arena *arena, const json_t *list, const char *key);

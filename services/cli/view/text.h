@@ -7,3 +7,8 @@
 const char *text_escape(struct arena *arena, const char *text);
 /* The columns that escaped text takes on a terminal. */
 size_t text_width(const char *text);
+
+static inline const char *plural_ending(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -3,9 +3,10 @@
 /* What the commands that take a file of levels share. Failures are left in `cli`. */
 
 #include "proto/contract/limits.h"
-#include "services/cli/change.h"
 #include "services/cli/listing.h"
+#include "services/cli/stock/changed.h"
 #include "services/cli/stock/files/reader.h"
+#include "services/cli/stock/places.h"
 
 /* clang-format off */
 #define BULK_FILE_FIELDS \
@@ -20,7 +21,6 @@
     {"--warehouse-column", "warehouse_column", FIELD_TEXT, "NAME", \
      "the column of warehouses (default warehouse, or a guess such as location)"}
 /* clang-format on */
-#define BULK_DRY_RUN_NOTE "This is a dry run: nothing was stored."
 
 /* load.c */
 
@@ -31,9 +31,16 @@ struct reader bulk_reader(struct cli *cli, unsigned item_size);
 bool bulk_read(struct cli *cli, file_parser *parse, struct source *source, struct reader *reader);
 /* For a command that was given no file: refuses the flags that only a file has a use for. */
 bool bulk_refuse_file_flags(struct cli *cli);
-/* An object with the stored levels of each SKU of these items, or NULL. */
-json_t *bulk_get_levels(struct cli *cli, struct arena *arena, const GArray *items, size_t first,
-                        size_t count);
+/* The places of the SKUs of these items, or NULL. */
+json_t *bulk_request_places(struct cli *cli, struct arena *arena, const GArray *items, size_t first,
+                            size_t count);
+
+typedef bool bulk_filter(const void *item);
+
+/* Refuses items that are in the default warehouse only because nothing names one, while their SKU
+ * is expected only elsewhere, or kept only elsewhere: the same goods would sell in both places.
+ * `is_at_risk` is optional, and chooses the items that could do that. */
+bool bulk_require_warehouse(struct cli *cli, const GArray *items, bulk_filter *is_at_risk);
 
 /* report.c. There may be a million levels, so their rows are made one at a time. */
 

@@ -1,5 +1,6 @@
 #include "services/cli/stock/bulk/bulk.h"
 #include "services/cli/view/output.h"
+#include "services/cli/view/text.h"
 
 struct reader bulk_reader(struct cli *cli, unsigned item_size)
 {
@@ -14,11 +15,10 @@ struct reader bulk_reader(struct cli *cli, unsigned item_size)
 
 static bool list_warehouses(struct cli *cli, struct warehouses *warehouses)
 {
-    struct listing listing = {STOCK_METHOD("ListWarehouses"), "warehouses",
-                              json_build(&cli->arena, "{}")};
-    for (const json_t *row; (row = listing_next_row(cli, &listing));)
-        warehouses_add_stored(warehouses, member_text(row, "warehouse"));
-    return listing.is_complete;
+    const json_t *known = listing_warehouses(cli);
+    for (size_t i = 0; i < json_array_size(known); i++)
+        warehouses_add_stored(warehouses, member_text(json_array_get(known, i), "warehouse"));
+    return known != NULL;
 }
 
 bool bulk_read(struct cli *cli, file_parser *parse, struct source *source, struct reader *reader)
@@ -47,7 +47,7 @@ bool bulk_read(struct cli *cli, file_parser *parse, struct source *source, struc
                     NOTE_AT(faults, i)->message);
     cli->advice = cli->command->retry_advice;
     return status_invalid(&cli->status, "%s has %u bad row%s", name, faults->len,
-                          faults->len == 1 ? "" : "s");
+                          plural_ending(faults->len));
 }
 
 bool bulk_refuse_file_flags(struct cli *cli)
@@ -60,34 +60,51 @@ bool bulk_refuse_file_flags(struct cli *cli)
     return true;
 }
 
-json_t *bulk_get_levels(struct cli *cli, struct arena *arena, const GArray *items, size_t first,
-                        size_t count)
+json_t *bulk_request_places(struct cli *cli, struct arena *arena, const GArray *items, size_t first,
+                            size_t count)
 {
-    json_t *by_sku = json_build(arena, "{}");
-    size_t most = LIMIT_KEYS;
-    for (size_t end = first + count; first < end;) {
-        size_t size = MIN(most, end - first);
-        json_t *skus = json_array();
-        for (size_t i = first; i < first + size; i++) {
-            const char *sku = items_row(items, i)->sku;
-            json_array_append_new(skus, json_string_nocheck(sku));
-            json_object_set_new_nocheck(by_sku, sku, json_array());
+    json_t *skus = json_build(arena, "[]");
+    for (size_t i = first; i < first + count; i++)
+        json_array_append_new(skus, json_string_nocheck(items_row(items, i)->sku));
+    return places_request(cli, arena, skus);
+}
+
+/* Says where else the row may belong, or gives NULL. */
+static const char *find_likelier_place(struct arena *arena, const json_t *places,
+                                       const struct file_row *row)
+{
+    const json_t *level = places_level(places, row->sku, row->warehouse);
+    const char *expecting = places_list_others(arena, places, row->sku, row->warehouse, "incoming");
+    if (*expecting && member_number(level, "incoming") == 0)
+        return arena_printf(arena, "%s (expected in %s)", row->sku, expecting);
+    const char *keeping = places_list_others(arena, places, row->sku, row->warehouse, NULL);
+    return *keeping && !level ? arena_printf(arena, "%s (kept in %s)", row->sku, keeping) : NULL;
+}
+
+bool bulk_require_warehouse(struct cli *cli, const GArray *items, bulk_filter *is_at_risk)
+{
+    if (json_object_get(cli->given, "warehouse"))
+        return true;
+    GArray *rows = items_new(&cli->arena, sizeof(struct file_row));
+    for (size_t i = 0; i < items->len; i++)
+        if (items_row(items, i)->is_homeless && (!is_at_risk || is_at_risk(items_row(items, i))))
+            g_array_append_vals(rows, items_row(items, i), 1);
+    GPtrArray *strays = arena_list(&cli->arena);
+    struct arena *arena = INNER_ARENA(&cli->arena);
+    for (size_t first = 0; first < rows->len; first += LIMIT_KEYS) {
+        size_t count = MIN(rows->len - first, LIMIT_KEYS);
+        const json_t *places = bulk_request_places(cli, arena, rows, first, count);
+        if (!places)
+            return false;
+        for (size_t i = first; i < first + count; i++) {
+            const char *stray = find_likelier_place(arena, places, items_row(rows, i));
+            if (stray)
+                g_ptr_array_add(strays, (void *)arena_text(&cli->arena, stray));
         }
-        const json_t *reply =
-            request_send(cli, arena, STOCK_METHOD("Get"), json_build(arena, "{so}", "skus", skus));
-        /* SKUs that are in many warehouses may not fit in one reply. */
-        if (!reply && size > 1 && status_is_too_large(&cli->status)) {
-            most = size / 2;
-            continue;
-        }
-        if (!reply)
-            return NULL;
-        const json_t *levels = json_object_get(reply, "levels");
-        for (size_t i = 0; i < json_array_size(levels); i++) {
-            json_t *level = json_array_get(levels, i);
-            json_array_append(json_object_get(by_sku, member_text(level, "sku")), level);
-        }
-        first += size;
+        arena_clear(arena);
     }
-    return by_sku;
+    return strays->len == 0 ||
+           status_refuse(&cli->status, "WAREHOUSE_REQUIRED",
+                         "no warehouse is named, and " DEFAULT_WAREHOUSE " may be wrong for %s",
+                         status_list(&cli->arena, (const char **)strays->pdata, strays->len));
 }

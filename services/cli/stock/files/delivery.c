@@ -10,10 +10,6 @@
 #define N SHEET_NAMES
 #define NO_QUANTITY N("", "-", "\u2013", "n/a")
 
-static const char *const *const sku_titles =
-    N("Variant SKU", "Your SKU", "Item Code", "Item number", "Item No", "Product code",
-      "Stock code", "Part number", "Part No", "Article number", "Article No", "Internal Reference");
-
 static size_t find(const struct sheet *sheet, enum quantity_kind kind)
 {
     return titles_find_quantity(sheet, 0, kind);
@@ -22,7 +18,7 @@ static size_t find(const struct sheet *sheet, enum quantity_kind kind)
 static bool is_header(const void *context, const struct sheet *sheet)
 {
     const struct file_flags *flags = context;
-    if (!reader_has_keys(flags, sheet, sku_titles))
+    if (!reader_has_keys(flags, sheet, delivery_sku_titles))
         return false;
     if (*flags->quantity_column)
         return sheet_has(sheet, N(flags->quantity_column));
@@ -82,7 +78,7 @@ static bool open_note(struct reader *reader, const struct source *source, size_t
         return !*title && is_export(reader) && refuse_export(reader, status);
     if (!*title && !choose_quantity(reader, quantity, status))
         return false;
-    return reader_take_keys(reader, sku_titles, status) &&
+    return reader_take_keys(reader, delivery_sku_titles, status) &&
            sheet_take(sheet, N(*title ? title : sheet->titles[*quantity]), NULL, quantity,
                       status) &&
            reader_refuse_misspelt_warehouse(reader, status);

@@ -122,9 +122,15 @@ static bool refuse_delivery(const struct sheet *sheet, struct status *status)
 {
     return status_invalid(status,
                           "line %zu: with its column \"%s\" this looks like a delivery note, which "
-                          "would replace the stock; add it with lockstock stock receive, or choose "
-                          "the column of counts with --quantity-column",
+                          "would replace the stock; add it with lockstock stock receive. Only if "
+                          "it does hold counts, choose them with --quantity-column",
                           sheet->row.line, sheet->titles[find_delivery_mark(sheet)]);
+}
+
+static bool is_delivery_header(const void *flags, const struct sheet *sheet)
+{
+    return reader_has_keys(flags, sheet, delivery_sku_titles) &&
+           find_delivery_mark(sheet) != SHEET_ABSENT;
 }
 
 /* A column such as "On hand" is a count whatever stands beside it. A plain "Qty" is not. */
@@ -133,6 +139,12 @@ static bool find_header(struct reader *reader, const struct source *source, stru
     const struct sheet *sheet = &reader->sheet;
     bool is_open =
         reader_open(reader, source, is_header, "the counts", "--quantity-column", status);
+    /* The row that looked most like a header may be a note's title. */
+    struct sheet note;
+    struct status unused;
+    if (!is_open &&
+        sheet_open(reader->arena, source, is_delivery_header, &reader->flags, "", &note, &unused))
+        reader->sheet = note;
     if (*reader->flags.quantity_column || find_delivery_mark(sheet) == SHEET_ABSENT)
         return is_open;
     if (!is_open)

@@ -3,6 +3,10 @@
 #define N SHEET_NAMES
 #define UNITS N("quantity", "qty", "units", "pieces", "pcs")
 
+const char *const *const delivery_sku_titles =
+    N("Variant SKU", "Your SKU", "Item Code", "Item number", "Item No", "Product code",
+      "Stock code", "Part number", "Part No", "Article number", "Article No", "Internal Reference");
+
 /* Takes the first of the words that begins or ends `*key` off it. */
 static bool strip(char **key, const char *const *words)
 {

@@ -1,8 +1,10 @@
 #pragma once
 
-/* What delivery notes call their quantities. A file of counts is held against them too. */
+/* What delivery notes call their columns. A file of counts is held against them too. */
 
 #include "services/cli/csv/sheet.h"
+
+extern const char *const *const delivery_sku_titles;
 
 enum quantity_kind {
     QUANTITY_NONE,

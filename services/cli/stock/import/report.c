@@ -54,7 +54,7 @@ static void print_totals(struct arena *arena, const struct import *import)
         time = arena_printf(arena, "%s to %s", time, moment_format(arena, import->latest_ms));
     printf("%s %lld level%s, counted at %s (%s): %lld new, %lld changed, %lld unchanged.\n",
            import->is_dry_run ? "Would import" : "Imported", import->chunks.done,
-           import->chunks.done == 1 ? "" : "s", time, time_origins[import->origin].explanation,
+           plural_ending(import->chunks.done), time, time_origins[import->origin].explanation,
            import->created, import->changed, import->unchanged);
     printf("Columns: %s.\n", text_escape(arena, counts->columns));
     if (counts->homeless_rows < counts->rows)
@@ -92,7 +92,7 @@ void import_report(struct cli *cli, const struct import *import)
         bulk_print_table(&cli->arena, import->below_locked, describe, columns);
     }
     if (import->is_dry_run)
-        puts(BULK_DRY_RUN_NOTE);
+        puts(DRY_RUN_NOTE);
 }
 
 void import_explain_stop(struct cli *cli, const struct import *import)

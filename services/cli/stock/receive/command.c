@@ -22,9 +22,10 @@ static bool read_operands(struct cli *cli, struct reader *reader)
                           "--change-id.";
             return false;
         }
-        struct delivered item = {
-            {member_text(line, "sku"), warehouse_or_default(reader->flags.warehouse)},
-            member_number(line, "quantity")};
+        struct delivered item = {{member_text(line, "sku"),
+                                  warehouse_or_default(reader->flags.warehouse),
+                                  .is_homeless = true},
+                                 member_number(line, "quantity")};
         reader_add(reader, &item.row, true);
     }
     return delivery_add_up(reader, &cli->status);
@@ -46,11 +47,12 @@ static json_t *build_request(struct cli *cli, const GArray *items)
         json_array_append_new(
             lines, json_pack("{so sI}", "sku", json_string_nocheck(items_row(items, i)->sku),
                              "quantity", (json_int_t)DELIVERED_AT(items, i)->quantity));
-    return json_build(&cli->arena, "{sO* ss so sO* sO* sb}", "change_id",
+    return json_build(&cli->arena, "{sO* ss so sO* sO* sO*}", "change_id",
                       json_object_get(cli->given, "change_id"), "warehouse",
                       items_row(items, 0)->warehouse, "lines", lines, "reason",
                       json_object_get(cli->given, "reason"), "happened_at_ms",
-                      json_object_get(cli->given, "happened_at_ms"), "dry_run", true);
+                      json_object_get(cli->given, "happened_at_ms"), "dry_run",
+                      json_object_get(cli->given, "dry_run"));
 }
 
 /* The usual advice, to take a new id, would book a corrected note on top of the first. */
@@ -67,28 +69,50 @@ static void explain_used_id(struct cli *cli, const char *sku)
         arena,
         "Nothing was changed. This id was already booked%s%s, with other lines or another "
         "warehouse, time or reason.\nIf that was this delivery, put any difference right with: "
-        "lockstock stock adjust SKU DELTA\nOnly another delivery gets another --change-id.",
+        "lockstock stock adjust SKU DELTA --warehouse NAME\nIf it lowered incoming by too much, "
+        "then set what is still to come with: " SET_INCOMING
+        "\nOnly another delivery gets another --change-id.",
         entry ? " at " : "",
         cell_format(arena, CELL_TIME, json_object_get(entry, "recorded_at_ms")));
 }
 
-/* A repeat is answered like the first call, so only a dry run before it tells them apart. */
+/* A note's number is typed by people, and the service would take ACME-1 for another than acme-1. */
+static bool require_new_number(struct cli *cli, const char *id)
+{
+    struct arena *arena = &cli->arena;
+    const char *lower = arena_adopt(arena, g_ascii_strdown(id, -1), g_free);
+    const char *forms[] = {lower, arena_adopt(arena, g_ascii_strup(id, -1), g_free),
+                           *id ? arena_printf(arena, "%c%s", g_ascii_toupper(*id), lower + 1) : ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        bool is_used = false;
+        if (!text_equal(forms[i], id) && !change_find_id(cli, forms[i], &is_used))
+            return false;
+        if (is_used)
+            return status_refuse(&cli->status, "ALREADY_RECORDED", "%s was already booked as %s",
+                                 id, forms[i]);
+    }
+    return true;
+}
+
 static bool book(struct cli *cli, struct receipt *receipt)
 {
     const GArray *items = receipt->note.items;
-    json_t *request = build_request(cli, items);
+    const char *id = member_text(cli->given, "change_id");
     cli->retries = CHUNK_RETRIES;
-    receipt->reply = request_send(cli, &cli->arena, STOCK_METHOD("Receive"), request);
-    receipt->is_repeat = member_number(receipt->reply, "recorded_at_ms") != 0;
-    if (!receipt->reply || receipt->is_repeat)
-        return receipt->is_repeat;
-    receipt->stored = bulk_get_levels(cli, &cli->arena, items, 0, items->len);
-    if (!receipt->stored || receipt->is_dry_run)
-        return receipt->stored != NULL;
-    json_object_del(request, "dry_run");
-    cli->retry_advice = "The delivery may or may not be booked. Run the same command again: it "
-                        "counts only once.";
-    receipt->reply = request_send(cli, &cli->arena, STOCK_METHOD("Receive"), request);
+    if (!change_find_id(cli, id, &receipt->is_repeat))
+        return false;
+    if (!receipt->is_repeat) {
+        if (!require_new_number(cli, id) || !bulk_require_warehouse(cli, items, NULL))
+            return false;
+        receipt->places = bulk_request_places(cli, &cli->arena, items, 0, items->len);
+        if (!receipt->places)
+            return false;
+    }
+    if (!receipt->is_dry_run)
+        cli->retry_advice = "The delivery may or may not be booked. Run the same command again: it "
+                            "counts only once.";
+    receipt->reply =
+        request_send(cli, &cli->arena, STOCK_METHOD("Receive"), build_request(cli, items));
     return receipt->reply != NULL;
 }
 
@@ -122,6 +146,7 @@ const struct command stock_receive_command = {
         "or one CSV or .xlsx FILE, or - for the standard input. It has the columns sku, and\n"
         "delivered, received, shipped or qty. Lines of one SKU add up, and new SKUs are created.\n"
         "\n"
+        "A SKU that is expected or kept only outside " DEFAULT_WAREHOUSE " needs --warehouse.\n"
         "The same --change-id is never booked twice. If the shelf has been counted since the "
         "goods\n"
         "came, say when they came with --happened-at, so that they do not count twice.",

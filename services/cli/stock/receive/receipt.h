@@ -10,8 +10,8 @@ struct receipt {
     bool is_dry_run, is_repeat;
     /* The reply to its Receive. */
     const json_t *reply;
-    /* What `bulk_get_levels` gave before that. NULL for a repeat. */
-    const json_t *stored;
+    /* Those of its SKUs before that. NULL for a repeat. */
+    const json_t *places;
 };
 
 void receipt_report(struct cli *cli, const struct receipt *receipt);

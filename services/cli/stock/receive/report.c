@@ -1,9 +1,12 @@
 /* Tells the user what a delivery note did. */
 
-#include "services/cli/goods.h"
 #include "services/cli/parse/moment.h"
+#include "services/cli/stock/bulk/rerun.h"
 #include "services/cli/stock/receive/receipt.h"
+#include "services/cli/view/output.h"
 #include "services/cli/view/text.h"
+
+#include <inttypes.h>
 
 struct booked {
     const struct delivered *line;
@@ -31,17 +34,14 @@ static GArray *match_lines(struct cli *cli, const struct receipt *receipt)
 {
     GArray *all = items_new(&cli->arena, sizeof(struct booked));
     const json_t *levels = json_object_get(receipt->reply, "levels");
-    int64_t at_ms = member_number(cli->given, "happened_at_ms");
     for (size_t i = 0, next = 0; i < receipt->note.items->len; i++) {
         struct booked booked = {DELIVERED_AT(receipt->note.items, i)};
         const struct file_row *row = &booked.line->row;
         if (text_equal(member_text(json_array_get(levels, next), "sku"), row->sku))
             booked.level = json_array_get(levels, next++);
-        const json_t *stored = json_object_get(receipt->stored, row->sku);
-        booked.is_new = stored && !member_find(stored, "warehouse", row->warehouse);
-        booked.other_warehouse =
-            booked.is_new ? member_text(json_array_get(stored, 0), "warehouse") : "";
-        booked.is_counted_later = at_ms > 0 && at_ms < member_number(booked.level, "counted_at_ms");
+        booked.is_new = receipt->places && !places_level(receipt->places, row->sku, row->warehouse);
+        booked.other_warehouse = booked.is_new ? places_first(receipt->places, row->sku) : "";
+        booked.is_counted_later = is_counted_later(cli, booked.level);
         g_array_append_val(all, booked);
     }
     return all;
@@ -61,25 +61,50 @@ static void print_booking(struct cli *cli, const struct receipt *receipt, const 
     GArray *new_levels = items_new(arena, sizeof(struct booked));
     for (size_t i = 0; i < all->len; i++) {
         const struct booked *booked = (const struct booked *)(const void *)all->data + i;
-        const struct file_row *row = &booked->line->row;
         if (booked->is_new)
             g_array_append_vals(new_levels, booked, 1);
-        if (booked->is_counted_later)
-            printf(LATER_COUNT_NOTE "\n", text_escape(arena, row->sku),
-                   text_escape(arena, row->warehouse),
-                   moment_format_local(arena, member_number(booked->level, "counted_at_ms")));
     }
     const char *id = text_escape(arena, member_text(cli->given, "change_id"));
     printf("%s %lld unit%s of %u SKU%s into %s%s%s.\n",
-           receipt->is_dry_run ? "Would book" : "Booked", units, units == 1 ? "" : "s", all->len,
-           all->len == 1 ? "" : "s",
+           receipt->is_dry_run ? "Would book" : "Booked", units, plural_ending(units), all->len,
+           plural_ending(all->len),
            text_escape(arena, items_row(receipt->note.items, 0)->warehouse), *id ? " as " : "", id);
     bulk_print_columns(arena, &receipt->note);
     if (receipt->note.repeated_rows > 0)
         printf("Lines that are added to another of their SKU: %zu.\n", receipt->note.repeated_rows);
     bulk_print_new_levels(arena, new_levels, describe);
     if (receipt->is_dry_run)
-        puts(BULK_DRY_RUN_NOTE);
+        puts(DRY_RUN_NOTE);
+}
+
+static const char *write_rules_command(struct arena *arena, const char *sku, const char *warehouse,
+                                       int64_t incoming)
+{
+    const char *plain[] = {"stock", "rules", sku, NULL};
+    const char *dashed[] = {"stock", "rules", "--", sku, NULL};
+    const struct rerun_flag flags[] = {
+        {"warehouse", warehouse}, {"incoming", arena_printf(arena, "%" PRId64, incoming)}, {0}};
+    return rerun_build(arena, (char *const *)(*sku == '-' ? dashed : plain), flags).command;
+}
+
+/* What this warehouse did not expect may be another's pre-order, which would then sell twice. */
+static void note_expected_elsewhere(struct arena *arena, const json_t *places,
+                                    const struct delivered *line)
+{
+    const struct file_row *row = &line->row;
+    int64_t unexpected =
+        line->quantity - member_number(places_level(places, row->sku, row->warehouse), "incoming");
+    json_t *own = json_object_get(places, row->sku);
+    const char *other = NULL;
+    const json_t *level = NULL;
+    json_object_foreach (own, other, level) {
+        int64_t incoming = member_number(level, "incoming");
+        if (unexpected > 0 && incoming > 0 && !text_equal(other, row->warehouse))
+            output_note("%s still expects %" PRId64 " of %s, and sells them. If these are those "
+                        "goods, run: %s",
+                        other, incoming, row->sku,
+                        write_rules_command(arena, row->sku, other, MAX(incoming - unexpected, 0)));
+    }
 }
 
 void receipt_report(struct cli *cli, const struct receipt *receipt)
@@ -103,4 +128,9 @@ void receipt_report(struct cli *cli, const struct receipt *receipt)
                moment_format_local(arena, recorded_at_ms));
     else
         print_booking(cli, receipt, all, units);
+    if (receipt->is_repeat)
+        return;
+    note_effects(cli, receipt->places, json_object_get(receipt->reply, "levels"));
+    for (size_t i = 0; i < all->len; i++)
+        note_expected_elsewhere(arena, receipt->places, DELIVERED_AT(receipt->note.items, i));
 }

@@ -21,7 +21,8 @@ static bool read_flags(struct cli *cli, struct reader *reader)
             "%s is a file, which has its rules in columns; " RULE_FLAGS " is for one SKU", sku);
     if (!g_utf8_validate(sku, -1, NULL))
         return status_invalid(&cli->status, "the SKU is not UTF-8");
-    struct level_rules rules = {{sku, warehouse_or_default(reader->flags.warehouse)}};
+    struct level_rules rules = {
+        {sku, warehouse_or_default(reader->flags.warehouse), .is_homeless = true}};
     for (size_t i = 0; i < RULEBOOK_WIDTH; i++) {
         const json_t *value = json_object_get(cli->given, rulebook_keys[i]);
         rules.values[i] = value ? (int32_t)json_integer_value(value) : RULEBOOK_BLANK;
@@ -66,9 +67,11 @@ const struct command stock_rules_command = {
         "optionally warehouse. A rule that is left out or empty stays as it is, and 0 ends it.\n"
         "A level that does not exist is created.\n"
         "\n"
-        "Goods that arrive use up incoming. A file never raises it again after that, so it is "
-        "safe\n"
-        "to load twice. Open the next pre-order for the one SKU, or with --reopen.",
+        "incoming is what is still to come, and goods that arrive use it up. Once it has fallen,\n"
+        "by an arrival, a rule or a removal, a file never raises it, and so is safe to load "
+        "twice.\n"
+        "Open the next pre-order for the one SKU, or with --reopen. For a SKU that is expected or\n"
+        "kept only outside " DEFAULT_WAREHOUSE ", incoming needs its warehouse named.",
     .examples = EXAMPLES("lockstock stock rules TEA --keep-back 2 --low-at 5",
                          "lockstock stock rules GAME --incoming 100 --warehouse leeds",
                          "lockstock stock rules rules.csv --dry-run"),
@@ -84,7 +87,7 @@ const struct command stock_rules_command = {
                 "the level is low when this many or fewer sell", .most = LIMIT_QUANTITY},
                DRY_RUN_FIELD,
                {"--reopen", "reopen", FIELD_SWITCH, NULL,
-                "let a file raise incoming where pre-ordered goods have arrived"},
+                "let a file raise incoming where it has fallen before"},
                BULK_FILE_FIELDS,
                {"--incoming-column", "incoming_column", FIELD_TEXT, "NAME",
                 "the column of pre-orders (default incoming, unless it is a shop's export)"},

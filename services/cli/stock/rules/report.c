@@ -1,6 +1,7 @@
 /* Tells the user what the rules did. */
 
 #include "services/cli/stock/rules/ruling.h"
+#include "services/cli/view/text.h"
 
 static json_t *describe(const void *item)
 {
@@ -55,11 +56,17 @@ static const struct column change_columns[] = {
 };
 
 static const struct column not_raised_columns[] = {
+    {"LINE", "line", CELL_NUMBER},        {"SKU", "sku"},
+    {"WAREHOUSE", "warehouse"},           {"IN THE FILE", NULL, CELL_NUMBER, asked_incoming},
+    {"SET NOW", "incoming", CELL_NUMBER}, {0},
+};
+
+static const struct column raised_columns[] = {
     {"LINE", "line", CELL_NUMBER},
     {"SKU", "sku"},
     {"WAREHOUSE", "warehouse"},
-    {"IN THE FILE", NULL, CELL_NUMBER, asked_incoming},
     {"INCOMING", "incoming", CELL_NUMBER},
+    {"BEFORE", .derive = describe_before},
     {0},
 };
 
@@ -72,6 +79,7 @@ static void print_json(struct arena *arena, const struct ruling *ruling)
                    ruling->changed, "unchanged", ruling->unchanged, "repeated", ruling->repeated);
     const struct bulk_list lists[] = {
         {"new_levels", ruling->new_levels},
+        {"raised", ruling->raised},
         {"not_raised", ruling->not_raised},
         {ruling->is_dry_run || !ruling->is_file ? "changes" : NULL, ruling->changes},
         {0}};
@@ -86,7 +94,7 @@ static void print_totals(struct arena *arena, const struct ruling *ruling)
     bulk_print_notes(arena, file);
     printf("%s the rules of %lld level%s: %u new, %lld changed, %lld unchanged.\n",
            ruling->is_dry_run ? "Would set" : "Set", ruling->chunks.done,
-           ruling->chunks.done == 1 ? "" : "s", ruling->new_levels->len, ruling->changed,
+           plural_ending(ruling->chunks.done), ruling->new_levels->len, ruling->changed,
            ruling->unchanged);
     bulk_print_columns(arena, file);
     bulk_print_warehouses(arena, file);
@@ -108,15 +116,22 @@ void ruling_report(struct cli *cli, const struct ruling *ruling)
     if (ruling->repeated > 0)
         printf("Already stored by an earlier run with this --change-id, and left alone: %lld.\n",
                ruling->repeated);
+    if (ruling->raised->len > 0) {
+        printf("\nIncoming %s raised on these levels, which sell it as pre-orders.\n",
+               ruling->is_dry_run ? "would be" : "is");
+        bulk_print_table(arena, ruling->raised, describe, raised_columns);
+    }
     if (ruling->not_raised->len > 0) {
-        puts("\nIncoming is not raised on these levels, because pre-ordered goods have arrived "
-             "there.\nOpen a new pre-order with --reopen, or with: lockstock stock rules SKU "
-             "--incoming N");
+        puts("\nIncoming is not raised on these levels, where an arrival, a rule or a removal has "
+             "lowered it.\n"
+             "A file gives what is STILL to come: if 80 are ordered and 60 have arrived, it is "
+             "20.\n"
+             "If SET NOW is not what is still to come, set that with: " SET_INCOMING);
         bulk_print_table(arena, ruling->not_raised, describe, not_raised_columns);
     }
     bulk_print_new_levels(arena, ruling->new_levels, describe);
     if (ruling->is_dry_run)
-        puts(BULK_DRY_RUN_NOTE);
+        puts(DRY_RUN_NOTE);
     else if (ruling->new_levels->len > 0)
         puts("Undo a wrong one with: lockstock stock remove SKU --warehouse NAME");
 }

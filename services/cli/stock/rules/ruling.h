@@ -20,13 +20,12 @@ struct ruling {
     /* With one item, if the rules were given as flags. */
     struct stock_file rules;
     bool is_file, is_dry_run, may_reopen;
-    /* By the stock service's clock. What it recorded before then is an earlier run's. */
-    int64_t began_at_ms;
     struct chunks chunks;
 
     json_int_t changed, unchanged, repeated;
-    /* Of `struct ruled`. `changes` has every level of one SKU, and what a dry run would change. */
-    GArray *new_levels, *not_raised, *changes;
+    /* Of `struct ruled`. `changes` has every level of one SKU, and what a dry run would change.
+     * `raised` and `not_raised` are about a file's `incoming`. */
+    GArray *new_levels, *raised, *not_raised, *changes;
 };
 
 /* A failure is left in `cli`. */

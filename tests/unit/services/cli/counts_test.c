@@ -154,6 +154,12 @@ Test(stock_file, is_refused_with_the_line_and_the_cause)
          {.warehouse_column = "site"}},
         {"a delivery note", "Note 7\nsku;Delivered\nA;1\n",
          "line 2: with its column \"Delivered\" this looks like a delivery"},
+        {"one under a long title",
+         "Acme Ltd, Unit 4, Mill Lane, Leeds, LS1\nItem "
+         "code;Description;Ordered;Delivered\nA;a;2;1\n",
+         "line 2: with its column \"Ordered\" this looks like a delivery"},
+        {"one under a padded title", "Note 7;;;\nPart No;Description;Ordered;Delivered\nA;a;2;1\n",
+         "lockstock stock receive"},
         {"one with a plain quantity", "sku,Qty,Qty received\nA,2,1\n", "lockstock stock receive"},
         {"one with what was ordered", "sku,Ordered,Qty\nA,2,1\n", "lockstock stock receive"},
         {"not Shopify's", "sku,COO,Price\nA,,3\n", "no header names"},
