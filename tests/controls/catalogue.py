@@ -187,8 +187,8 @@ CONTROLS = [
             "'OK' == 'ALREADY_EXISTS'"}),
     Control(
         "transfer-locked", "a transfer may take locked units", "guards_transfer_locked",
-        [Patch("services/stock/rules/changes.c", "MAX(level->on_hand - level->locked, 0)",
-               "MAX(level->on_hand, 0)")],
+        [Patch("services/stock/rules/changes.c", "MAX(source->on_hand - source->locked, 0)",
+               "MAX(source->on_hand, 0)")],
         {STORIES + "test_of_ten_units_with_eight_locked_two_can_move": "'available': -8"}),
     Control(
         "incoming", "goods that arrive do not lower `incoming`", "guards_incoming",

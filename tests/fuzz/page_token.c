@@ -10,8 +10,8 @@ static void check_token(struct arena *arena, const char *token)
     if (!page_read(arena, 0, token, &page, &status))
         check_refusal(&status);
     else if (*token)
-        g_assert(text_equal(
-            token, page_token(arena, page_number(&page), page_key(&page), page_subkey(&page))));
+        g_assert(text_equal(token, page_token(arena, page_number(&page, false), page_key(&page),
+                                              page_subkey(&page))));
     else
         g_assert(!page.after);
 }

@@ -4,6 +4,7 @@
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/fake_db.h"
 
+FAKE(rpc_prepare_reply);
 FAKE(rpc_prepare_refusal);
 FAKE(rpc_prepare_error);
 FAKE(rpc_finish);
@@ -26,6 +27,13 @@ struct fake_call *fake_call_new(const void *request)
     return fake_call;
 }
 
+size_t __wrap_rpc_prepare_reply(struct rpc_call *call, const ProtobufCMessage *reply)
+{
+    fake_of(call)->reply = encode_to_arena(&scratch, reply);
+    fake_of(call)->refusal = (struct status){0};
+    return fake_of(call)->reply.size;
+}
+
 void __wrap_rpc_prepare_refusal(struct rpc_call *call, const struct status *status,
                                 const ProtobufCMessage *details)
 {
@@ -45,9 +53,7 @@ void __wrap_rpc_finish(struct rpc_call *call)
 
 bool __wrap_batch_reply(struct batch *batch, size_t index, const ProtobufCMessage *reply)
 {
-    struct fake_call *fake_call = fake_of(batch->tasks[index]->call);
-    fake_call->reply = encode_to_arena(&scratch, reply);
-    fake_call->refusal = (struct status){0};
+    rpc_prepare_reply(batch->tasks[index]->call, reply);
     return true;
 }
 

@@ -1,8 +1,10 @@
 #include "tests/unit/support/fake_db.h"
 
 #include "lib/base/log.h"
+#include "lib/codec/stored.h"
 #include "lib/db/connection.h"
 #include "lib/db/schema.h"
+#include "lib/feed/parcels.h"
 #include "lib/outbox/outbox.h"
 #include "tests/unit/support/check.h"
 
@@ -17,6 +19,7 @@ FAKE(db_rough_now);
 FAKE(outbox_begin);
 FAKE(outbox_add);
 FAKE(outbox_write);
+FAKE(parcels_write);
 
 struct fake_db fake;
 
@@ -37,6 +40,7 @@ void fake_db_reset(int64_t now_ms)
         .movements = arena_list(&scratch),
         .journal = arena_list(&scratch),
         .outbox = arena_list(&scratch),
+        .events = arena_list(&scratch),
     };
 }
 
@@ -112,5 +116,15 @@ void __wrap_outbox_add(G_GNUC_UNUSED struct outbox *outbox, const struct mq_mess
 bool __wrap_outbox_write(G_GNUC_UNUSED struct outbox *outbox)
 {
     g_ptr_array_extend(fake.outbox, fake.pending_outbox, NULL, NULL);
+    return true;
+}
+
+bool __wrap_parcels_write(G_GNUC_UNUSED db *db, const GPtrArray *events)
+{
+    for (unsigned i = 0; i < events->len; i++) {
+        const ProtobufCMessage *event = events->pdata[i];
+        g_ptr_array_add(fake.events,
+                        stored_unpack(&scratch, event->descriptor, stored_pack(&scratch, event)));
+    }
     return true;
 }

@@ -33,6 +33,8 @@ struct fake_db {
     GHashTable *limits, *purchases;
     /* Of `struct movement`, of `struct journal_entry`, and of `struct mq_message`. */
     GPtrArray *movements, *journal, *outbox;
+    /* The feed, of its service's event message. */
+    GPtrArray *events;
     /* What the running transaction has yet to write. */
     GPtrArray *pending_orders, *pending_outbox;
 };

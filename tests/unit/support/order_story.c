@@ -93,6 +93,10 @@ static const struct command *command_from(const char *words, int64_t *now_ms)
                               .revives = text_equal(*word, "revive")};
     const char *request = *word;
     while (*++word) {
+        if (after(*word, "by=")) {
+            command.actor = after(*word, "by=");
+            continue;
+        }
         if (read_number(*word, "now=", now_ms) || read_finding(*word, &command, progress))
             continue;
         read_request(*word, &command, content);

@@ -4,6 +4,7 @@
  *
  *     the verbs     submit pay revive extend confirm cancel amend ship return fence expire
  *     the request   #ID, goods, -goods (to remove), from=WAREHOUSE, if=VERSION, at=TIME
+ *     its caller    by=NAME
  *     from stock    =goods (it has locked these), ended, known (the places), applied=NUMBER,
  *                   pending=HOLD, due=HOLD
  *     the hook      hook (there is one), approved=VERSION, refused (which a shortage is too)

@@ -39,7 +39,7 @@ static void expect_position(const char *name, const char *token, int64_t number,
     struct page page;
     if (!expect_fault(name, page_read(&scratch, 0, token, &page, &status), &status, NULL))
         return;
-    expect_number(name, page_number(&page), number);
+    expect_number(name, page_number(&page, false), number);
     expect_text(name, page_key(&page), key);
     expect_text(name, page_subkey(&page), subkey);
 }
@@ -49,6 +49,7 @@ Test(page, goes_on_from_the_position_in_its_token)
     const char *sku = repeat("é", 64);
     const char *warehouse = repeat("?", 64);
     expect_position("the first page", "", INT64_MAX, "", "");
+    expect_number("the first page, upwards", page_number(&(struct page){0}, true), 0);
     expect_position("a number", page_token(&scratch, 7, "", ""), 7, "", "");
     expect_position("the longest keys", page_token(&scratch, -1, sku, warehouse), -1, sku,
                     warehouse);

@@ -244,6 +244,17 @@ static void play_round(const char *name, struct model *models, bool is_batched)
     require_text(name, take_events(), take_sorted(models->events));
 }
 
+static void require_whole_feed(const char *name, const struct model *models)
+{
+    int64_t versions[IDS] = {0};
+    for (unsigned i = 0; i < fake.events->len; i++) {
+        const Ls__Order *order = ((const Ls__OrderEvent *)fake.events->pdata[i])->order;
+        expect_number(name, order->version, ++versions[order->order_id[1] - '0']);
+    }
+    for (int i = 0; i < IDS; i++)
+        expect_number(name, versions[i], models[i].version);
+}
+
 static void play(bool is_batched)
 {
     for (unsigned seed = 1; seed <= SEEDS; seed++) {
@@ -257,6 +268,7 @@ static void play(bool is_batched)
             fake.now_ms += dice_between(0, 2);
             play_round(text_of("seed %u, round %d", seed, round), models, is_batched);
         }
+        require_whole_feed(text_of("seed %u, the feed", seed), models);
         scratch_clear();
     }
 }

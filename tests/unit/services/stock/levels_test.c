@@ -286,3 +286,18 @@ Test(levels, follows_the_model_in_any_order_of_arrival)
         scratch_clear();
     }
 }
+
+Test(levels, a_movement_names_its_own_actor_or_else_the_books)
+{
+    struct books books = books_from("a@X 5", 100);
+    struct level_change change = {MOVEMENT_ADJUSTMENT, 1, 100};
+    level_apply(&books, books.levels.items, change);
+    books.actor = "ann";
+    level_apply(&books, books.levels.items, change);
+    change.actor = "bob";
+    level_apply(&books, books.levels.items, change);
+    static const char *const actors[] = {"", "ann", "bob"};
+    for (size_t i = 0; i < G_N_ELEMENTS(actors); i++)
+        expect_text("the actor", ((const struct movement *)books.movements->pdata[i])->actor,
+                    actors[i]);
+}

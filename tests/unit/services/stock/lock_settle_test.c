@@ -313,15 +313,38 @@ static void require_same_rows(const char *name, const struct model *model)
     }
 }
 
+static bool is_on_sale(const struct model *model, int s, int w)
+{
+    const struct shelf *shelf = &model->shelves[s][w];
+    return !model->is_unsold[w] && shelf->on_hand + shelf->backorder_limit + shelf->incoming >
+                                       shelf->locked + shelf->keep_back;
+}
+
+/* The round's events say once of each level that it has sold out, or is back, if it has. */
+static void require_true_events(const char *name, const struct model *before,
+                                const struct model *model)
+{
+    int changes[SKUS][WAREHOUSES] = {0};
+    while (fake.events->len > 0) {
+        const Ls__StockEvent *event = g_ptr_array_steal_index(fake.events, 0);
+        changes[event->level->sku[1] - '0'][event->level->warehouse[1] - '0'] +=
+            text_equal(event->kind, "stock.back") - text_equal(event->kind, "stock.sold_out");
+    }
+    for (int s = 0; s < SKUS; s++)
+        for (int w = 0; w < WAREHOUSES; w++)
+            expect_number(name, changes[s][w], is_on_sale(model, s, w) - is_on_sale(before, s, w));
+}
+
 /* Each new lock has one delayed reminder, and each unit that left is in the history. */
 static void require_same_records(const char *name, const struct model *model)
 {
     const char *locks = "";
     for (unsigned i = 0; i < fake.outbox->len; i++) {
         const struct mq_message *message = fake.outbox->pdata[i];
-        cr_assert(text_equal(message->routing_key, "stock.locked") && message->is_mandatory &&
-                      message->expiration_ms == DELAY_MS,
-                  "%s: a reminder", name);
+        if (!text_equal(message->routing_key, "stock.locked"))
+            continue;
+        cr_assert(message->is_mandatory && message->expiration_ms == DELAY_MS, "%s: a reminder",
+                  name);
         const Ls__Reminder *reminder = read_back(&ls__reminder__descriptor, &message->body);
         for (size_t j = 0; j < reminder->n_order_ids; j++)
             locks = text_of("%s %s", locks, reminder->order_ids[j]);
@@ -353,6 +376,7 @@ static const char *play_round(const char *name, struct model *model, bool is_bat
 {
     if (dice_one_in(2))
         change_a_limit(model);
+    const struct model before = *model;
     bool is_lock = dice_one_in(2);
     struct fake_call *calls[MAX_CALLS];
     const char *answers[MAX_CALLS];
@@ -375,6 +399,7 @@ static const char *play_round(const char *name, struct model *model, bool is_bat
         all = joined(all, "", answers[i]);
     }
     require_same_rows(name, model);
+    require_true_events(name, &before, model);
     return all;
 }
 
@@ -410,6 +435,7 @@ static void stock_shelves(struct model *model)
                 COUNTED_AT_MS,
                 .is_stored = true,
                 .not_for_sale = model->is_unsold[w],
+                .was_not_for_sale = model->is_unsold[w],
                 .priority = model->priorities[w],
                 .rules = {shelf->keep_back, shelf->backorder_limit, shelf->incoming}};
         }
