@@ -18,7 +18,7 @@ static bool validate_target_size(size_t size, struct status *status)
 {
     return size <= MAX_TARGET_SIZE ||
            status_set_reason(status, CODE_INVALID_ARGUMENT, REASON_LONG_TARGET,
-                             "the path and query have %zu bytes, over the limit of 48 KiB (%d "
+                             "the path and query have %zu bytes, over the limit of 28 KiB (%d "
                              "bytes); ask for less at a time",
                              size, MAX_TARGET_SIZE);
 }

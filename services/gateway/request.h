@@ -5,9 +5,9 @@
 #include "services/gateway/connection.h"
 #include "services/gateway/headers.h"
 
-/* For a path and its query. It fits an Availability of 100 SKUs in 32 warehouses, however long
+/* For a path and its query. It fits an Availability of 48 SKUs in 32 warehouses, however long
  * their names are and with every byte escaped. */
-enum { MAX_TARGET_SIZE = 48 * 1024 };
+enum { MAX_TARGET_SIZE = 28 * 1024 };
 
 struct request {
     struct connection *connection;

@@ -11,8 +11,8 @@
 enum {
     TICK_MS = 100,
     MAX_DRAIN_MS = 10000,
-    /* For a request's line and headers. */
-    CONNECTION_MEMORY_SIZE = MAX_TARGET_SIZE + 16 * 1024,
+    /* For a request's line and headers. Every connection takes all of it, so keep it small. */
+    CONNECTION_MEMORY_SIZE = MAX_TARGET_SIZE + 4 * 1024,
     /* Descriptors for the services' replicas, and for the rest. */
     SPARE_FILES = 128,
 };

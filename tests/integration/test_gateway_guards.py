@@ -296,17 +296,18 @@ def test_an_ambiguous_request_ends_its_connection(gateway, headers):
     assert len(gateway.service.calls) == calls
 
 
-def test_a_path_and_query_may_have_48_kibibytes(gateway):
+def test_a_path_and_query_may_have_28_kibibytes(gateway):
     def get(size, **headers):
-        path = ("/v1/availability?" + "skus=a&" * 7000).ljust(size, "&")
+        path = ("/v1/availability?" + "skus=a&" * 4000).ljust(size, "&")
         return gateway.request("GET", path, headers=headers)
 
-    assert get(48 * KIB, Padding="x" * 15 * KIB).ok() == {"skus": ["a"] * 7000}
+    assert get(28 * KIB, Padding="x" * 3 * KIB).ok() == {"skus": ["a"] * 4000}
     calls = len(gateway.service.calls)
-    for size in (48 * KIB + 1, 63 * KIB):
+    for size in (28 * KIB + 1, 31 * KIB):
         refusal = get(size).error(414, "INVALID_ARGUMENT")
         assert refusal["reason"] == "URL_TOO_LONG" and f"{size} bytes" in refusal["message"]
-    assert get(65 * KIB).status == 414
+    assert get(33 * KIB).status == 414
+    assert get(28 * KIB, Padding="x" * 5 * KIB).status == 431
     assert len(gateway.service.calls) == calls
 
 

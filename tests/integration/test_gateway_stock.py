@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pytest
 
 from support.gateway import Gateway
-from support.shop import new_order, unique
+from support.shop import line, new_order, unique
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +100,31 @@ def test_a_warehouse_keeps_what_is_left_out(shop, gateway):
         "/v1/warehouses").ok()["warehouses"]
 
 
+def test_a_warehouse_is_removed_by_name(shop, gateway):
+    name = unique("van")
+    gateway.post("/v1/warehouses", change_id=unique("w"), warehouse=name).ok()
+    write(gateway, "/v1/removals", {"warehouses": [name]}, {"warehouses": ["other"]})
+    assert name not in shop.warehouses()
+
+
+def test_one_warehouse_is_listed_by_prefix_a_page_at_a_time(shop, gateway):
+    stem, van = unique("sku"), unique("van 1/é")
+    for warehouse in ("main", van):
+        shop.write("Receive", warehouse=warehouse,
+                   lines=[line(stem + name) for name in ("a", "b1", "b2", "b3", "c")]).ok()
+
+    def page(**query):
+        reply = gateway.get(f"/v1/stock?{urlencode({'warehouse': van, **query})}").ok()
+        assert {level["warehouse"] for level in reply["levels"]} == {van}
+        return [each["sku"][len(stem):] for each in reply["levels"]], reply["next_page_token"]
+
+    assert page() == (["a", "b1", "b2", "b3", "c"], "")
+    first, token = page(prefix=stem + "b", page_size=2)
+    assert (first, page(prefix=stem + "b", page_token=token)) == (["b1", "b2"], (["b3"], ""))
+    refusal = gateway.get("/v1/stock?warehouse=").error(400, "INVALID_ARGUMENT")
+    assert "warehouse" in refusal["message"]
+
+
 def test_availability_answers_in_order_for_the_warehouses_named(shop, gateway):
     sku, other = shop.new_sku(1), shop.new_sku(8)
     shop.count(sku, 2, "east")
@@ -116,10 +141,10 @@ def test_availability_takes_the_pages_that_the_manual_promises(shop, gateway):
     def escaped_name(number, size):
         return "".join("/&=+%#?,;:"[int(digit)] for digit in f"{number:02}") + "é" * (size // 2 - 1)
 
-    skus = [escaped_name(number, 128) for number in range(100)]
+    skus = [escaped_name(number, 128) for number in range(48)]
     warehouses = [escaped_name(number, 64) for number in range(32)]
     gateway.post("/v1/receipts", change_id=unique("page"), warehouse=warehouses[-1], lines=[
         {"sku": sku, "quantity": number} for number, sku in enumerate(skus, 1)]).ok()
     assert sellable(shop, gateway, skus=skus, warehouses=warehouses,
-                    customer_id=escaped_name(0, 64)) == list(range(1, 101))
-    assert sellable(shop, gateway, skus=[f"{number:043}" for number in range(1000)]) == [0] * 1000
+                    customer_id=escaped_name(0, 64)) == list(range(1, 49))
+    assert sellable(shop, gateway, skus=[f"{number:022}" for number in range(1000)]) == [0] * 1000

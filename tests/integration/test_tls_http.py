@@ -76,8 +76,8 @@ def test_a_long_query_is_answered_or_refused(gateway):
         return gateway.send(head("GET", "/v1/availability?" + f"skus={'%2F' * 128}&" * count,
                                  f"Authorization: Bearer {gateway.token}"))
 
-    assert len(ask(100).ok()["skus"]) == 100
-    ask(130).error(414, "INVALID_ARGUMENT")
+    assert len(ask(48).ok()["skus"]) == 48
+    ask(75).error(414, "INVALID_ARGUMENT")
 
 
 def test_plain_text_gets_no_answer_and_does_no_harm(gateway):
