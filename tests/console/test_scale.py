@@ -46,11 +46,6 @@ def add_old_orders(shop: Shop) -> None:
         f" SELECT {order_id}, 'main', 1, 0, 0 FROM seq_1_to_{ORDERS // 4}")
 
 
-def rows_read(shop: Shop) -> int:
-    counters = shop.database.query("SHOW GLOBAL STATUS LIKE 'Rows_read'")
-    return int(counters[0][1])
-
-
 def test_no_screen_scans_a_table(console: Console, shop: Shop) -> None:
     add_old_orders(shop)
     middle = f"old-{ORDERS // 2:07}"
@@ -66,11 +61,11 @@ def test_no_screen_scans_a_table(console: Console, shop: Shop) -> None:
         ("/orders?customer=old-customer-7&state=PAID", "old-0001400"),
         (order_address(middle), "Stock locked"),
     ]:
-        rows_before, started = rows_read(shop), time.monotonic()
+        rows_before, started = shop.database.rows_read(), time.monotonic()
         console.go(address)
         console.wait_until_loaded()
         taken_ms = (time.monotonic() - started) * 1000
-        rows = rows_read(shop) - rows_before
+        rows = shop.database.rows_read() - rows_before
         print(f"{taken_ms:6.0f} ms {rows:6} rows  {address}")
         console.see(proof)
         assert 0 < rows < MAX_ROWS_READ, address

@@ -125,6 +125,22 @@ def test_a_held_level_delays_no_other_warehouse_of_its_sku(shop):
     assert shop.level(sku, "north") == (8, 3)
 
 
+def test_a_held_removed_level_delays_no_other_warehouse_and_comes_back_afterwards(shop):
+    sku, free = shop.new_sku(0), shop.new_sku(100)
+    shop.count(sku, 5, warehouse="north")
+    shop.remove(sku).ok()
+    with held_level(shop, sku):
+        anywhere = shop.order.start("Submit", **new_order(sku), **PATIENT)
+        shop.submit(sku, warehouses=["north"])
+        comeback = shop.stock.start("Adjust", **receipt(sku), **PATIENT)
+        assert_trade_goes_on(shop, free)
+        assert list(shop.levels(sku)) == ["north"]
+        assert answered([comeback]) == []
+    assert_all_succeed([anywhere, comeback])
+    main, north = shop.level(sku), shop.level(sku, "north")
+    assert (main[0], north[0], main[1] + north[1]) == (1, 5, 2)
+
+
 def test_a_limit_holds_while_another_of_its_skus_levels_is_held(shop):
     sku = shop.new_sku(10)
     shop.count(sku, 10, warehouse="north")

@@ -120,6 +120,10 @@ NAMES = {
         "Remove", change_id=name, levels=[{"sku": "any"}])),
     "Remove sku": ("levels[0].sku", 128, lambda shop, name: shop.remove(name)),
     "Remove warehouse": ("levels[0].warehouse", 64, lambda shop, name: shop.remove("any", name)),
+    "Remove warehouses": (
+        "warehouses[0]", 64, lambda shop, name: shop.write("Remove", warehouses=[name])),
+    "List stock warehouse": (
+        "warehouse", 64, lambda shop, name: shop.stock.call("List", warehouse=name)),
     "SetRules change_id": ("change_id", 64, lambda shop, name: shop.write(
         "SetRules", change_id=name, rules=[{"sku": unique("sku")}])),
     "SetRules sku": ("rules[0].sku", 128, lambda shop, name: set_rules(shop, sku=name)),
@@ -138,7 +142,7 @@ OPTIONAL_NAMES = {"Submit customer_id", "Submit currency", "List customer_id", "
                   "Adjust warehouse", "ListReservations sku", "Lock customer_id",
                   "Availability customer_id", "Receive warehouse", "Transfer source",
                   "Transfer destination", "Remove warehouse", "SetRules warehouse",
-                  "SetWarehouse warehouse"}
+                  "SetWarehouse warehouse", "List stock warehouse"}
 ACCEPTED = ("OK", "NOT_FOUND", "UNKNOWN_SKU", "NOT_AVAILABLE")
 
 
@@ -192,6 +196,7 @@ def test_warehouses_in_a_submit(shop):
     assert_invalid(submit(shop, warehouses=names), "warehouses", "32")
     assert shop.sellable(shop.new_sku(1), warehouses=names[:32]) == 1
     assert_invalid(shop.stock.call("Availability", warehouses=names), "warehouses", "32")
+    assert_invalid(shop.write("Remove", warehouses=names), "warehouses", "32")
 
 
 @pytest.mark.parametrize("field, limit, fill", [

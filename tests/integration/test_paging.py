@@ -155,3 +155,35 @@ def test_a_prefix_is_plain_bytes_and_levels_are_sorted(shop, prefix):
     listed = shop.stock.rows("List", "levels", prefix=stem + prefix, page_size=3)
     assert [(level["sku"], level["warehouse"]) for level in listed] == sorted(
         level for level in levels if level[0].startswith(stem + prefix))
+
+
+def test_one_warehouses_levels_are_listed_by_prefix_a_page_at_a_time(shop):
+    stem, van = unique("sku"), unique("van")
+    skus = [stem + name for name in ("a", "b1", "b2", "b3", "b4", "c")]
+    shop.write("Count", counts=[{"sku": sku, "warehouse": warehouse, "on_hand": 0}
+                                for sku in skus for warehouse in ("main", van, van + "2")]).ok()
+    shop.remove(skus.pop(2), van).ok()
+    shop.set_limit(skus[0], 1)
+    levels = [shop.levels(sku)[van] for sku in skus]
+    for page_size in (1, 2, 100):
+        for prefix, expected in [("", levels), (stem + "b", levels[1:4]), (stem + "d", [])]:
+            assert shop.stock.rows("List", "levels", warehouse=van, prefix=prefix,
+                                   page_size=page_size) == expected
+    assert shop.stock.rows("List", "levels", warehouse=van.upper()) == []
+
+
+def test_a_page_of_one_warehouse_reads_few_rows(shop):
+    stem, small, large = unique("sku"), unique("small"), unique("large")
+    skus = [f"{stem}{number:04}" for number in range(3000)]
+    shop.write("Receive", warehouse=large, lines=[*map(line, skus)]).ok()
+    shop.write("Receive", warehouse=small, lines=[*map(line, skus[::1000])]).ok()
+    far_on = shop.stock.ok("List", warehouse=large, page_size=1000)["next_page_token"]
+    for filters, expected in [({"warehouse": small}, skus[::1000]),
+                              ({"warehouse": small, "prefix": stem}, skus[::1000]),
+                              ({"warehouse": large}, skus[:5]),
+                              ({"warehouse": large, "prefix": stem + "2"}, skus[2000:2005]),
+                              ({"warehouse": large, "page_token": far_on}, skus[1000:1005])]:
+        before = shop.database.rows_read()
+        page = shop.stock.ok("List", page_size=5, **filters)
+        assert 0 < shop.database.rows_read() - before < 500, filters
+        assert [level["sku"] for level in page["levels"]] == expected

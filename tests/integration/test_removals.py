@@ -141,3 +141,56 @@ def test_a_warehouse_that_was_set_and_a_limit_outlast_their_levels(shop):
     assert shop.receive(sku, 5, warehouse=damaged).ok()["levels"][0]["sellable"] == 0
     shop.receive(sku, 5).ok()
     assert_sells(shop, sku, 2, customer_id="ann")
+
+
+def test_a_misspelt_warehouse_that_was_set_is_undone_by_its_name(shop):
+    tag = unique("w")
+    misspelt, meant = f"{tag} DAmaged", f"{tag} Damaged"
+    shop.set_warehouse(misspelt, not_for_sale=True)
+    assert shop.write("SetWarehouse", warehouse=meant).outcome == "SIMILAR_WAREHOUSE"
+    assert shop.write("Remove", warehouses=[misspelt, unique("unknown")]).ok()["levels"] == []
+    assert misspelt not in shop.warehouses()
+    shop.set_warehouse(meant)
+    assert {misspelt, meant} & set(shop.warehouses()) == {meant}
+    assert shop.write("SetWarehouse", warehouse=misspelt).outcome == "SIMILAR_WAREHOUSE"
+
+
+def test_a_removed_warehouse_keeps_its_settings_until_its_last_level_goes(shop):
+    damaged = unique("damaged")
+    setting = shop.set_warehouse(damaged, not_for_sale=True, priority=3)
+    skus = [shop.new_sku(5, warehouse=damaged)]
+    shop.write("Remove", warehouses=[damaged]).ok()
+    skus.append(shop.new_sku(5, warehouse=damaged))
+    for sku in skus:
+        assert shop.warehouses()[damaged] == setting
+        assert_sells(shop, sku, 0)
+        shop.count(sku, 0, damaged)
+        shop.remove(sku, damaged).ok()
+    assert damaged not in shop.warehouses()
+
+
+@pytest.mark.parametrize("create", [
+    lambda shop, sku, name: shop.receive(sku, 2, warehouse=name).ok(),
+    lambda shop, sku, name: shop.set_warehouse(name),
+], ids=["Receive", "SetWarehouse"])
+def test_a_warehouse_comes_back_without_its_settings(shop, create):
+    name = unique("van")
+    shop.set_warehouse(name, not_for_sale=True, priority=3)
+    sku = shop.new_sku(0, warehouse=name)
+    shop.write("Remove", levels=[{"sku": sku, "warehouse": name}], warehouses=[name]).ok()
+    create(shop, sku, name)
+    assert pick(shop.warehouses()[name], "not_for_sale", "priority") == (False, 0)
+    shop.count(sku, 2, name)
+    assert_sells(shop, sku, 2)
+
+
+def test_neither_a_refused_removal_nor_a_repeated_one_removes_a_warehouse(shop):
+    name = unique("van")
+    removal = {"change_id": unique("change"), "warehouses": [name]}
+    shop.set_warehouse(name)
+    assert shop.write("Remove", levels=[{"sku": shop.new_sku(1)}], **removal).outcome == "NOT_EMPTY"
+    assert name in shop.warehouses()
+    shop.write("Remove", **removal).ok()
+    shop.set_warehouse(name)
+    shop.write("Remove", **removal).ok()
+    assert name in shop.warehouses()

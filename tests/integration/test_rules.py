@@ -156,8 +156,23 @@ def test_goods_that_a_count_saw_leave_had_arrived_too(shop, take_out):
     sku = unique("sku")
     shop.set_rules(sku, incoming=5)
     shop.count(sku, 2)
+    # Nothing else shows that the transfer's three existed.
+    shop.count(sku, 3, "york")
     take_out(shop, sku, happened_at_ms=ago(HOUR_MS)).ok()
     assert pick(shop.levels(sku)["main"], "on_hand", "incoming", "sellable") == (2, 0, 2)
+
+
+def test_a_loss_found_before_pre_ordered_goods_shipped_does_not_hide_their_arrival(shop):
+    sku = shop.new_sku(10)
+    shop.set_rules(sku, incoming=5)
+    hold = shop.orphan(sku, 3)
+    shop.count(sku, 7)
+    # All five come and three leave, and the next count is the first to tell of either.
+    shipped_at_ms = moment()
+    shop.count(sku, 9)
+    shop.settle(hold, "DEDUCT", shipped_at_ms=shipped_at_ms)
+    assert (shop.level(sku), incoming(shop, sku)) == ((9, 0), 0)
+    assert_sells(shop, sku, 9)
 
 
 def test_old_rules_never_reopen_a_pre_order_that_has_arrived(shop):
@@ -174,6 +189,22 @@ def test_old_rules_never_reopen_a_pre_order_that_has_arrived(shop):
     assert load(120, never_reopen=True) == [0, 70, 120]
     assert load(50, never_reopen=True) == [0, 50, 50]
     assert load(80) == [80, 80, 80]
+
+
+@pytest.mark.parametrize("close, left", [
+    (lambda shop, sku: shop.set_rules(sku, incoming=0), 0),
+    (lambda shop, sku: shop.set_rules(sku, incoming=40), 40),
+    (lambda shop, sku: shop.remove(sku).ok(), 0),
+    (lambda shop, sku: (shop.receive(sku, 100).ok(), shop.count(sku, 0), shop.remove(sku).ok()), 0),
+], ids=["called off", "cut", "removed", "arrived and removed"])
+def test_nor_one_that_a_rule_or_a_removal_has_lowered(shop, close, left):
+    sku = unique("sku")
+    old_rules = {"rules": [{"sku": sku, "incoming": 100}], "never_reopen": True}
+    assert shop.write("SetRules", **old_rules).ok()["levels"][0]["incoming"] == 100
+    close(shop, sku)
+    shop.write("SetRules", **old_rules).ok()
+    assert_sells(shop, sku, left)
+    assert shop.set_rules(sku, incoming=100)["incoming"] == 100
 
 
 @pytest.fixture

@@ -202,6 +202,25 @@ def test_several_who_create_one_level_and_warehouse_lose_nothing(pair):
     assert_verified(pair)
 
 
+def test_of_several_who_create_twin_warehouses_one_spelling_wins(pair):
+    creators = [
+        lambda sku, name: write("Receive", warehouse=name, lines=[line(sku)]),
+        lambda sku, name: van("main", name, line(sku)),
+        lambda sku, name: write("Adjust", sku=sku, warehouse=name, delta=1),
+        lambda sku, name: write("Count", counts=[{"sku": sku, "warehouse": name, "on_hand": 1}]),
+        lambda sku, name: write("SetRules", rules=[{"sku": sku, "warehouse": name}]),
+        lambda sku, name: write("SetWarehouse", warehouse=name)]
+    for seed in range(4):
+        tag = unique("w")
+        names = [f"{tag} {name}" for name in ("north yard", "North Yard", "north-yard")]
+        tries = [(name, create(pair.new_sku(1), name)) for name in names for create in creators]
+        random.Random(seed).shuffle(tries)
+        replies = all_at_once(pair.stocks, [each for _, each in tries])
+        (winner,) = set(names) & set(pair.warehouses())
+        assert outcomes(replies) == ["OK" if name == winner else "SIMILAR_WAREHOUSE"
+                                     for name, _ in tries]
+
+
 def test_a_removal_that_meets_a_receipt_loses_no_goods(pair):
     warehouse = unique("pop-up")
     sku = pair.new_sku(0, warehouse=warehouse)

@@ -54,6 +54,8 @@ def test_every_short_sku_is_listed(shop):
     assert len(shortages) == 2
     assert {"sku": empty, "requested": 1, "available": 0} in shortages
     assert {"sku": held, "requested": 2, "available": 1} in shortages
+    assert f"{empty} (1 wanted, 0 left)" in reply.message
+    assert f"{held} (2 wanted, 1 left)" in reply.message
 
 
 def test_unknown_skus_are_named_and_nothing_is_stored(shop):
@@ -62,6 +64,7 @@ def test_unknown_skus_are_named_and_nothing_is_stored(shop):
     reply = shop.order.call("Submit", order_id=order_id, lines=[*map(line, [known, *unknown])])
     assert reply.outcome == "UNKNOWN_SKU"
     assert sorted(reply.details["unknown_skus"]) == unknown
+    assert all(sku in reply.message for sku in unknown) and known not in reply.message
     assert_nothing_stored(shop, order_id)
     assert shop.level(known) == (5, 0)
     assert shop.stock.ok("Get", skus=unknown)["levels"] == []

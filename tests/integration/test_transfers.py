@@ -6,7 +6,8 @@ from collections import defaultdict
 import pytest
 
 from checks import (HOUR_MS, MINUTE_MS, ago, assert_invalid, assert_sells, assert_short,
-                    assert_verified, pick, plain_level, stock_unchanged)
+                    assert_verified, pick, plain_level, stock_unchanged, taken)
+from support.sale import Sale
 from support.shop import line, unique
 
 
@@ -77,6 +78,50 @@ def test_goods_that_a_count_has_seen_leave_still_reach_their_destination(shop):
     assert (shop.level(sku), shop.level(sku, "york")) == ((2, 2), (8, 0))
     assert_sells(shop, sku, 8)
     assert_verified(shop)
+
+
+def test_only_what_a_count_missed_can_have_left_before_it_and_only_once(shop):
+    sku = shop.new_sku(10, counted_at_ms=ago(2 * HOUR_MS))
+    shop.count(sku, 0)
+
+    def book(quantity):
+        return shop.transfer(sku, quantity, "main", "york", happened_at_ms=ago(HOUR_MS))
+
+    with stock_unchanged(shop, sku):
+        assert_short(book(500), "NOT_AVAILABLE", sku, 500, 10)
+        assert_short(shop.transfer(sku, 10, "main", "york"), "NOT_AVAILABLE", sku, 10, 0)
+    book(10).ok()
+    assert_short(book(10), "NOT_AVAILABLE", sku, 10, 0)
+    assert (shop.level(sku), shop.level(sku, "york")) == ((0, 0), (10, 0))
+    assert_verified(shop)
+
+
+def test_a_date_before_the_first_count_frees_no_locked_units_until_both_sides_are_counted(shop):
+    sku = shop.new_sku(10)
+    shop.submit(sku, 8)
+    late = {"happened_at_ms": ago(MINUTE_MS)}
+    with stock_unchanged(shop, sku):
+        refusal = shop.transfer(sku, 10, "main", "york", **late)
+    assert_short(refusal, "NOT_AVAILABLE", sku, 10, 2)
+    assert "count the destination" in refusal.message
+    shop.count(sku, 3, "york")
+    shop.transfer(sku, 10, "main", "york", **late).ok()
+    assert (shop.level(sku), shop.level(sku, "york")) == ((10, 8), (3, 0))
+
+
+def test_held_units_that_a_van_took_sell_once_if_they_stay_booked_at_the_source(shop):
+    """The shop guide's recipe."""
+    sku = shop.new_sku(10)
+    shipped, cancelled = Sale.paid(shop, line(sku, 5)), shop.submit(sku, 3)
+    shop.transfer(sku, 2, "main", "york").ok()
+    shop.count(sku, 8)
+    shop.count(sku, 2, "york")
+    shipped.ship().ok()
+    assert (shipped.level(sku), shop.sellable(sku)) == ((3, 3), 2)
+    shop.order.ok("Cancel", order_id=cancelled)
+    shop.wait_for_level(sku, on_hand=3, locked=0)
+    shop.transfer(sku, 3, "main", "york").ok()
+    assert taken(assert_sells(shop, sku, 5)) == {"york": 5}
 
 
 def deliver_in_every_order(opening, papers, optional):

@@ -41,5 +41,9 @@ class Database:
         """How many the server has broken since it started."""
         return self._status("Innodb_deadlocks")
 
+    def rows_read(self) -> int:
+        """How many the server has read since it started, in all of its databases."""
+        return self._status("Rows_read")
+
     def _status(self, name: str) -> int:
         return int(self.query("SHOW GLOBAL STATUS LIKE %s", name)[0][1])
