@@ -7,6 +7,7 @@ from checks import DAY_MS, RULES, assert_sells, assert_short, pick
 from support import releases
 from support.broker import ORDER_EXCHANGE
 from support.database import Database
+from support.feed import Reader, versions
 from support.releases import RELEASE, takeover
 from support.shop import line
 
@@ -42,6 +43,30 @@ def test_every_row_reads_as_it_did_and_is_found_by_what_is_new(lab):
         "ListReservations", "reservations", sku="LAMP", state="LOCKED")] == ["split"]
     assert [each["warehouse"] for each in lab.stock.rows("ListWarehouses", "warehouses")] == [
         "Depot", "depot", "main", "north-yard"]
+
+
+def test_its_rows_are_in_the_work_lists_and_its_next_changes_begin_the_feeds(lab):
+    def concerned(concern):
+        return [each["sku"] for each in lab.stock.rows("List", "levels", concern=concern)]
+
+    then = releases.restore(lab, RELEASE)
+    # What a count below the locked units left.
+    Database(lab.stock_db).query("UPDATE levels SET on_hand = 4 WHERE sku = 'SHADE'")
+    lab.start_stock()
+    lab.start_order()
+    assert (concerned("SHORT"), concerned("LOW")) == (["SHADE"], [])
+    assert lab.stock.rows("ListLimits", "limits") == []
+    assert [each["order_id"] for each in lab.order.rows(
+        "List", "orders", oldest_first=True, page_size=3)] == [
+            each["order_id"] for each in reversed(then["orders"])]
+    orders, stock = Reader(lab.order), Reader(lab.stock)
+    assert orders.catch_up() == stock.catch_up() == []
+
+    lab.receive("SHADE", 2).ok()
+    assert concerned("SHORT") == []
+    assert [each["kind"] for each in stock.catch_up()] == ["stock.back"]
+    paid = lab.pay("unpaid").ok()
+    assert versions(orders.catch_up()) == [("unpaid", paid["version"])]
 
 
 def test_its_outboxes_and_queues_are_worked_off_and_its_repeats_are_known(lab):

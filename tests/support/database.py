@@ -33,6 +33,10 @@ class Database:
         """Empties a database. The grants on it remain."""
         self.query(f"CREATE OR REPLACE DATABASE `{name}`")
 
+    def connections(self, name: str) -> int:
+        """How many are open to that database."""
+        return len(self.query("SELECT id FROM information_schema.processlist WHERE db = %s", name))
+
     def row_lock_waits(self) -> int:
         """How many transactions are waiting for a row now."""
         return self._status("Innodb_row_lock_current_waits")

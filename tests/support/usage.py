@@ -26,6 +26,10 @@ def descriptors(process: Process) -> int:
     return len(list(Path(f"/proc/{process.pid}/fd").iterdir()))
 
 
+def threads(process: Process) -> int:
+    return len(list(Path(f"/proc/{process.pid}/task").iterdir()))
+
+
 def _status_mib(process: Process, key: str) -> float:
     process.check()
     (kib,) = re.findall(rf"{key}:\s+(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
