@@ -1,22 +1,17 @@
-"""Drives the console in headless Chromium, by what a person sees: labels, names and text."""
+"""Drives the console in a headless browser, by what a person sees: labels, names and text."""
 
-import os
-import shutil
 from typing import Any
 from urllib.parse import quote
 
-from selenium.webdriver import Chrome, ChromeOptions, Keys
-from selenium.webdriver.chrome.service import Service
+import pytest
+from selenium.webdriver import Chrome, Keys
 from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.remote.webdriver import WebDriver
 from selenium.webdriver.remote.webelement import WebElement
 
 from support.waiting import wait_for_value, wait_until
 
-FLAGS = (
-    "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-    "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-)
+STAFF = {"viewer": "vic", "support": "sam", "warehouse": "wanda", "admin": "ada"}
 DESKTOP = (1200, 800)
 NARROW_PHONE = (360, 740)
 SHORT_PHONE = (390, 664)
@@ -28,21 +23,18 @@ FIND_CONTROL = """
         each.textContent === arguments[0] && each.checkVisibility() &&
         !each.closest("[aria-busy=true]"));
 """
+# Firefox gives its driver no log.
+NOTE_ERRORS = """
+    window.noted = [];
+    for (const type of ["error", "unhandledrejection", "securitypolicyviolation"]) {
+        addEventListener(type, (event) =>
+            noted.push(String(event.message ?? event.reason ?? event.violatedDirective)));
+    }
+"""
 
 
-def start_chromium() -> Chrome:
-    browser, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    assert browser and driver, "run deploy/local/install-deps console"
-    options = ChromeOptions()
-    options.binary_location = browser
-    for flag in FLAGS:
-        options.add_argument(flag)
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    chromium = Chrome(service=Service(driver), options=options)
-    chromium.execute_cdp_cmd("Emulation.setLocaleOverride", {"locale": "en-GB"})
-    return chromium
+def token_of(role: str) -> str:
+    return f"token-for-the-tests-of-{role}"
 
 
 def sku_address(sku: str) -> str:
@@ -54,27 +46,40 @@ def order_address(order_id: str) -> str:
 
 
 class Console:
-    def __init__(self, chromium: Chrome, url: str) -> None:
-        self.chromium = chromium
+    def __init__(self, driver: WebDriver, url: str) -> None:
+        self.driver = driver
         self.url = url
-        self.run = chromium.execute_script
+        self.run = driver.execute_script
 
     def load(self, address: str = "/", token: str | None = None) -> None:
         """Loads the page afresh, with nothing stored but the token."""
-        self.chromium.get(f"{self.url}/console/icon.svg")
+        self.driver.get(f"{self.url}/console/icon.svg")
         self.run("sessionStorage.clear()")
         if token:
             self.run("sessionStorage.setItem('lockstock.token', arguments[0])", token)
-        self.chromium.get(f"{self.url}/#{address}")
+        self.driver.get(f"{self.url}/#{address}")
+        self.run(NOTE_ERRORS)
+        wait_until(lambda: self.text("h1"), "the first screen")
+
+    def sign_in_as(self, role: str, address: str = "/nowhere") -> None:
+        self.load(address, token_of(role))
+
+    def devtools(self, command: str, arguments: dict[str, Any]) -> None:
+        if not isinstance(self.driver, Chrome):
+            pytest.skip("only Chromium can be told to do this")
+        self.driver.execute_cdp_cmd(command, arguments)
 
     def go(self, address: str) -> None:
-        self.chromium.execute_async_script("""
+        self.driver.execute_async_script("""
             addEventListener("hashchange", () => arguments[1](), {once: true});
             location.hash = arguments[0];
         """, address)
 
     def resize(self, width: int, height: int) -> None:
-        self.chromium.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        if not isinstance(self.driver, Chrome):
+            self.driver.set_window_size(width, height)
+            return
+        self.devtools("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
     def text(self, selector: str = "body") -> str:
@@ -122,7 +127,7 @@ class Console:
     def tap(self, point: dict[str, float], at_s: float) -> None:
         """The page is told that the tap was at `at_s`, so a busy machine cannot slow the finger."""
         for kind, points in (("touchStart", [point]), ("touchEnd", [])):
-            self.chromium.execute_cdp_cmd("Input.dispatchTouchEvent", {
+            self.devtools("Input.dispatchTouchEvent", {
                 "type": kind, "touchPoints": points, "timestamp": at_s})
 
     def fill(self, label: str, *keys: str) -> None:
@@ -138,16 +143,18 @@ class Console:
         self.fill("Reason", "Dropped", Keys.ENTER)
 
     def press(self, *keys: str) -> None:
-        ActionChains(self.chromium).send_keys(*keys).perform()
+        ActionChains(self.driver).send_keys(*keys).perform()
 
     def focus(self) -> str:
         """The name of what has the focus, as a screen reader would say it."""
-        return self.chromium.switch_to.active_element.accessible_name
+        return self.driver.switch_to.active_element.accessible_name
 
     def evaluate(self, module: str, expression: str) -> Any:
         """Evaluates `expression` with one of the console's modules as `m`."""
         return self.run(f"return import('./console/{module}').then((m) => {expression})")
 
-    def errors(self) -> list[dict[str, Any]]:
+    def errors(self) -> list[Any]:
         """Exceptions and violations of the security policy, since the last call."""
-        return [entry for entry in self.chromium.get_log("browser") if entry["source"] != "network"]
+        if not isinstance(self.driver, Chrome):
+            return self.run("return window.noted?.splice(0) ?? []")
+        return [entry for entry in self.driver.get_log("browser") if entry["source"] != "network"]

@@ -22,7 +22,7 @@ def test_orders_are_filtered_and_found(console: Console, shop: Shop) -> None:
     console.see("No order matches.")
     console.fill("Order id", "no-such-order", Keys.ENTER)
     console.see("There is no order with this id")
-    console.chromium.back()
+    console.driver.back()
     console.fill("Order id", paid, Keys.ENTER)
     console.see("Paid", ".timeline")
 

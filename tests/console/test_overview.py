@@ -101,13 +101,13 @@ def test_polling_stops_while_hidden_and_after_leaving(console: Console) -> None:
     console.run(HURRY)
     console.click("Overview")
     console.see("Updated")
-    console.chromium.minimize_window()
+    console.driver.minimize_window()
     try:
         wait_until(lambda: console.run("return document.hidden"), "the tab to be hidden")
         polls = console.run("return polls")
         assert console.run(FIVE_POLLS_LATER) == polls
     finally:
-        console.chromium.maximize_window()
+        console.driver.maximize_window()
     wait_until(lambda: console.run("return polls") > polls, "polling to resume")
 
     console.go("/stock")

@@ -22,7 +22,7 @@ def test_a_pre_order_is_no_fault_until_its_goods_are_not_coming(
 
     shop.set_rules(sku, incoming=0)
     console.go(sku_address(sku))
-    console.see("Short: 2. Pre-ordered or backordered: 2.", ".notice.bad")
+    console.see("Held but missing: 2. Pre-ordered or backordered: 2.", ".notice.bad")
     console.see("2 short", ".short")
 
     shop.order.ok("Cancel", order_id=order_id)
@@ -53,10 +53,10 @@ def test_goods_on_hand_may_be_sold_out_and_the_history_says_why(
     assert [[row[0], *row[2:]] for row in console.rows("History")] == [
         ["Removed", "typo", "0", "0"],
         ["Counted 0", "typo", "0", "0"],
-        ["Rules · keep_back 0 to 4", "main", "0", "2"],
+        ["Rules · kept back 0 to 4", "main", "0", "2"],
         ["Moved from main", van, "+3", "3"],
         [f"Moved to {van}", "main", "-3", "2"],
         [f"Received {note}", "main", "+5", "5"],
-        ["Limit · per_customer 0 to 1", "all", "", ""],
+        ["Limit · for each customer 0 to 1", "all", "", ""],
     ]
     assert console.run("return document.querySelectorAll('.chart .line').length") == 3

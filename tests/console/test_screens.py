@@ -51,7 +51,7 @@ def test_a_failed_load_can_be_tried_again(console: Console, shop: Shop, network:
     sku = shop.new_sku(1)
     trap = network.trap(Fault.CUT_REQUEST, "GET /v1/stock")
     console.go(f"/stock?prefix={sku}")
-    console.see("The gateway does not answer.", "[role=alert]")
+    console.see("Lockstock does not answer.", "[role=alert]")
     trap.lift()
     console.click("Try again")
     console.see_rows("Levels", [[sku]], slice(1))

@@ -1,14 +1,15 @@
 from selenium.webdriver import Keys
 
-from browser import Console
+from browser import Console, token_of
 from support.shop import Shop
 
 
-def test_only_the_full_token_signs_in_and_the_link_is_kept(console: Console, shop: Shop) -> None:
+def test_only_staff_sign_in_and_the_link_is_kept(console: Console, shop: Shop) -> None:
     console.load("/stock")
     assert console.focus().startswith("Token")
     for token, message in [
-        ("wrong", "token is wrong"), (shop.shop_token, "the shop token"), ("пароль", "is wrong"),
+        ("wrong", "token is wrong"), (shop.shop_token, "a shop’s token"),
+        ("пароль", "is wrong"), (token_of("shop"), "a shop’s token"),
     ]:
         console.fill("Token", token, Keys.ENTER)
         console.see(message, "[role=alert]")
@@ -16,7 +17,7 @@ def test_only_the_full_token_signs_in_and_the_link_is_kept(console: Console, sho
 
     console.fill("Token", f" {shop.token} ", Keys.ENTER)
     console.see("Stock", "h1")
-    console.chromium.refresh()
+    console.driver.refresh()
     console.see("Stock", "h1")
 
     console.click("Sign out")

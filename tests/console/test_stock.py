@@ -18,13 +18,13 @@ def test_a_search_is_paged_and_linkable(console: Console, shop: Shop) -> None:
     console.see_rows("Levels", second, slice(1))
     console.click("Previous")
     console.see_rows("Levels", first, slice(1))
-    console.chromium.back()
-    console.chromium.refresh()
+    console.driver.back()
+    console.driver.refresh()
     console.see_rows("Levels", second, slice(1))
 
     console.fill("SKU starts with", "nothing", Keys.ENTER)
     console.see("No SKU starts with “nothing”")
-    console.chromium.back()
+    console.driver.back()
     console.see_rows("Levels", second, slice(1))
     assert console.field("SKU starts with").get_property("value") == prefix
 
@@ -68,7 +68,7 @@ def test_any_name_shows_as_text_and_links(console: Console, shop: Shop, text: st
     assert console.text("h1") == text
     console.click(text)
     console.see(f"Note: {text}")
-    console.chromium.refresh()
+    console.driver.refresh()
     console.click("Cancel")
     console.fill("Reason (optional)", text, Keys.ENTER)
     console.see(f"Cancelled\n{text}", ".timeline")

@@ -93,10 +93,9 @@ def test_an_adjustment_with_lost_replies_counts_once_even_across_a_reload(
     assert console.centre("Send again")["y"] < SHORT_PHONE[1]
     trap.lift()
 
-    console.chromium.refresh()
-    console.click("Adjust stock")
-    units = console.field("Units")
-    assert units.get_property("value") == "5" and not units.is_enabled()
+    console.driver.refresh()
+    console.click("Review")
+    console.see("Units: 5", "dialog")
     console.click("Send again")
     console.see("It has 15 on hand", "#toast")
     change_ids = re.findall(rb"console-[0-9a-f]{32}", bytes(network.sent))
@@ -159,7 +158,7 @@ def test_a_held_enter_key_does_not_confirm(console: Console, shop: Shop) -> None
     console.control("Cancel").send_keys(Keys.ENTER)
     console.control("Cancel the order")
     console.run(COUNT_CLICKS)
-    console.chromium.execute_cdp_cmd("Input.dispatchKeyEvent", {
+    console.devtools("Input.dispatchKeyEvent", {
         "type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13,
         "autoRepeat": True, "timestamp": time.time() + 1})
     assert console.run("return clicks") == 0
@@ -225,9 +224,9 @@ def test_whoever_cancelled_is_told_to_refund_even_after_lost_replies_and_a_reloa
     console.click("Cancel the order")
     console.see("not known whether this went through", "dialog")
     trap.lift()
-    console.chromium.refresh()
+    console.driver.refresh()
     console.see("Cancelled", ".summary")
-    console.click("Cancel")
+    console.click("Review")
     console.click("Send again")
     console.see(f"Refund £7.65. Its latest payment is pay-{order_id}.", "#toast")
     wait_for_value(lambda: console.text(".summary .buttons"), "", "the buttons")

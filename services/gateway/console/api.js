@@ -1,6 +1,6 @@
 // Calls the gateway, with the token that this tab signed in with.
 
-import { sentence } from "./format.js";
+import { explain } from "./errors.js";
 import { screenLife } from "./screen.js";
 import { session } from "./session.js";
 
@@ -71,14 +71,14 @@ async function callOnce(path, { body, token, signal, waitMs = 0 }) {
     });
     reply = await response.json();
   } catch {
-    throw new ApiError("UNAVAILABLE", "The gateway does not answer.");
+    throw new ApiError("UNAVAILABLE", "Lockstock does not answer. Check your connection.");
   }
   // A health route gives its usual body with 503.
   if (response.ok || reply?.status === "NOT_SERVING") return reply;
   // An error with no code comes from a proxy on the way, so a write may still have counted.
   const error = typeof reply?.code === "string"
-    ? new ApiError(reply.code, sentence(reply.message), reply.reason, reply.details)
-    : new ApiError("UNAVAILABLE", `The server answered with status ${response.status}.`);
+    ? new ApiError(reply.code, explain(reply), reply.reason, reply.details)
+    : new ApiError("UNAVAILABLE", `Lockstock cannot be reached (status ${response.status}).`);
   if (sentToken === session.token()) {
     if (error.code === "UNAUTHENTICATED") session.onRejected();
     if (error.code === "PERMISSION_DENIED" && !token) session.onDenied();

@@ -14,12 +14,12 @@ function roundUp(value) {
 }
 
 /** @param {string} title
- * @param {Map<string, [atMs: number, value: number][]>} series Each has points, oldest first.
+ * @param {Map<string, Point[]>} series Each has points, oldest first.
  * @param {(atMs: number) => string} formatTime */
 export function stepChart(title, series, formatTime) {
   const points = [...series.values()].flat();
   const times = points.map(([atMs]) => atMs);
-  const values = points.map(([, value]) => value);
+  const values = points.flatMap(([, value]) => value ?? []);
   const start = Math.min(...times);
   const span = Math.max(Date.now(), ...times) - start || 1;
   const top = roundUp(Math.max(1, ...values));
@@ -31,13 +31,19 @@ export function stepChart(title, series, formatTime) {
 
   const lines = [...series].sort(([a], [b]) => a.localeCompare(b)).map(([label, own], index) => {
     const colour = `series-${index % COLOURS}`;
-    const steps = own.map(([atMs, value], i) =>
-      i ? `H${x(atMs)}V${y(value)}` : `M${x(atMs)} ${y(value)}`).join("");
+    let line = "";
+    let area = "";
+    own.forEach(([atMs, value], i) => {
+      if (value === undefined) return;
+      const [untilMs] = own[i + 1] ?? [];
+      const end = untilMs === undefined ? 100 : x(untilMs);
+      line += `${own[i - 1]?.[1] === undefined ? `M${x(atMs)} ` : "V"}${y(value)}H${end}`;
+      area += `M${x(atMs)} ${y(0)}V${y(value)}H${end}V${y(0)}z`;
+    });
     return {
       key: label && h("span", { class: `key ${colour}` }, name(label)),
       shapes: svg("g", { class: colour },
-        svg("path", { class: "area", d: `${steps}H100V${y(0)}H0z` }),
-        svg("path", { class: "line", d: `${steps}H100` })),
+        svg("path", { class: "area", d: area }), svg("path", { class: "line", d: line })),
     };
   });
   const description = `${title}, from ${formatTime(start)} until now: ` +

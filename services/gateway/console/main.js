@@ -7,6 +7,7 @@ import { orderListScreen } from "./order-list.js";
 import { orderScreen } from "./order.js";
 import { overviewScreen } from "./overview.js";
 import { pickScreen } from "./pick.js";
+import { returnToPlace } from "./place.js";
 import { receiveScreen } from "./receive.js";
 import { beginScreen } from "./screen.js";
 import { may, session } from "./session.js";
@@ -71,6 +72,7 @@ function show(signInMessage = "") {
   const start = main.querySelector("[autofocus]") ?? title;
   if (start instanceof HTMLElement) start.focus({ preventScroll: true });
   scrollTo(0, 0);
+  if (isSignedIn) returnToPlace();
 }
 
 function signOut(reason = "") {
@@ -96,8 +98,11 @@ async function checkRole() {
   else show();
 }
 
-addEventListener("hashchange", () =>
-  currentAddress().path === shownPath ? dispatchEvent(new Event("turn")) : show());
+addEventListener("hashchange", () => {
+  if (currentAddress().path !== shownPath) return show();
+  dispatchEvent(new Event("turn"));
+  returnToPlace();
+});
 addEventListener("submit", (event) => event.preventDefault());
 byId("sign-out").addEventListener("click", () => signOut());
 session.onRejected = () => signOut("Your token is no longer accepted. Sign in again.");

@@ -10,10 +10,12 @@ import { loading, poll } from "./view.js";
 import { badge, card, empty, facts, heading, muted, notice, tile } from "./widgets.js";
 
 const POLL_MS = 3000;
+// A longer silence is a gap: the tab was hidden or elsewhere, or the service gave no answer.
+const MAX_SILENCE_MS = 3 * POLL_MS;
 const CHARTED_MS = 15 * 60_000;
 
 /** The services keep no past rates, so the chart has those that this tab has seen.
- * @type {[number, number][]} */
+ * @type {Point[]} */
 let rates = [];
 
 /** @param {Health} [health] */
@@ -53,6 +55,8 @@ export function overviewScreen() {
     if (signal.aborted) return;
     const now = Date.now();
     rates = rates.filter(([atMs]) => atMs > now - CHARTED_MS);
+    const [lastMs = now, lastRate] = rates.at(-1) ?? [];
+    if (lastRate !== undefined && now - lastMs > MAX_SILENCE_MS) rates.push([lastMs + POLL_MS]);
     if (order) rates.push([now, order.orders_per_minute]);
 
     const { tone, title, reasons } = judge(orderHealth, stockHealth, order, stock);

@@ -30,15 +30,18 @@ function summary(levels) {
   /** @type {(label: string, pick: (level: Level) => number) => Child} */
   const remark = (label, pick) => levels.some(pick) && ` ${label}: ${number(sum(levels, pick))}.`;
   const free = (/** @type {Level} */ level) => Math.max(level.available, 0);
+  const overdrawn = levels.filter((level) => level.on_hand < 0).map((level) => h("p", {},
+    name(level.warehouse), ` has sent out ${plural(-level.on_hand, "unit")} more than was ever ` +
+    "booked in. Record the missing delivery, or count it."));
   const detail = h("p", {},
     `${number(onHand)} on hand, and orders hold ${locked ? number(locked) : "none"}.`,
-    remark("Short", shortfall),
+    remark("Held but missing", (level) => Math.min(shortfall(level), level.locked)),
     remark("Pre-ordered or backordered", awaited),
     remark("Kept back", (level) => level.not_for_sale ? 0 : Math.min(level.keep_back, free(level))),
     remark("Not for sale", (level) => level.not_for_sale ? free(level) : 0));
   return forSale
-    ? notice(isShort ? "warn" : "good", `${plural(forSale, "unit")} for sale`, detail)
-    : notice(isShort ? "bad" : "warn", "Sold out", detail);
+    ? notice(isShort ? "warn" : "good", `${plural(forSale, "unit")} for sale`, detail, ...overdrawn)
+    : notice(isShort ? "bad" : "warn", "Sold out", detail, ...overdrawn);
 }
 
 /** @param {string} sku */
@@ -49,7 +52,9 @@ function warehouses(sku) {
       h("button", { onclick: () => adjust(sku) }, "Adjust stock");
     if (!levels.length) {
       return notice("plain", "No warehouse has this SKU",
-        h("p", {}, "Upper and lower case differ. To add it, record a receipt."), button);
+        h("p", {}, "Upper and lower case differ, so ",
+          h("a", { href: `#/stock?prefix=${encodeURIComponent(sku)}` }, "search for it"),
+          ". To add it, record a receipt."), button);
     }
     return group(summary(levels), h("section", { class: "card", "aria-label": "Warehouses" },
       h("header", {}, h("h2", {}, "Warehouses"), button),

@@ -2,24 +2,30 @@
 
 import { hrefWith, param } from "./address.js";
 import { group, h } from "./dom.js";
+import { sum } from "./format.js";
 import { region } from "./view.js";
 import { empty } from "./widgets.js";
 
 const LOCAL_PAGE_SIZE = 50;
+const PREVIOUS_KEY = "lockstock.previous";
+const REMEMBERED_PAGES = 200;
+// What a phone has room for beside a name.
+const MAX_DIGITS_IN_ROW = 20;
 
-/** Page tokens only lead forward, so this remembers each page's address, by the next one's.
- * @type {Map<string, string>} */
-const previousPages = new Map();
+/** Page tokens only lead forward, so the tab remembers each page's address, by the next one's.
+ * @returns {Map<string, string>} */
+const previousPages = () => new Map(JSON.parse(sessionStorage.getItem(PREVIOUS_KEY) ?? "[]"));
 
 /** @template Row @param {Column<Row>[]} columns @param {Row[]} rows */
 export function table(columns, rows) {
   const titles = columns.map(([title, , classes]) =>
     h("th", { scope: "col", class: classes }, title));
-  const cells = (/** @type {Row} */ row) => columns.map(([title, cell, classes]) =>
-    h("td", { class: classes, "data-title": title }, cell(row)));
-  return h("table", { class: columns.length > 4 && "wide" },
-    h("thead", {}, h("tr", {}, ...titles)),
-    h("tbody", {}, ...rows.map((row) => h("tr", {}, ...cells(row)))));
+  const body = rows.map((row) => h("tr", {}, ...columns.map(([title, cell, classes], index) =>
+    h("td", { class: classes ?? (!index && "lead"), "data-title": title }, cell(row)))));
+  const isLong = body.some((row) => MAX_DIGITS_IN_ROW <
+    sum([...row.querySelectorAll(".number:not(.time)")], (cell) => cell.textContent?.length ?? 0));
+  return h("table", { class: isLong ? "wide long" : columns.length > 4 && "wide" },
+    h("thead", {}, h("tr", {}, ...titles)), h("tbody", {}, ...body));
 }
 
 /** @param {string} key @param {string} nextToken */
@@ -28,11 +34,16 @@ function pager(key, nextToken) {
   const here = hrefOf(param(key));
   const first = param(key) && hrefOf("");
   const next = nextToken && hrefOf(nextToken);
-  if (next) previousPages.set(next, here);
+  const previous = previousPages();
+  if (next) {
+    previous.delete(next);
+    const latest = [...previous.set(next, here)].slice(-REMEMBERED_PAGES);
+    sessionStorage.setItem(PREVIOUS_KEY, JSON.stringify(latest));
+  }
   /** @param {string} text @param {string | undefined} href */
   const link = (text, href) => href && h("a", { class: "button", href }, text);
   return (first || next) && h("nav", { class: "pager", "aria-label": "Pages" },
-    link("First", first), link("Previous", previousPages.get(here)), link("Next", next));
+    link("First", first), link("Previous", previous.get(here)), link("Next", next));
 }
 
 /** @template Row @param {object} list

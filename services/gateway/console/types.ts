@@ -51,6 +51,8 @@ type Column<Row> = [title: string, cell: (row: Row) => Child, classes?: string];
 type Child = Node | string | false | undefined;
 /** `onNAME` adds a listener; false and undefined are left out. */
 type Attributes = Record<string, string | number | boolean | undefined | EventListener>;
+/** A point without a value begins a gap. */
+type Point = [atMs: number, value?: number];
 type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
 type Method = `${"Order" | "Stock"}Service/${string}`;

@@ -1,5 +1,6 @@
 // Says in plain words whether orders are taken, and whether closed orders' stock is coming back.
 
+import { withoutAddresses } from "./errors.js";
 import { duration, plural, sentence } from "./format.js";
 
 // A healthy system is seconds behind at most, even in a rush.
@@ -21,7 +22,8 @@ const unfitness = (service, health) => health && health.status !== "SERVING" &&
  * @returns {{tone: Tone, title: string, reasons: string[]}} */
 export function judge(orderHealth, stockHealth, order, stock) {
   const outages = those(unfitness("order", orderHealth), unfitness("stock", stockHealth),
-    !!order?.stock_fault && sentence(`The order service cannot use stock: ${order.stock_fault}`));
+    !!order?.stock_fault && sentence(`The order service cannot use stock: ${order.stock_fault}`))
+    .map(withoutAddresses);
   if (outages.length) return { tone: "bad", title: "Orders cannot be taken", reasons: outages };
   if (!order && !stock) {
     const reasons = ["Neither service answers. Look at them, their databases and the gateway."];

@@ -93,10 +93,11 @@ export function region(params, load) {
     if (wanted() === asked) return;
     const wasPaging = box.querySelector(".pager :focus");
     await run();
-    if (!wasPaging || box.getBoundingClientRect().top >= 0) return;
-    // The new page is read from its top, so the focus goes there too.
-    box.scrollIntoView();
-    box.focus({ preventScroll: true });
+    if (!wasPaging) return;
+    // The new page is read from its top, and the focus is never left off screen.
+    if (box.getBoundingClientRect().top < 0) box.scrollIntoView();
+    const { bottom = 0 } = document.activeElement?.getBoundingClientRect() ?? {};
+    if (bottom > innerHeight) box.focus({ preventScroll: true });
   }
 
   async function freshen() {

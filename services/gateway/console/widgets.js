@@ -92,7 +92,9 @@ export const searchForm = (label, control, verb, onsubmit) =>
  * @param {string} key @param {string} label @param {string} verb */
 export function filterForm(key, label, verb) {
   const control = input({ type: "search", name: key, value: param(key) });
-  onScreen("hashchange", () => { control.value = param(key); });
+  onScreen("hashchange", () => {
+    if (control.defaultValue !== param(key)) control.value = control.defaultValue = param(key);
+  });
   return searchForm(label, control, verb, () => {
     const before = location.href;
     location.hash = hrefWith({ [key]: control.value.trim(), page: "" });
