@@ -9,8 +9,9 @@ target_link_libraries(lockstock-rpc PUBLIC
 lockstock_sources(sources batch db feed http mq outbox runtime)
 add_library(lockstock-lib STATIC ${sources})
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls)
 pkg_check_modules(libevent REQUIRED IMPORTED_TARGET libevent_core libevent_extra libevent_openssl)
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl>=3)
 target_link_libraries(lockstock-lib PUBLIC
   lockstock-rpc PkgConfig::mariadb PkgConfig::microhttpd PkgConfig::openssl PkgConfig::rabbitmq
-  PkgConfig::libevent)
+  PkgConfig::gnutls PkgConfig::libevent)

@@ -24,11 +24,3 @@ static inline const char *tls_ca(const struct tls_files *files)
 {
     return tls_is_set(files->ca) ? files->ca : TLS_SYSTEM_CA;
 }
-
-/* The contents of `cert` and `key`. */
-struct tls_identity {
-    const char *cert, *key;
-};
-
-bool tls_read_identity(struct arena *arena, const struct tls_files *files,
-                       struct tls_identity *identity, struct status *status);

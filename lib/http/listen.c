@@ -1,5 +1,6 @@
 #include "lib/http/listen.h"
 
+#include "lib/http/certificate.h"
 #include "lib/rpc/address.h"
 
 #include <errno.h>
@@ -52,23 +53,25 @@ static int open_socket(struct arena *arena, const struct url *url, struct status
     return -1;
 }
 
-struct MHD_Daemon *http_listen(const char *url, const struct tls_files *tls,
-                               const struct http_daemon_config *config, struct status *status)
+struct MHD_Daemon *http_listen(const char *url, const struct http_daemon_config *config,
+                               struct status *status)
 {
     struct arena arena = {0};
     struct url parsed;
-    struct tls_identity identity = {0};
+    gnutls_certificate_retrieve_function3 *certificate = NULL;
     struct MHD_Daemon *daemon = NULL;
-    bool is_usable = http_parse_listen(&arena, url, &parsed, status) &&
-                     (!parsed.is_secure || tls_read_identity(&arena, tls, &identity, status));
+    bool is_usable = http_parse_listen(&arena, url, &parsed, status);
+    if (is_usable && parsed.is_secure) {
+        certificate = http_certificate_source(status);
+        is_usable = certificate != NULL;
+    }
     int socket = is_usable ? open_socket(&arena, &parsed, status) : -1;
     if (socket >= 0) {
         daemon = MHD_start_daemon(
             config->flags | (parsed.is_secure ? MHD_USE_TLS : 0), 0, NULL, NULL, config->handler,
             config->context, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_ARRAY, config->options,
-            parsed.is_secure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, identity.cert,
-            MHD_OPTION_HTTPS_MEM_KEY, identity.key, MHD_OPTION_HTTPS_PRIORITIES,
-            "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1", MHD_OPTION_END);
+            parsed.is_secure ? MHD_OPTION_HTTPS_CERT_CALLBACK2 : MHD_OPTION_END, certificate,
+            MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1", MHD_OPTION_END);
         if (!daemon)
             status_set(status, CODE_INTERNAL, "libmicrohttpd does not start");
     }

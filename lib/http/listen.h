@@ -2,7 +2,6 @@
 
 /* What the gateway and the metrics port share: a libmicrohttpd daemon, with or without TLS. */
 
-#include "lib/base/tls.h"
 #include "lib/base/url.h"
 
 #include <microhttpd.h>
@@ -19,9 +18,9 @@ struct http_daemon_config {
 bool http_parse_listen(struct arena *arena, const char *text, struct url *url,
                        struct status *status);
 bool http_is_loopback(const char *url);
-/* NULL means failure. */
-struct MHD_Daemon *http_listen(const char *url, const struct tls_files *tls,
-                               const struct http_daemon_config *config, struct status *status);
+/* NULL means failure. With TLS it shows the certificate in force. */
+struct MHD_Daemon *http_listen(const char *url, const struct http_daemon_config *config,
+                               struct status *status);
 
 /* A browser lets any web page send requests to loopback. Such a request names the page as its
  * Origin, unless the page's own name has been pointed at loopback, which shows in its Host. */

@@ -30,7 +30,8 @@ struct slot {
 
 struct endpoint {
     char *url;
-    nng_tls_config *tls;
+    secure *tls;
+    unsigned tls_edition;
     ticker *watcher;
     nng_socket socket;
     nng_dialer dialer;
@@ -56,18 +57,24 @@ static void on_pipe(nng_pipe pipe, nng_pipe_ev event, void *context)
     ticker_wake(endpoint->watcher);
 }
 
+static int equip(endpoint *endpoint)
+{
+    endpoint->tls_edition = tls_texts_edition();
+    return secure_equip_dialer(endpoint->tls, endpoint->dialer);
+}
+
 static void dial(endpoint *endpoint)
 {
     /* If even this fails, the watch tries again. */
     if (nng_dialer_create(&endpoint->dialer, endpoint->socket, endpoint->url) == 0) {
         if (endpoint->tls)
-            transport_must(nng_dialer_set_ptr(endpoint->dialer, NNG_OPT_TLS_CONFIG, endpoint->tls));
+            transport_must(equip(endpoint));
         (void)nng_dialer_start(endpoint->dialer, NNG_FLAG_NONBLOCK);
     }
     endpoint->dialer_due_ms = clock_now_ms() + DIALER_PATIENCE_MS;
 }
 
-endpoint *endpoint_open(const char *url, nng_tls_config *tls, ticker *watcher)
+endpoint *endpoint_open(const char *url, secure *tls, ticker *watcher)
 {
     endpoint *endpoint = g_new0(struct endpoint, 1);
     endpoint->url = g_strdup(url);
@@ -224,6 +231,9 @@ void endpoint_redial(endpoint *endpoint)
 
 void endpoint_watch(endpoint *endpoint, int64_t now_ms)
 {
+    /* It fails only for a dialer that was never made, and the next one is equipped anyway. */
+    if (endpoint->tls && endpoint->tls_edition != tls_texts_edition())
+        (void)equip(endpoint);
     if (endpoint->pipe_id != 0) {
         endpoint->dialer_due_ms = now_ms + DIALER_PATIENCE_MS;
         interrupt(endpoint, now_ms, CODE_DEADLINE_EXCEEDED);

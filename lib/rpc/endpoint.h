@@ -4,7 +4,7 @@
  * each address gets a socket of its own and the client chooses among them. */
 
 #include "lib/base/ticker.h"
-#include "lib/rpc/transport.h"
+#include "lib/rpc/secure.h"
 
 typedef struct endpoint endpoint;
 
@@ -30,7 +30,7 @@ struct endpoint_view {
 
 /* Connects in the background, again and again, and wakes `watcher` when that succeeds. Borrows
  * `tls`, which is NULL for plain TCP. */
-endpoint *endpoint_open(const char *url, nng_tls_config *tls, ticker *watcher);
+endpoint *endpoint_open(const char *url, secure *tls, ticker *watcher);
 const char *endpoint_url(const endpoint *endpoint);
 struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms);
 
@@ -43,7 +43,8 @@ void endpoint_shun(endpoint *endpoint);
 
 /* These three are for one thread. */
 
-/* Ends the exchanges that are overdue, and revives a dialer that has stopped. */
+/* Ends the exchanges that are overdue, revives a dialer that has stopped, and gives it renewed
+ * certificates. */
 void endpoint_watch(endpoint *endpoint, int64_t now_ms);
 /* Drops the connection, which fails every exchange on it, and makes a new one. */
 void endpoint_redial(endpoint *endpoint);

@@ -4,7 +4,9 @@
 #include "lib/base/log.h"
 #include "lib/base/ticker.h"
 
+#include <netinet/in.h>
 #include <nng/protocol/reqrep0/rep.h>
+#include <unistd.h>
 
 enum {
     BUSY_TICK_MS = 20,
@@ -17,6 +19,7 @@ enum {
     /* Closing a socket drops what its pipes have not written yet. */
     LINGER_MS = 100,
     MAX_FLUSH_MS = 1000,
+    SELF_CONNECT_US = 100000,
 };
 
 /* Receives a request, waits for its answer, sends that, and starts again. NNG's own timeouts can
@@ -37,6 +40,9 @@ struct slot {
 
 struct listener {
     nng_socket socket;
+    nng_listener port;
+    secure *tls;
+    unsigned tls_edition;
     listener_receive *receive;
     void *context;
     ticker *watchdog;
@@ -128,9 +134,46 @@ static void watch_slot(struct slot *slot, int64_t now_ms, int64_t patience_ms)
         log_warning("disconnected a client that does not read its replies");
 }
 
+/* The accept that NNG has waiting took its configuration when it began, perhaps months ago. A
+ * connection of our own uses that one up, so that no caller meets it. */
+static void spend_waiting_accept(nng_listener port)
+{
+    nng_sockaddr bound = {0};
+    if (nng_listener_get_addr(port, NNG_OPT_LOCADDR, &bound) != 0)
+        return;
+    struct sockaddr_in four = {AF_INET, bound.s_in.sa_port, {bound.s_in.sa_addr}};
+    struct sockaddr_in6 six = {AF_INET6, bound.s_in6.sa_port,
+                               .sin6_scope_id = bound.s_in6.sa_scope};
+    memcpy(&six.sin6_addr, bound.s_in6.sa_addr, sizeof six.sin6_addr);
+    bool is_four = bound.s_family == NNG_AF_INET;
+    int caller = socket(is_four ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (caller < 0)
+        return;
+    setsockopt(caller, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_usec = SELF_CONNECT_US},
+               sizeof(struct timeval));
+    (void)connect(caller, is_four ? (struct sockaddr *)&four : (struct sockaddr *)&six,
+                  is_four ? sizeof four : sizeof six);
+    close(caller);
+}
+
+static void follow_certificates(listener *listener)
+{
+    if (!listener->tls || listener->tls_edition == tls_texts_edition())
+        return;
+    listener->tls_edition = tls_texts_edition();
+    int error = secure_equip_listener(listener->tls, listener->port);
+    if (error != 0) {
+        log_error("RPC keeps its old certificates", LOG_TEXT("cause", nng_strerror(error)));
+        return;
+    }
+    spend_waiting_accept(listener->port);
+    log_debug("RPC listens with the new TLS files");
+}
+
 static struct pause watch(void *context)
 {
     listener *listener = context;
+    follow_certificates(listener);
     if (listener->busy_count == 0)
         return pause_for(IDLE_TICK_MS);
     bool is_pressed =
@@ -142,17 +185,18 @@ static struct pause watch(void *context)
     return pause_for(BUSY_TICK_MS);
 }
 
-listener *listener_open(const char *url, nng_tls_config *tls, size_t capacity,
-                        listener_receive *receive, void *context, struct status *status)
+listener *listener_open(const char *url, secure *tls, size_t capacity, listener_receive *receive,
+                        void *context, struct status *status)
 {
     nng_socket socket = NNG_SOCKET_INITIALIZER;
     transport_prepare();
     transport_must(nng_rep0_open(&socket));
     transport_configure(socket);
     nng_listener port = NNG_LISTENER_INITIALIZER;
+    unsigned tls_edition = tls_texts_edition();
     int error = nng_listener_create(&port, socket, url);
     if (error == 0 && tls)
-        error = nng_listener_set_ptr(port, NNG_OPT_TLS_CONFIG, tls);
+        error = secure_equip_listener(tls, port);
     if (error == 0)
         error = nng_listener_start(port, 0);
     if (error != 0) {
@@ -163,6 +207,9 @@ listener *listener_open(const char *url, nng_tls_config *tls, size_t capacity,
 
     listener *listener = g_malloc0(sizeof *listener + capacity * sizeof(struct slot));
     listener->socket = socket;
+    listener->port = port;
+    listener->tls = tls;
+    listener->tls_edition = tls_edition;
     listener->receive = receive;
     listener->context = context;
     listener->capacity = capacity;

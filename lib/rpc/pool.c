@@ -40,7 +40,7 @@ struct waiter {
 struct pool {
     struct arena arena;
     const char *urls_text;
-    /* Of `struct url`, and of each one's `nng_tls_config` or NULL. */
+    /* Of `struct url`, and of each one's `secure` or NULL. */
     GPtrArray *urls, *tls_configs;
     bool has_tls, may_probe;
     ticker *watcher, *resolver;
@@ -271,7 +271,7 @@ static bool prepare_tls(pool *pool, const struct tls_files *files, struct status
     pool->tls_configs = arena_list(&pool->arena);
     for (unsigned i = 0; i < pool->urls->len; i++) {
         const struct url *url = pool->urls->pdata[i];
-        nng_tls_config *config =
+        secure *config =
             url->is_secure ? secure_client(&pool->arena, files, url->host, status) : NULL;
         if (url->is_secure && !config)
             return false;

@@ -164,8 +164,7 @@ static listener *open_listener(rpc_server *server, struct status *status)
     if (!rpc_server_validate(config, status) ||
         !address_parse(&server->arena, config->url, &url, status))
         return NULL;
-    nng_tls_config *tls =
-        url.is_secure ? secure_server(&server->arena, &config->tls, status) : NULL;
+    secure *tls = url.is_secure ? secure_server(&server->arena, &config->tls, status) : NULL;
     if (url.is_secure && !tls)
         return NULL;
     size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));

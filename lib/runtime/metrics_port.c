@@ -70,8 +70,7 @@ static enum MHD_Result answer(void *loopback_url, struct MHD_Connection *connect
     return result;
 }
 
-metrics_port *metrics_port_open(const char *program, const char *url, const struct tls_files *tls,
-                                struct status *status)
+metrics_port *metrics_port_open(const char *program, const char *url, struct status *status)
 {
     metric_set(&build_info, LABELS(program, LOCKSTOCK_VERSION), 1);
     metric_set(&start_time, NO_LABELS, (double)time(NULL));
@@ -80,7 +79,7 @@ metrics_port *metrics_port_open(const char *program, const char *url, const stru
                                               http_is_loopback(url) ? (void *)url : NULL,
                                               {{MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS},
                                                {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S}}};
-    return http_listen(url, tls, &config, status);
+    return http_listen(url, &config, status);
 }
 
 void metrics_port_close(metrics_port *port)

@@ -5,6 +5,7 @@
 #include "lib/runtime/health.h"
 #include "lib/runtime/metrics_port.h"
 #include "lib/runtime/tls_settings.h"
+#include "lib/runtime/tls_watch.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -49,14 +50,16 @@ static int refuse_usage(const struct program *program, const char *message)
 static bool run_watched(const struct program *program, const struct tls_files *tls,
                         struct status *status)
 {
-    if (!tls_settings_validate(tls, status))
-        return false;
-    metrics_port *port =
-        *metrics_url ? metrics_port_open(program->name, metrics_url, tls, status) : NULL;
-    if (*metrics_url && !port)
-        return false;
-    bool has_run = program->run(program->context, status);
+    struct arena arena = {0};
+    metrics_port *port = NULL;
+    bool is_prepared = tls_watch_start(&arena, tls, status);
+    if (is_prepared && *metrics_url) {
+        port = metrics_port_open(program->name, metrics_url, status);
+        is_prepared = port != NULL;
+    }
+    bool has_run = is_prepared && program->run(program->context, status);
     metrics_port_close(port);
+    arena_clear(&arena);
     return has_run;
 }
 

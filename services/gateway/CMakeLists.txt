@@ -1,5 +1,4 @@
-pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls)
-lockstock_program(lockstock-gateway . PkgConfig::gnutls)
+lockstock_program(lockstock-gateway .)
 
 # Builds files into the gateway, as the table that embedded.h declares under this name.
 function(lockstock_embed table)

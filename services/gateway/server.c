@@ -142,7 +142,7 @@ bool gateway_serve(struct gateway *gateway, struct status *status)
          {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, gateway},
          {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)on_request_line},
          {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completion}}};
-    gateway->daemon = http_listen(gateway->listen_url, &gateway->tls, &config, status);
+    gateway->daemon = http_listen(gateway->listen_url, &config, status);
     if (!gateway->daemon)
         return false;
     gateway->has_tls =
