@@ -1,4 +1,4 @@
-"""One MariaDB and RabbitMQ for each pytest worker, and three ways to have services on them."""
+"""One MariaDB and RabbitMQ for each pytest worker, and four ways to have services on them."""
 
 import os
 from pathlib import Path
@@ -12,6 +12,7 @@ from support.certificates import Authority  # noqa: E402
 from support.hook import Hook  # noqa: E402
 from support.rig import Rig  # noqa: E402
 from support.shop import Shop  # noqa: E402
+from support.staffed import Staffed  # noqa: E402
 from support.stack import CHECKOUT, lent_or_temporary_stack  # noqa: E402
 
 # For each service, over a whole file of tests, with AddressSanitizer's overhead.
@@ -77,6 +78,12 @@ def shop(shared_shop):
 def rig(shared_shop):
     """Like `shop`, with a hook, and with a proxy between the order service and stock."""
     yield from shared_shop.lend(Rig)
+
+
+@pytest.fixture
+def staffed(shared_shop):
+    """Like `shop`, with a named token for each role."""
+    yield from shared_shop.lend(Staffed)
 
 
 @pytest.fixture
