@@ -1,93 +1,175 @@
 #include "lib/http/client.h"
 
 #include "lib/base/clock.h"
-#include "lib/base/url.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/bufferevent_ssl.h>
 #include <event2/event.h>
 #include <event2/http.h>
-#include <netdb.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <signal.h>
 
-enum { MAX_HEADERS_SIZE = 64 * 1024, MAX_BODY_SIZE = 16 * 1024 * 1024 };
+enum {
+    MAX_HEADERS_SIZE = 64 * 1024,
+    MAX_BODY_SIZE = 16 * 1024 * 1024,
+    MAX_FOREIGN_BODY_SIZE = 64 * 1024,
+    FOREIGN_BODY_WAIT_MS = 1000,
+    /* "100 Continue", and the real one. */
+    MAX_HEADS = 2,
+    /* Shorter than a firewall's memory of a connection. */
+    MAX_IDLE_MS = 30000,
+};
 
 struct http_client {
-    struct url url;
-    const char *authority, *base_path, *authorization;
-    /* Looked up once, so that no lookup lands in a latency. `address` is the one to dial. */
-    struct addrinfo *addresses, *address;
+    struct arena *arena;
+    struct http_target target;
+    const char *host_header, *authorization;
+    bool is_foreign;
+    char **addresses;
+    /* Which of them to dial. */
+    unsigned choice;
     /* NULL for plain HTTP. */
     SSL_CTX *tls;
     struct event_base *loop;
     struct event *alarm;
-    GPtrArray *idle;
+    /* Of `struct wire`. */
+    GQueue idle, busy;
 };
 
 /* One connection, with at most one exchange on it. */
 struct wire {
     http_client *client;
-    const struct addrinfo *address;
+    char *address;
     struct event *timer;
     struct evhttp_connection *connection;
-    struct http_exchange *exchange;
+    GList link;
     bool has_answered, has_failed, is_closed;
+    /* NULL while it is idle. */
+    struct http_exchange *exchange;
+    /* How often that has been sent to a new connection in vain. */
+    unsigned dials;
+    /* What a foreign server has answered to it so far. */
+    int heads, http_status;
 };
 
-static void free_wire(void *context)
+static void send_on(struct wire *wire, struct http_exchange *exchange);
+static struct wire *new_wire(http_client *client);
+
+static void free_wire(struct wire *wire)
 {
-    struct wire *wire = context;
+    g_queue_unlink(wire->exchange ? &wire->client->busy : &wire->client->idle, &wire->link);
     evhttp_connection_free(wire->connection);
     event_free(wire->timer);
+    g_free(wire->address);
     g_free(wire);
 }
 
-static const char *find_trouble(const struct wire *wire)
+static void set_timer(struct event *timer, int64_t at_us)
+{
+    int64_t left_us = MAX(at_us - g_get_monotonic_time(), 0);
+    event_add(timer, &(struct timeval){left_us / G_USEC_PER_SEC, left_us % G_USEC_PER_SEC});
+}
+
+static void set_tcp_option(const struct wire *wire, int option)
+{
+    setsockopt(bufferevent_getfd(evhttp_connection_get_bufferevent(wire->connection)), IPPROTO_TCP,
+               option, &(int){1}, sizeof(int));
+}
+
+static const char *find_tls_trouble(const struct wire *wire)
 {
     struct bufferevent *stream = evhttp_connection_get_bufferevent(wire->connection);
     unsigned long error = wire->client->tls ? bufferevent_get_openssl_error(stream) : 0;
     for (; error != 0; error = bufferevent_get_openssl_error(stream))
         if (ERR_GET_LIB(error) == ERR_LIB_SSL && ERR_reason_error_string(error))
             return ERR_reason_error_string(error);
-    return "the connection failed, or the answer was not HTTP";
+    return NULL;
 }
 
-/* At the deadline, or just after a failure: a connection cannot be freed in its own callback. */
-static void give_up(evutil_socket_t unused, short events, void *context)
+static void end_without_body(struct wire *wire)
+{
+    struct http_exchange *exchange = wire->exchange;
+    int http_status = wire->http_status;
+    free_wire(wire);
+    exchange->done(exchange->context, http_status, (struct bytes){0});
+}
+
+static void recover_or_fail(struct wire *wire)
+{
+    http_client *client = wire->client;
+    struct http_exchange *exchange = wire->exchange;
+    const char *tls_trouble = find_tls_trouble(wire);
+    unsigned address_count = g_strv_length(client->addresses);
+    unsigned dials = wire->dials + !wire->has_answered;
+    /* A name such as localhost has addresses on which nothing listens. */
+    if (!wire->has_answered && text_equal(wire->address, client->addresses[client->choice]))
+        client->choice = (client->choice + 1) % address_count;
+    if (client->is_foreign && wire->has_failed && wire->heads == 0 &&
+        (wire->has_answered || (dials < address_count && !tls_trouble))) {
+        free_wire(wire);
+        wire = new_wire(client);
+        wire->dials = dials;
+        send_on(wire, exchange);
+        return;
+    }
+    const char *trouble =
+        tls_trouble ? tls_trouble : "the connection failed, or the answer was not HTTP";
+    status_set(exchange->failure, wire->has_failed ? CODE_UNAVAILABLE : CODE_DEADLINE_EXCEEDED,
+               "no answer from %s: %s", client->target.authority,
+               wire->has_failed ? trouble : "the time is up");
+    end_without_body(wire);
+}
+
+/* Also just after a failure, since a connection cannot be freed in its own callback. */
+static void on_time_up(evutil_socket_t unused, short events, void *context)
 {
     (void)unused, (void)events;
     struct wire *wire = context;
-    http_client *client = wire->client;
-    struct http_exchange *exchange = wire->exchange;
-    status_set(exchange->failure, wire->has_failed ? CODE_UNAVAILABLE : CODE_DEADLINE_EXCEEDED,
-               "no answer from %s: %s", client->authority,
-               wire->has_failed ? find_trouble(wire) : "the time is up");
-    /* A name such as localhost has addresses on which nothing listens. */
-    if (!wire->has_answered)
-        client->address = wire->address->ai_next ? wire->address->ai_next : client->addresses;
-    free_wire(wire);
-    exchange->done(exchange->context, 0, (struct bytes){0});
+    if (!wire->exchange)
+        free_wire(wire);
+    else if (wire->http_status != 0)
+        end_without_body(wire);
+    else
+        recover_or_fail(wire);
+}
+
+static int on_foreign_head(struct evhttp_request *request, void *context)
+{
+    struct wire *wire = context;
+    if (++wire->heads > MAX_HEADS)
+        return -1;
+    if (evhttp_request_get_response_code(request) < HTTP_OK)
+        return 0;
+    wire->http_status = evhttp_request_get_response_code(request);
+    set_timer(wire->timer,
+              MIN(wire->exchange->deadline_ms, clock_now_ms() + FOREIGN_BODY_WAIT_MS) * 1000);
+    /* A server that writes its body apart would wait 40 ms for this acknowledgement. */
+    set_tcp_option(wire, TCP_QUICKACK);
+    return 0;
 }
 
 static void on_response(struct evhttp_request *request, void *context)
 {
     struct wire *wire = context;
     int http_status = request ? evhttp_request_get_response_code(request) : 0;
-    if (http_status == 0) {
+    /* libevent takes an interim answer for the last. The real one would go to the next request. */
+    if (http_status < HTTP_OK) {
         wire->has_failed = true;
         event_active(wire->timer, EV_TIMEOUT, 0);
         return;
     }
-    event_del(wire->timer);
+    struct http_exchange *exchange = g_steal_pointer(&wire->exchange);
     wire->has_answered = true;
-    g_ptr_array_add(wire->client->idle, wire);
+    g_queue_unlink(&wire->client->busy, &wire->link);
+    g_queue_push_head_link(&wire->client->idle, &wire->link);
+    event_add(wire->timer, &(struct timeval){MAX_IDLE_MS / SECOND_MS});
     struct evbuffer *body = evhttp_request_get_input_buffer(request);
     struct bytes reply = {(const char *)evbuffer_pullup(body, -1), evbuffer_get_length(body)};
-    wire->exchange->done(wire->exchange->context, http_status, reply);
+    exchange->done(exchange->context, http_status, reply);
 }
 
 static void on_close(struct evhttp_connection *unused, void *wire)
@@ -99,8 +181,8 @@ static void on_close(struct evhttp_connection *unused, void *wire)
 static struct bufferevent *new_tls_stream(const http_client *client)
 {
     SSL *session = SSL_new(client->tls);
-    if (session && !g_hostname_is_ip_address(client->url.host))
-        SSL_set_tlsext_host_name(session, client->url.host);
+    if (session && !g_hostname_is_ip_address(client->target.url.host))
+        SSL_set_tlsext_host_name(session, client->target.url.host);
     struct bufferevent *stream =
         session
             ? bufferevent_openssl_socket_new(client->loop, -1, session, BUFFEREVENT_SSL_CONNECTING,
@@ -112,61 +194,92 @@ static struct bufferevent *new_tls_stream(const http_client *client)
     return stream;
 }
 
-static struct wire *take_wire(http_client *client)
+static struct wire *new_wire(http_client *client)
 {
-    while (client->idle->len > 0) {
-        struct wire *wire = g_ptr_array_steal_index_fast(client->idle, client->idle->len - 1);
-        if (!wire->is_closed)
-            return wire;
-        /* libevent would dial again, but with the old TLS session. */
-        free_wire(wire);
-    }
-    char host[NI_MAXHOST] = "";
-    getnameinfo(client->address->ai_addr, client->address->ai_addrlen, host, sizeof host, NULL, 0,
-                NI_NUMERICHOST);
     struct wire *wire = g_new(struct wire, 1);
-    *wire = (struct wire){client, client->address, evtimer_new(client->loop, give_up, wire)};
+    *wire = (struct wire){client, g_strdup(client->addresses[client->choice]),
+                          evtimer_new(client->loop, on_time_up, wire), .link = {wire}};
+    g_queue_push_head_link(&client->idle, &wire->link);
     wire->connection = evhttp_connection_base_bufferevent_new(
-        client->loop, NULL, client->tls ? new_tls_stream(client) : NULL, host,
-        (uint16_t)client->url.port);
+        client->loop, NULL, client->tls ? new_tls_stream(client) : NULL, wire->address,
+        (uint16_t)client->target.url.port);
     if (!wire->connection)
         g_error("cannot make an HTTP connection");
     /* Each exchange has its own deadline, which libevent's default would cut short. */
     evhttp_connection_set_timeout(wire->connection, DAY_MS / SECOND_MS);
     evhttp_connection_set_max_headers_size(wire->connection, MAX_HEADERS_SIZE);
-    evhttp_connection_set_max_body_size(wire->connection, MAX_BODY_SIZE);
+    evhttp_connection_set_max_body_size(wire->connection,
+                                        client->is_foreign ? MAX_FOREIGN_BODY_SIZE : MAX_BODY_SIZE);
+    /* Neither of those limits the line that gives a chunk's size. */
+    if (client->is_foreign)
+        bufferevent_setwatermark(evhttp_connection_get_bufferevent(wire->connection), EV_READ, 0,
+                                 MAX_HEADERS_SIZE + MAX_FOREIGN_BODY_SIZE);
     evhttp_connection_set_closecb(wire->connection, on_close, wire);
     return wire;
 }
 
-static void set_timer(struct event *timer, int64_t at_us)
+static struct wire *find_wire(http_client *client)
 {
-    int64_t left_us = MAX(at_us - g_get_monotonic_time(), 0);
-    event_add(timer, &(struct timeval){left_us / G_USEC_PER_SEC, left_us % G_USEC_PER_SEC});
+    while (client->idle.head) {
+        struct wire *wire = client->idle.head->data;
+        /* libevent would dial a closed one again, but with the old TLS session. */
+        if (!wire->is_closed &&
+            g_strv_contains((const char *const *)client->addresses, wire->address))
+            return wire;
+        free_wire(wire);
+    }
+    return new_wire(client);
 }
 
-void http_client_send(http_client *client, struct http_exchange *exchange)
+static void send_on(struct wire *wire, struct http_exchange *exchange)
 {
-    struct wire *wire = take_wire(client);
+    http_client *client = wire->client;
+    g_queue_unlink(&client->idle, &wire->link);
+    g_queue_push_head_link(&client->busy, &wire->link);
     wire->exchange = exchange;
+    wire->heads = wire->http_status = 0;
     set_timer(wire->timer, exchange->deadline_ms * 1000);
     struct evhttp_request *request = evhttp_request_new(on_response, wire);
+    if (client->is_foreign)
+        evhttp_request_set_header_cb(request, on_foreign_head);
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-    evhttp_add_header(headers, "Host", client->authority);
+    evhttp_add_header(headers, "Host", client->host_header);
     if (client->authorization)
         evhttp_add_header(headers, "Authorization", client->authorization);
+    for (const char *const *pair = exchange->headers; pair && *pair; pair += 2)
+        evhttp_add_header(headers, pair[0], pair[1]);
     if (exchange->body) {
         evhttp_add_header(headers, "Content-Type", "application/json");
         evbuffer_add(evhttp_request_get_output_buffer(request), exchange->body,
                      strlen(exchange->body));
     }
-    g_autofree char *target = g_strconcat(client->base_path, exchange->target, NULL);
+    g_autofree char *target = g_strconcat(client->target.path, exchange->target, NULL);
     if (evhttp_make_request(wire->connection, request,
                             exchange->body ? EVHTTP_REQ_POST : EVHTTP_REQ_GET, target) != 0)
         on_response(NULL, wire);
     else if (!wire->has_answered)
-        setsockopt(bufferevent_getfd(evhttp_connection_get_bufferevent(wire->connection)),
-                   IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        set_tcp_option(wire, TCP_NODELAY);
+}
+
+void http_client_send(http_client *client, struct http_exchange *exchange)
+{
+    struct wire *wire = find_wire(client);
+    wire->dials = 0;
+    send_on(wire, exchange);
+}
+
+unsigned http_client_load(const http_client *client)
+{
+    return client->busy.length;
+}
+
+void http_client_cancel(http_client *client, const struct status *cause)
+{
+    while (client->busy.head) {
+        struct wire *wire = client->busy.head->data;
+        *wire->exchange->failure = *cause;
+        end_without_body(wire);
+    }
 }
 
 void http_client_run(http_client *client, int64_t until_us)
@@ -178,6 +291,20 @@ void http_client_run(http_client *client, int64_t until_us)
 static void on_alarm(evutil_socket_t unused, short events, void *context)
 {
     (void)unused, (void)events, (void)context;
+}
+
+void http_client_watch(http_client *client, int descriptor)
+{
+    struct event *watch = event_new(client->loop, descriptor, EV_READ | EV_PERSIST, on_alarm, NULL);
+    event_add(arena_adopt(client->arena, watch, (GDestroyNotify)event_free), NULL);
+}
+
+static void forget_server(void *context)
+{
+    http_client *client = context;
+    while (client->idle.head)
+        free_wire(client->idle.head->data);
+    g_strfreev(client->addresses);
 }
 
 static void open_loop(struct arena *arena, http_client *client)
@@ -196,19 +323,21 @@ static void open_loop(struct arena *arena, http_client *client)
     arena_adopt(arena, client->loop, (GDestroyNotify)event_base_free);
     client->alarm =
         arena_adopt(arena, evtimer_new(client->loop, on_alarm, NULL), (GDestroyNotify)event_free);
-    client->idle = arena_list(arena);
-    g_ptr_array_set_free_func(client->idle, free_wire);
+    arena_adopt(arena, client, forget_server);
 }
 
 static bool prepare_tls(struct arena *arena, http_client *client, const char *ca,
                         struct status *status)
 {
-    const char *host = client->url.host;
+    const char *host = client->target.url.host;
     client->tls =
         arena_adopt(arena, SSL_CTX_new(TLS_client_method()), (GDestroyNotify)SSL_CTX_free);
     if (!client->tls)
         return status_set(status, CODE_INTERNAL, "cannot start OpenSSL");
     SSL_CTX_set_verify(client->tls, SSL_VERIFY_PEER, NULL);
+    /* Many a small server ends its body by hanging up. */
+    if (client->is_foreign)
+        SSL_CTX_set_options(client->tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
     X509_VERIFY_PARAM *expected = SSL_CTX_get0_param(client->tls);
     int is_named = g_hostname_is_ip_address(host) ? X509_VERIFY_PARAM_set1_ip_asc(expected, host)
                                                   : X509_VERIFY_PARAM_set1_host(expected, host, 0);
@@ -218,39 +347,54 @@ static bool prepare_tls(struct arena *arena, http_client *client, const char *ca
            status_set(status, CODE_INTERNAL, "cannot prepare to verify %s", host);
 }
 
-static bool find_server(struct arena *arena, http_client *client, const char *text,
-                        struct status *status)
+http_client *http_client_new(struct arena *arena, const struct http_client_config *config,
+                             struct status *status)
 {
-    static const struct url_form form = {"http", 80, "http://host:port or https://host/path",
-                                         "https", 443};
-    struct url *url = &client->url;
-    if (!url_parse(arena, text, &form, url, status))
-        return false;
-    if (*url->user || *url->password)
-        return status_invalid(status, "takes no user or password: use a token");
-    client->authority =
-        arena_printf(arena, strchr(url->host, ':') ? "[%s]:%d" : "%s:%d", url->host, url->port);
-    g_autofree char *path = g_uri_escape_string(url->path, "/", false);
-    client->base_path =
-        arena_printf(arena, !*path || g_str_has_suffix(path, "/") ? "/%s" : "/%s/", path);
-    int error = getaddrinfo(url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM},
-                            &client->addresses);
-    if (error != 0)
-        return status_set(status, CODE_UNAVAILABLE, "cannot look up %s: %s", url->host,
-                          gai_strerror(error));
-    client->address = arena_adopt(arena, client->addresses, (GDestroyNotify)freeaddrinfo);
-    return true;
+    const struct url *url = &config->target.url;
+    const char *authority = config->target.authority;
+    http_client *client = ARENA_NEW(arena, http_client);
+    *client = (http_client){arena, config->target, authority, .is_foreign = config->is_foreign};
+    if (url->port == (url->is_secure ? 443 : 80))
+        client->host_header =
+            arena_printf(arena, "%.*s", (int)(strrchr(authority, ':') - authority), authority);
+    if (config->token.size > 0)
+        client->authorization =
+            arena_printf(arena, "Bearer %.*s", (int)config->token.size, config->token.data);
+    if (url->is_secure && !prepare_tls(arena, client, config->tls->ca, status))
+        return NULL;
+    open_loop(arena, client);
+    return client;
+}
+
+void http_client_set_addresses(http_client *client, char **addresses)
+{
+    /* It stays with the one that works. */
+    unsigned choice = 0;
+    for (unsigned i = 0; client->addresses && addresses[i]; i++)
+        if (text_equal(addresses[i], client->addresses[client->choice]))
+            choice = i;
+    g_strfreev(client->addresses);
+    client->addresses = addresses;
+    client->choice = choice;
 }
 
 http_client *http_client_open(struct arena *arena, const char *url, struct bytes token,
                               const struct tls_files *tls, struct status *status)
 {
-    http_client *client = ARENA_NEW(arena, http_client);
-    if (!find_server(arena, client, url, status) ||
-        (client->url.is_secure && !prepare_tls(arena, client, tls->ca, status)))
+    struct http_client_config config = {.token = token, .tls = tls};
+    struct http_target *target = &config.target;
+    if (!http_target_parse(arena, url, target, status))
         return NULL;
-    if (token.size > 0)
-        client->authorization = arena_printf(arena, "Bearer %.*s", (int)token.size, token.data);
-    open_loop(arena, client);
+    if (strchr(target->path, '?')) {
+        status_invalid(status, "has a part after ?, which is not understood");
+        return NULL;
+    }
+    if (!g_str_has_suffix(target->path, "/"))
+        target->path = arena_printf(arena, "%s/", target->path);
+    http_client *client = http_client_new(arena, &config, status);
+    char **addresses = client ? http_target_look_up(target, status) : NULL;
+    if (!addresses)
+        return NULL;
+    http_client_set_addresses(client, addresses);
     return client;
 }

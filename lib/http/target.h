@@ -1,0 +1,19 @@
+#pragma once
+
+/* Where requests go. */
+
+#include "lib/base/url.h"
+
+struct http_target {
+    struct url url;
+    /* host:port. It is all that an error or a log may show, since the rest may hold a secret. */
+    const char *authority;
+    /* From the first slash on, with its query, exactly as it was written. */
+    const char *path;
+};
+
+/* The message of a failure goes on from the URL's name. */
+bool http_target_parse(struct arena *arena, const char *text, struct http_target *target,
+                       struct status *status);
+/* The host's IP addresses, for `g_strfreev`, or NULL. Blocks on DNS. */
+char **http_target_look_up(const struct http_target *target, struct status *status);
