@@ -60,3 +60,11 @@ def test_goods_on_hand_may_be_sold_out_and_the_history_says_why(
         ["Limit · for each customer 0 to 1", "all", "", ""],
     ]
     assert console.run("return document.querySelectorAll('.chart .line').length") == 3
+
+
+def test_a_level_below_zero_is_explained(console: Console, shop: Shop) -> None:
+    sku = shop.new_sku(0)
+    shop.set_rules(sku, backorder_limit=3)
+    shop.sell(sku, 3)
+    console.go(sku_address(sku))
+    console.see("orders hold none.\n\nmain has sent out 3 units more than was ever booked in.")

@@ -270,3 +270,40 @@ def test_a_write_that_is_overtaken_says_what_its_reply_says(
             "UPDATE orders SET expires_at_ms = created_at_ms WHERE order_id = %s", order_id)
     trap.lift()
     console.see(wanted.format(order_id))
+
+
+def test_a_doubtful_write_can_be_dropped_and_ends_with_signing_out(
+    console: Console, shop: Shop, network: Network
+) -> None:
+    sku = shop.new_sku(500)
+    console.go(sku_address(sku))
+    network.trap(Fault.CUT_REQUEST, "POST /v1/adjustments")
+    for leave in ("Drop it", "Sign out"):
+        console.adjust("Remove", 300)
+        console.see("Units: 300", "dialog .sent")
+        console.close_dialog()
+        console.see("not known whether it counted", "#unfinished")
+        console.click(leave)
+        console.see("look at the history")
+        assert console.text("#unfinished") == ""
+    assert console.run("return sessionStorage.length") == 0 and shop.level(sku) == (500, 0)
+
+
+def test_a_refusal_behind_a_closed_dialog_waits_to_be_corrected(
+    console: Console, shop: Shop, network: Network
+) -> None:
+    sku = shop.new_sku(10)
+    console.go(sku_address(sku))
+    trap = network.trap(Fault.HOLD_REQUEST, "POST /v1/adjustments")
+    console.adjust("Remove", 8)
+    trap.wait_until_sprung()
+    console.close_dialog()
+    console.go("/nowhere")
+    shop.adjust(sku, -5).ok()
+    trap.lift()
+    console.see("was refused", "#unfinished")
+    console.click("Review")
+    assert console.field("Units").get_property("value") == "8"
+    console.fill("Units", "2", Keys.ENTER)
+    console.see(sku, "#toast")
+    wait_for_value(lambda: (console.text("#unfinished"), shop.level(sku)), ("", (3, 0)), "the end")
