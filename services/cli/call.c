@@ -83,12 +83,12 @@ static enum exit_status run(struct cli *cli)
 {
     const char *method = member_text(cli->given, "method");
     const char *service = member_text(cli->given, "service");
-    enum peer peer = text_equal(service, peer_names[PEER_STOCK]) ? PEER_STOCK : PEER_ORDER;
+    enum peer peer = request_peer(method);
     bool wants_list = json_object_get(cli->given, "list");
     const json_t *reply = NULL;
-    if (*service && !text_equal(service, peer_names[peer]))
-        status_invalid(&cli->status, "--service must be order or stock");
-    else if (wants_list && *method)
+    if (!cli_choose_peer(cli, &peer))
+        return failure_report(cli);
+    if (wants_list && *method)
         status_invalid(&cli->status, "--list takes no METHOD");
     else if (wants_list)
         reply = describe(cli, peer, *service ? peer : PEER_STOCK);
@@ -97,8 +97,7 @@ static enum exit_status run(struct cli *cli)
                        "call needs a METHOD's full name, such as %s; --list shows them all",
                        ORDER_METHOD("Get"));
     else
-        reply = ask(cli, *service ? peer : request_peer(method), method,
-                    cli->operand_count > 1 ? cli->operands[1] : "{}");
+        reply = ask(cli, peer, method, cli->operand_count > 1 ? cli->operands[1] : "{}");
     return request_show(cli, reply);
 }
 

@@ -61,6 +61,16 @@ rpc_client *cli_client(struct cli *cli, enum peer peer)
     return cli->clients[peer];
 }
 
+bool cli_choose_peer(struct cli *cli, enum peer *peer)
+{
+    const char *service = member_text(cli->given, "service");
+    if (!*service)
+        return true;
+    *peer = text_equal(service, peer_names[PEER_STOCK]) ? PEER_STOCK : PEER_ORDER;
+    return text_equal(service, peer_names[*peer]) ||
+           status_invalid(&cli->status, "--service must be order or stock");
+}
+
 int64_t cli_deadline_ms(const struct cli *cli)
 {
     return clock_now_ms() + cli->options.timeout_ms;

@@ -51,6 +51,8 @@ void cli_open(struct cli *cli, char *const *arguments);
 rpc_client *cli_client(struct cli *cli, enum peer peer);
 /* The same, but a new client for only these replicas. */
 rpc_client *cli_dial(struct cli *cli, enum peer peer, const char *urls);
+/* Sets `peer` to what --service names, if that was given. */
+bool cli_choose_peer(struct cli *cli, enum peer *peer);
 /* For a call that starts now. */
 int64_t cli_deadline_ms(const struct cli *cli);
 

@@ -8,9 +8,10 @@
     X(stock_import) X(stock_receive) X(stock_rules) \
     X(stock_export) X(stock_explain) X(stock_get) X(stock_list) X(stock_count) \
     X(stock_adjust) \
-    X(stock_transfer) X(stock_remove) X(stock_limit) X(stock_availability) \
+    X(stock_transfer) X(stock_remove) X(stock_limit) X(stock_limits) X(stock_availability) \
     X(stock_history) X(stock_reservations) X(warehouse_list) X(warehouse_set) \
     X(warehouse_remove) \
+    X(events_orders) X(events_stock) X(token_new) X(whoami) \
     X(parked_list) X(parked_replay) X(parked_discard) \
     X(audit) X(status) X(load) X(call) X(man) X(completion)
 /* clang-format on */

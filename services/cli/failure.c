@@ -6,6 +6,7 @@
 #include "services/cli/view/table.h"
 
 #define SEE_ORDER "lockstock order get ID"
+#define SEE_RIGHTS "See what this one may do with: lockstock whoami"
 #define REFUND "Refund this payment. "
 #define RESPELL(name)                                                                              \
     "Nothing was changed. Spell " name " as the known one, or give a new warehouse a name that "   \
@@ -101,9 +102,15 @@ static const struct {
     {"NOT_FOUND", "Check the id and its letter case. To see the orders, run: lockstock order list"},
     {"ALREADY_EXISTS", "Use a new id, or repeat the first command exactly."},
     {"ABORTED", "This order id is used up. Submit with a new id."},
-    {"UNAUTHENTICATED", "Set LOCKSTOCK_TOKEN, LOCKSTOCK_TOKEN_FILE or --token to this "
-                        "deployment's token."},
-    {"PERMISSION_DENIED", "The shop token may not do this. Set LOCKSTOCK_TOKEN or --token."},
+    {"UNAUTHENTICATED", "Set LOCKSTOCK_TOKEN, LOCKSTOCK_TOKEN_FILE or --token to one of "
+                        "this deployment's tokens."},
+    {"PERMISSION_DENIED", "A token with the role shop must name a --customer. " SEE_RIGHTS,
+     "order list"},
+    {"PERMISSION_DENIED",
+     "Set LOCKSTOCK_TOKEN or --token to a token whose role may do this. " SEE_RIGHTS},
+    {"CURSOR_EXPIRED",
+     "Events have been missed. Read the present state with: lockstock order "
+     "list, or stock list\nThen begin again, with --from-now or with no --after."},
     {"UNIMPLEMENTED", "Check that each URL names the right service. To see the methods, run: "
                       "lockstock call --list"},
     {"DEADLINE_EXCEEDED", "Allow more time with --timeout, or check the services with: "

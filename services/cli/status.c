@@ -123,14 +123,15 @@ static void judge_stats(struct cli *cli, const struct survey *survey)
         enum peer peer = survey->requests[i].peer;
         const json_t *stats = request_reply(cli, &survey->requests[i]);
         enum code code = cli->status.code;
-        bool is_barred = code == CODE_UNAUTHENTICATED || code == CODE_PERMISSION_DENIED;
+        bool is_barred = code == CODE_PERMISSION_DENIED ||
+                         (code == CODE_UNAUTHENTICATED && !*cli->options.token);
         if (stats && peer == PEER_ORDER)
             judge_order(stats, survey->faults, survey->warnings);
         else if (stats)
             judge_stock(stats, survey->faults, survey->warnings);
-        else if (is_barred && !*cli->options.token)
-            ADD(survey->warnings,
-                "To see whether order and the worker reach stock, set LOCKSTOCK_TOKEN.");
+        else if (is_barred)
+            ADD(survey->warnings, "To see whether order and the worker reach stock, set "
+                                  "LOCKSTOCK_TOKEN to a token that may read everything.");
         else
             ADD(survey->faults, "The %s service does not say how it is doing: %s: %s",
                 peer_names[peer], code_name(code), cli->status.message);

@@ -15,7 +15,7 @@ struct audit {
     GHashTable *damaged;
 };
 
-enum remedy { REMEDY_REPAIR, REMEDY_REPAIRED, REMEDY_BUSY, REMEDY_PERSON };
+enum remedy { REMEDY_REPAIR, REMEDY_REPAIRED, REMEDY_BUSY, REMEDY_BARRED, REMEDY_PERSON };
 
 struct disagreement {
     /* A fixed name, for programs, and words for people. */

@@ -11,6 +11,7 @@ static const struct {
     [REMEDY_REPAIR] = {"REPAIR", "--repair can put it right"},
     [REMEDY_REPAIRED] = {"REPAIRED", "repaired"},
     [REMEDY_BUSY] = {"REPAIR", "not repaired, since another transaction holds a row: run it again"},
+    [REMEDY_BARRED] = {"REPAIR", "not repaired, since that takes a token with the role service"},
     [REMEDY_PERSON] = {"PERSON", "a person must decide"},
 };
 

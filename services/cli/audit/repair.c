@@ -56,10 +56,14 @@ static bool has_due_hold(const json_t *progress)
     return false;
 }
 
-/* One order's damaged row is its own fault, and no reason to stop the audit. */
-static bool may_go_on(const struct status *status)
+/* One order's damaged row is its own fault, and no reason to stop the audit. Nor is an admin's
+ * token, which repairs only levels. */
+static bool may_go_on(const struct status *status, enum remedy *remedy)
 {
-    return status->code == CODE_INTERNAL || status->code == CODE_DATA_LOSS;
+    if (status->code == CODE_PERMISSION_DENIED)
+        *remedy = REMEDY_BARRED;
+    return *remedy == REMEDY_BARRED || status->code == CODE_INTERNAL ||
+           status->code == CODE_DATA_LOSS;
 }
 
 bool repair_order(const struct audit *audit, struct arena *arena, const struct pair *pair,
@@ -71,7 +75,7 @@ bool repair_order(const struct audit *audit, struct arena *arena, const struct p
     for (;; arena_clear(round)) {
         const json_t *resolved = resolve(audit->cli, round, progress);
         if (!resolved)
-            return may_go_on(&audit->cli->status);
+            return may_go_on(&audit->cli->status, remedy);
         json_t *resolution = first_result(resolved);
         bool is_replay = text_equal(member_text(resolution, "verdict"), "REPLAY");
         if (!has_work(resolution)) {
@@ -80,7 +84,7 @@ bool repair_order(const struct audit *audit, struct arena *arena, const struct p
         }
         const json_t *settled = settle(audit, round, resolution, reason);
         if (!settled)
-            return may_go_on(&audit->cli->status);
+            return may_go_on(&audit->cli->status, remedy);
         json_t *result = first_result(settled);
         const char *outcome = member_text(result, "outcome");
         if (text_equal(outcome, "BUSY"))

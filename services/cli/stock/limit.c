@@ -1,5 +1,6 @@
 #include "proto/contract/limits.h"
 #include "services/cli/change.h"
+#include "services/cli/listing.h"
 #include "services/cli/lookup.h"
 #include "services/cli/parse/moment.h"
 #include "services/cli/view/output.h"
@@ -45,4 +46,15 @@ const struct command stock_limit_command = {
     .method = STOCK_METHOD("SetLimit"),
     .view = view,
     .run = run,
+};
+
+const struct command stock_limits_command = {
+    .name = "stock limits",
+    .summary = "List the SKUs that have a limit for each customer",
+    .examples = EXAMPLES("lockstock stock limits"),
+    .fields = FIELDS(LIMIT_FIELD),
+    .method = STOCK_METHOD("ListLimits"),
+    .list = "limits",
+    .columns = COLUMNS({"SKU", "sku"}, {"PER CUSTOMER", "per_customer", CELL_NUMBER},
+                       {"SINCE", "since_ms", CELL_TIME}),
 };

@@ -77,15 +77,34 @@ const struct command stock_availability_command = {
     .retry_advice = NOTHING_CHANGED,
 };
 
+static enum exit_status run_list(struct cli *cli)
+{
+    bool wants_low = json_object_del(cli->given, "low") == 0;
+    bool wants_short = json_object_del(cli->given, "short") == 0;
+    if (wants_low && wants_short) {
+        status_invalid(&cli->status, "give --low or --short, not both");
+        return failure_report(cli);
+    }
+    if (wants_low || wants_short)
+        json_object_set_new(cli->given, "concern", json_string(wants_low ? "LOW" : "SHORT"));
+    return listing_run(cli);
+}
+
 const struct command stock_list_command = {
     .name = "stock list",
     .summary = "List all levels, or those whose SKU starts with a prefix",
     .examples = EXAMPLES("lockstock stock list", "lockstock stock list TEA- --limit 20",
-                         "lockstock stock list --warehouse leeds"),
-    .fields = FIELDS({"[PREFIX]", "prefix"}, WAREHOUSE_FILTER_FIELD, LIMIT_FIELD),
+                         "lockstock stock list --warehouse leeds --low"),
+    .fields = FIELDS(
+        {"[PREFIX]", "prefix"}, WAREHOUSE_FILTER_FIELD,
+        {"--low", "low", FIELD_SWITCH, NULL, "only those at or below their low_at, and not short"},
+        {"--short", "short", FIELD_SWITCH, NULL,
+         "only those whose orders hold more than they have or expect"},
+        LIMIT_FIELD),
     .method = STOCK_METHOD("List"),
     .list = "levels",
     .columns = level_columns,
+    .run = run_list,
 };
 
 const struct command stock_export_command = {

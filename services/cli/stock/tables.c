@@ -108,6 +108,7 @@ const struct column movement_columns[] = {
     {"EFFECT", NULL, CELL_CHANGE, show_effect},
     {"ON HAND", NULL, CELL_NUMBER, show_balance},
     {"ORDER OR CHANGE", .derive = cause},
+    {"BY", "actor", .omit_if_all = ""},
     {"REASON", "reason"},
     {0},
 };
