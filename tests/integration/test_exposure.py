@@ -19,8 +19,10 @@ def test_beyond_loopback_a_server_does_not_start_without_a_token(lab, name, sche
     assert re.search("loopback.*token", server.log(), re.IGNORECASE), server.log()
 
 
-@pytest.mark.parametrize("setting", ["TOKEN", "SHOP_TOKEN"])
-def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setting):
+@pytest.mark.parametrize("setting, tokens", [
+    ("TOKEN", "first-token,second-token"), ("SHOP_TOKEN", "first-token,second-token"),
+    ("TOKENS", "ann viewer first-token\nbob shop second-token")])
+def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setting, tokens):
     def status(path, token):
         return int(subprocess.run(
             [*beside(gateway), "curl", "--silent", "--noproxy", "*", "--output", "/dev/null",
@@ -30,7 +32,7 @@ def test_beyond_loopback_the_gateway_lets_only_its_own_tokens_through(lab, setti
 
     # Its network has no service, so only the gateway itself can say 401.
     gateway = spawn_off_network(lab, "gateway", {
-        "GATEWAY_LISTEN": "http://0.0.0.0:7400", setting: "first-token,second-token",
+        "GATEWAY_LISTEN": "http://0.0.0.0:7400", setting: tokens,
         "ORDER_URL": "tcp://127.0.0.1:7401", "STOCK_URL": "tcp://127.0.0.1:7402",
         "CALL_TIMEOUT": "100ms"})
     for token in (None, "", "first", "first-token,second-token"):
