@@ -47,7 +47,7 @@ struct poll {
     struct cursor after;
     int64_t until_ms;
     /* What the latest read found: where it began, and that nothing followed. */
-    int64_t start;
+    struct cursor start;
     bool is_empty;
     GList link;
 };
@@ -74,8 +74,9 @@ static bool read_page(struct batch *batch, struct poll *poll, struct feed_ends e
     const feed *feed = poll->feed;
     struct cursor after = poll->after;
     if (!after.parcel)
-        after = (struct cursor){poll->request->from_now ? ends.last_place : ends.purged_place, ""};
-    poll->start = after.place;
+        after = poll->request->from_now ? (struct cursor){ends.last_place, ends.last_name}
+                                        : (struct cursor){ends.purged_place, ""};
+    poll->start = after;
     if (after.place > ends.last_place)
         return feed_page_refuse_as_restored(batch->status);
     int size = poll->request->page_size > 0 ? poll->request->page_size : DEFAULT_PAGE_SIZE;
@@ -143,7 +144,8 @@ static void leave_read(struct batch *batch)
             continue;
         }
         if (!poll->after.parcel)
-            poll->after = (struct cursor){poll->start, ""};
+            poll->after = (struct cursor){poll->start.place,
+                                          arena_text(&poll->task.call->arena, poll->start.parcel)};
         set_aside(feed, poll);
         ticker_wake(feed->ticker);
     }
@@ -204,12 +206,15 @@ static struct pause tick(void *context)
     metric_set(&waiting_polls, NO_LABELS, polls.length);
     for (GList *link = NULL; (link = g_queue_pop_head_link(&polls));) {
         struct poll *poll = link->data;
-        if (feed->durable_place > poll->start) {
+        bool has_begun = poll->after.parcel != NULL;
+        if (has_begun ? feed->durable_place > poll->after.place : has_advanced && !round.has_more) {
             desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
         } else if (started_ms < poll->until_ms && started_ms >= poll->task.call->deadline_ms) {
             rpc_fail(poll->task.call, &timed_out);
         } else if (started_ms < poll->until_ms) {
             pause_ms = MIN(pause_ms, MIN(poll->until_ms - started_ms, WATCHED_POLL_MS));
+            set_aside(feed, poll);
+        } else if (has_advanced && round.has_more) {
             set_aside(feed, poll);
         } else if (has_advanced) {
             rpc_finish(poll->task.call);
@@ -243,10 +248,15 @@ void feed_take_call(feed *feed, struct rpc_call *call)
     struct poll *poll = ARENA_NEW(&call->arena, struct poll);
     *poll = (struct poll){{.call = call}, feed, call->request, .link = {poll}};
     struct status fault;
-    if (read_request(poll, &fault))
-        desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
-    else
+    if (!read_request(poll, &fault)) {
         rpc_fail(call, &fault);
+    } else if (poll->request->from_now) {
+        /* What has committed must get its place first, or it would seem new. */
+        set_aside(feed, poll);
+        ticker_wake(feed->ticker);
+    } else {
+        desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
+    }
 }
 
 feed *feed_start(const struct feed_config *config)

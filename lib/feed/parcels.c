@@ -67,7 +67,13 @@ static const struct bytes *select_ends(db *db, const char *sql, struct db_args a
 
 bool parcels_read_ends(db *db, struct feed_ends *ends)
 {
-    return select_ends(db, "SELECT purged_place, last_place FROM feed", DB_NO_ARGS, ends) != NULL;
+    const struct bytes *row =
+        select_ends(db,
+                    "SELECT purged_place, last_place, (SELECT name" BY_PLACE
+                    " WHERE place = last_place AND place > 0 LIMIT 1) FROM feed",
+                    DB_NO_ARGS, ends);
+    ends->last_name = row ? row[2].data : "";
+    return row != NULL;
 }
 
 bool parcels_probe(db *db, int64_t keep_ms, struct feed_ends *ends, bool *has_work)
@@ -134,7 +140,7 @@ bool parcels_tend(db *db, int64_t keep_ms, struct feed_ends *ends, bool *has_mor
     struct feed_ends before = *ends;
     return place(db, now_ms, ends, has_more) &&
            (!is_purge_due || purge(db, now_ms - keep_ms, ends, has_more)) &&
-           (memcmp(&before, ends, sizeof before) == 0 ||
+           ((ends->last_place == before.last_place && ends->purged_place == before.purged_place) ||
             db_execute(db, "UPDATE feed SET purged_place = ?, last_place = ?",
                        DB_ARGS(DB_INT(ends->purged_place), DB_INT(ends->last_place))));
 }

@@ -39,6 +39,8 @@ bool parcels_write(db *db, const GPtrArray *events);
 struct feed_ends {
     /* The events after the first of these are kept, up to the second. */
     int64_t purged_place, last_place;
+    /* Only from `parcels_read_ends`. Empty if that parcel has been purged. */
+    const char *last_name;
 };
 
 bool parcels_read_ends(db *db, struct feed_ends *ends);
