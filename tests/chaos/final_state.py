@@ -54,7 +54,8 @@ class FinalState:
                   async for each in _items(stock, "List", {}, "levels")}
         warehouses = {each["warehouse"]: bodies.warehouse(each)
                       async for each in _items(stock, "ListWarehouses", {}, "warehouses")}
-        return Ending(levels, warehouses, self._tables.purchases(), parked, deadlocks)
+        return Ending(levels, warehouses, self._tables.purchases(), parked, deadlocks,
+                      self._logbook.crossings, self._logbook.event_ids)
 
     async def listed(self, wanted: Filter) -> Counter[str]:
         body = bodies.given(wanted) | {"page_size": 100}

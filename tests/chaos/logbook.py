@@ -1,16 +1,17 @@
 """Keeps the records of millions of calls and events, packed, until they are judged."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from typing import Generic, TypeVar
 
 import msgpack  # type: ignore[import]
 
 from support.wire import Body
 
-from .bodies import snapshot
+from .bodies import level, snapshot
 from .records import (
-    Allocation, Attempt, Case, Change, Entry, Event, Goods, Line, Reading, Request, Reservation,
-    Ruling, Snapshot,
+    Allocation, Attempt, Case, Change, Crossing, Entry, Event, Goods, Line, Place, Reading, Request,
+    Reservation, Ruling, Snapshot,
 )
 
 Record = TypeVar("Record")
@@ -48,6 +49,9 @@ class Logbook:
         self.rulings: Shelf[Ruling] = Shelf()
         self.readings: Shelf[Reading] = Shelf()
         self._events: Shelf[Event] = Shelf()
+        self._feed: Shelf[Event] = Shelf()
+        self.crossings: dict[Place, list[Crossing]] = defaultdict(list)
+        self.event_ids = array("q")
         self.changes: list[Change] = []
         # By method and outcome.
         self.calls: Counter[tuple[str, str]] = Counter()
@@ -60,9 +64,18 @@ class Logbook:
         self._events.add(order["order_id"], Event(routing_key, snapshot(order)))
         self.event_count += 1
 
+    def add_from_feed(self, event: Body) -> None:
+        self.event_ids.append(hash(event["id"]))
+        if order := event.get("order"):
+            self._feed.add(order["order_id"], Event(event["kind"], snapshot(order)))
+        else:
+            place = event["level"]["sku"], event["level"]["warehouse"]
+            self.crossings[place].append(Crossing(event["kind"], level(event["level"])))
+
     def order_ids(self) -> set[str]:
-        return self.attempts.ids() | self._events.ids()
+        return self.attempts.ids() | self._events.ids() | self._feed.ids()
 
     def case(self, order_id: str) -> Case:
         return Case(order_id, self.attempts.read(order_id), self._events.read(order_id),
-                    self.rulings.read(order_id), self.readings.read(order_id))
+                    self.rulings.read(order_id), self.readings.read(order_id),
+                    self._feed.read(order_id))

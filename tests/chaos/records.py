@@ -1,6 +1,6 @@
 """What clients were told, what the broker announced, and what the services hold at the end."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -178,6 +178,8 @@ class Case:
     events: list[Event] = field(default_factory=list)
     rulings: list[Ruling] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
+    # Its events as the feed gave them; `events` has the broker's.
+    feed: list[Event] = field(default_factory=list)
     # The rest is read at the end.
     order: Snapshot = ABSENT
     history: list[Entry] = field(default_factory=list)
@@ -246,6 +248,13 @@ class Level(NamedTuple):
     incoming: int = 0
 
 
+class Crossing(NamedTuple):
+    """An event of the stock feed."""
+
+    kind: str
+    level: Level
+
+
 class Warehouse(NamedTuple):
     not_for_sale: int = False
     priority: int = 0
@@ -269,6 +278,9 @@ class Ending(NamedTuple):
     parked: int
     # Those that opposite transfers met.
     deadlocks: int
+    crossings: dict[Place, list[Crossing]]
+    # A hash of the id of each event in either feed.
+    event_ids: Sequence[int]
 
 
 class Offer(NamedTuple):

@@ -38,6 +38,7 @@ def explain(violation: Violation, case: Case | None, strikes: Sequence[Strike]) 
     lines += [f"  {clock(moment)}  {text}" for moment, text in sorted(timeline)]
     if case:
         lines += [f"  event        {key}: {_describe(order)}" for key, order in case.events]
+        lines += [f"  feed         {key}: version {order.version}" for key, order in case.feed]
         lines += [f"  hook         {_describe(each)}" for each in case.rulings]
         lines += [f"  order        {_describe(case.order)}",
                   f"  journal      {case.journal_length} entries, {case.owed_entries} owed",

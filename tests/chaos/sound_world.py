@@ -6,9 +6,9 @@ from typing import Any
 from .checker.changes import KINDS
 from .checker.judge import Judge
 from .records import (
-    Allocation, Attempt, Booking, Case, Change, Ending, Entry, Event, Filter, Goods, Level, Line,
-    Movement, Offer, Place, Probe, Purchase, Record, Request, Reservation, Ruling, Violation,
-    Warehouse,
+    Allocation, Attempt, Booking, Case, Change, Crossing, Ending, Entry, Event, Filter, Goods,
+    Level, Line, Movement, Offer, Place, Probe, Purchase, Record, Request, Reservation, Ruling,
+    Violation, Warehouse,
 )
 
 TEA = ("tea", "main")
@@ -25,6 +25,8 @@ GROWTH = Request("Amend", "grow", (Line("mug", 2, 20), POSTAGE), if_version=2)
 PARCEL = Request("Ship", "parcel", goods=(Goods("mug", 4, "west"),), text="p1", at_ms=1005)
 REMOVAL = Request("Amend", "shrink", goods=(Goods("mug", 1),), text="broken")
 RETURN = Request("Return", "back", goods=(Goods("mug", 3, damaged=1),), at_ms=1001)
+
+BACK, SOLD_OUT = Crossing("stock.back", Level(2, 0, 2)), Crossing("stock.sold_out", Level(2, 2))
 
 
 class Story:
@@ -47,6 +49,7 @@ class Story:
         order = case.order._replace(version=case.order.version + 1, **fields)
         case.order, self._at_ms = order, at_ms
         case.events.append(Event(f"order.{kind}", order))
+        case.feed.append(case.events[-1])
         case.rulings.append(Ruling(order.version, order.lines, True))
         case.history.append(
             Entry(order.version, f"order.{kind}", at_ms, order.state, order.total, **told or {}))
@@ -179,6 +182,10 @@ class World:
         self.levels = {
             TEA: Level(6, 6), MUG_EAST: Level(10, 1, 9), MUG_WEST: Level(8, 0, 8),
             JAM_EAST: Level(4, 3, 1, keep_back=1, incoming=1), JAM_WEST: Level(4, 0, 4)}
+        self.crossings = {
+            TEA: [BACK, Crossing("stock.low", Level(2, 1, 1)), SOLD_OUT, BACK, SOLD_OUT],
+            MUG_EAST: [BACK], MUG_WEST: [BACK], JAM_EAST: [BACK], JAM_WEST: [BACK]}
+        self.event_ids = [3, 1, 2]
         self.warehouses = {"van": Warehouse(not_for_sale=True), "east": Warehouse()}
         self.purchases = {ANNS_TEA: 8}
         self.probes = [
@@ -220,6 +227,7 @@ class World:
         changes = sorted(self.changes.values(), key=lambda each: each.attempts[0].sent_ms)
         self.judge = judge = Judge(changes, self.recorded, self.watched, self.listings)
         cases = [each for each in vars(self).values() if isinstance(each, Case)]
-        ending = Ending(self.levels, self.warehouses, self.purchases, self.parked, self.deadlocks)
+        ending = Ending(self.levels, self.warehouses, self.purchases, self.parked, self.deadlocks,
+                        self.crossings, self.event_ids)
         return [*(each for case in cases for each in judge.hear(case)),
                 *judge.conclude(ending), *judge.hear_probes(self.probes, ending)]

@@ -32,6 +32,7 @@ class Tables:
                 f"{self._stock}.reservations r LEFT JOIN {self._order}.orders o USING (order_id)"
                 f" WHERE r.state = {LOCKED} AND IFNULL(o.state, 0) NOT IN ({PAID}, {CONFIRMED})",
             "owed entries": f"{self._order}.journal WHERE {IS_OWED}",
+            "untold warehouses": f"{self._stock}.warehouses WHERE told_up_to IS NOT NULL",
             "order outbox": f"{self._order}.outbox",
             # Reminders about paid orders never stop, but they must not stick.
             "stock outbox":

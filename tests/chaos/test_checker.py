@@ -19,9 +19,9 @@ from .records import (
 )
 from .report import explain
 from .sound_world import (
-    ANNS_TEA, CANCEL, CARD, GROWTH, JAM_EAST, JAM_VAN, JAM_WEST, MUG_EAST, MUG_WEST, PARCEL,
-    POSTAGE, REMOVAL, RETURN, REVIVAL, TEA, TEAS_HELD, TWO_TEAS, Story, World, cancelled, grown,
-    paid, preorder, revived,
+    ANNS_TEA, BACK, CANCEL, CARD, GROWTH, JAM_EAST, JAM_VAN, JAM_WEST, MUG_EAST, MUG_WEST, PARCEL,
+    POSTAGE, REMOVAL, RETURN, REVIVAL, SOLD_OUT, TEA, TEAS_HELD, TWO_TEAS, Story, World, cancelled,
+    grown, paid, preorder, revived,
 )
 
 SHIP, OTHER_CARD = Request("Ship"), Request("Pay", "other")
@@ -246,6 +246,26 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "a rival version": lambda w: announce(w.shipped, "order.cancelled", w.cancelled),
     },
     "misrouted-event": {"a wrong key": lambda w: announce(w.paid, "order.created", w.paid)},
+    "wrong-feed": {
+        "the first is skipped": lambda w: w.shipped.feed.pop(0),
+        "the last never comes": lambda w: w.shipped.feed.pop(),
+        "one comes twice": lambda w: w.paid.feed.append(w.paid.feed[-1]),
+        "out of order": lambda w: w.paid.feed.reverse(),
+        "no order": lambda w: w.orphan.feed.append(w.paid.feed[0]),
+        "a rival version": lambda w: setattr(w.paid, "feed", w.cancelled.feed),
+        "a wrong kind": lambda w: w.paid.feed.append(
+            w.paid.feed.pop()._replace(routing_key="order.amended")),
+    },
+    "wrong-crossing": {
+        "sold out twice": lambda w: w.crossings[TEA].append(SOLD_OUT),
+        "never said to be on sale": lambda w: w.crossings[TEA].pop(0),
+        "said to be on sale at the end": lambda w: w.crossings[TEA].pop(),
+        "on sale, and never said so": lambda w: w.crossings.pop(MUG_EAST),
+        "removed, and said to be on sale": lambda w: w.crossings.update({JAM_VAN: [BACK]}),
+        "its level says otherwise": lambda w: w.crossings.update(
+            {MUG_EAST: [BACK._replace(level=SOLD_OUT.level)]}),
+    },
+    "repeated-id": {"of an event": lambda w: w.event_ids.append(3)},
     "wrong-history": {
         "an entry is missing": lambda w: w.changed.history.pop(2),
         "another total": lambda w: set_entry(w.changed, 3, total=40),

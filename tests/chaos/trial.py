@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import closing, contextmanager
 from random import Random
 from typing import Any
@@ -22,6 +22,7 @@ from .checker.variety import check_variety, unseen
 from .cluster import SERVERS, Cluster
 from .event_tap import EventTap
 from .final_state import FinalState
+from .follower import Follower
 from .hook import Hook
 from .logbook import Logbook
 from .keeper import Keeper
@@ -76,17 +77,21 @@ class Trial:
     async def _live(self, tap: EventTap) -> None:
         await self._cluster.start_all()
         orders, stock = self._callers(self.logbook.calls)
+        followers = Follower(self.logbook), Follower(self.logbook)
         with self._phase("faults"):
             await _alongside(self._trade(orders, stock), orders.keep_connected(),
-                             stock.keep_connected(), self.auditor.keep_auditing())
+                             stock.keep_connected(), self.auditor.keep_auditing(),
+                             *map(Follower.follow, followers, (orders, stock)))
         for server in SERVERS:
             self._cluster.require_server(server)
         self._cluster.bypass_proxies()
         orders, stock = self._callers(Counter())
-        await _alongside(
-            self._conclude(orders, stock, tap), orders.keep_connected(), stock.keep_connected())
+        await _alongside(self._conclude(orders, stock, tap, followers), orders.keep_connected(),
+                         stock.keep_connected())
 
-    async def _conclude(self, orders: Caller, stock: Caller, tap: EventTap) -> None:
+    async def _conclude(
+        self, orders: Caller, stock: Caller, tap: EventTap, followers: Sequence[Follower]
+    ) -> None:
         final, dice = FinalState(orders, stock, self._tables, self.logbook), self._dice("probes")
         with self._phase("settling"):
             await self._settle(final)
@@ -100,6 +105,8 @@ class Trial:
             if "unsettled" not in self.verdict.counts:
                 await self._settle(final)
             await asyncio.to_thread(tap.drain)
+            for follower, service in zip(followers, (orders, stock)):
+                self.verdict.add(await follower.finish(service))
         with self._phase("checking"):
             ending = await final.ending(self._depth(PARKED_QUEUE), deadlocks)
             judge = await self._check(final, ending)
@@ -246,6 +253,8 @@ class Trial:
         yield report.row("changes", report.tally(self.verdict.applied_kinds) or "not read")
         yield report.row("also seen", report.tally(self.logbook.sights) or "nothing")
         yield report.row("events", f"{self.logbook.event_count:,}, repeats included")
+        yield report.row("feeds", f"{len(self.logbook.event_ids):,} events, of which "
+                                  f"{sum(map(len, self.logbook.crossings.values())):,} of levels")
         yield from report.call_rows(self.logbook.calls)
         yield from report.fault_rows(self.nemesis.strikes)
         audits = {f"{when} with exit {status}:": count

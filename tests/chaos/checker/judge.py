@@ -12,6 +12,7 @@ from .changes import check_change
 from .claims import claims_of
 from .customers import Customers
 from .events import check_events, versions_of
+from .feeds import check_crossings, check_event_ids, check_feed
 from .history import check_history
 from .holdings import check_reservation
 from .life import retrace
@@ -53,7 +54,8 @@ class Judge:
         self._customers.enter(claims)
         self.applied_kinds.update(chain.from_iterable(map(kinds_of, steps)))
         findings = chain(
-            check_events(case, versions), check_history(case, versions), in_life,
+            check_events(case, versions), check_feed(case, versions),
+            check_history(case, versions), in_life,
             check_answers(case, versions, steps), check_reservation(case, steps), in_movements,
             check_refusals(case, steps, self._policies.limits), check_listed(case, self._listings))
         return [*(Violation(check, case.order_id, detail) for check, detail in findings),
@@ -73,6 +75,8 @@ class Judge:
         yield from self._policies.check(ending.warehouses)
         yield from self._customers.check(ending.purchases)
         yield from check_sellable(ending)
+        yield from check_crossings(ending)
+        yield from check_event_ids(ending.event_ids)
         if ending.parked:
             yield Violation("parked", "the broker", f"{ending.parked} message(s) were parked")
         if ending.deadlocks:
