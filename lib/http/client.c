@@ -1,6 +1,7 @@
 #include "lib/http/client.h"
 
 #include "lib/base/clock.h"
+#include "lib/base/tls_texts.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
@@ -34,6 +35,7 @@ struct http_client {
     unsigned choice;
     /* NULL for plain HTTP. */
     SSL_CTX *tls;
+    unsigned tls_edition;
     struct event_base *loop;
     struct event *alarm;
     /* Of `struct wire`. */
@@ -164,6 +166,9 @@ static void on_response(struct evhttp_request *request, void *context)
     }
     struct http_exchange *exchange = g_steal_pointer(&wire->exchange);
     wire->has_answered = true;
+    /* Whatever follows the answer must not pass for the next one. */
+    wire->is_closed |= evbuffer_get_length(bufferevent_get_input(
+                           evhttp_connection_get_bufferevent(wire->connection))) > 0;
     g_queue_unlink(&wire->client->busy, &wire->link);
     g_queue_push_head_link(&wire->client->idle, &wire->link);
     event_add(wire->timer, &(struct timeval){MAX_IDLE_MS / SECOND_MS});
@@ -178,8 +183,31 @@ static void on_close(struct evhttp_connection *unused, void *wire)
     ((struct wire *)wire)->is_closed = true;
 }
 
-static struct bufferevent *new_tls_stream(const http_client *client)
+static void renew_authorities(http_client *client)
 {
+    unsigned edition = tls_texts_edition();
+    if (edition == client->tls_edition)
+        return;
+    client->tls_edition = edition;
+    struct arena arena = {0};
+    const char *pem = tls_texts_in_force(&arena).ca;
+    if (pem) {
+        X509_STORE *store = X509_STORE_new();
+        BIO *source = BIO_new_mem_buf(pem, -1);
+        for (X509 *each = NULL; (each = PEM_read_bio_X509_AUX(source, NULL, NULL, NULL));
+             X509_free(each))
+            X509_STORE_add_cert(store, each);
+        /* The end of the text counts as an error. */
+        ERR_clear_error();
+        BIO_free(source);
+        SSL_CTX_set_cert_store(client->tls, store);
+    }
+    arena_clear(&arena);
+}
+
+static struct bufferevent *new_tls_stream(http_client *client)
+{
+    renew_authorities(client);
     SSL *session = SSL_new(client->tls);
     if (session && !g_hostname_is_ip_address(client->target.url.host))
         SSL_set_tlsext_host_name(session, client->target.url.host);
