@@ -1,11 +1,12 @@
+#include "lib/http/poster.h"
 #include "lib/runtime/common_settings.h"
 #include "lib/runtime/process.h"
 #include "lib/runtime/tls_settings.h"
-#include "lockstock/v1/hook.pb-c.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "proto/contract/access.h"
 #include "proto/contract/limits.h"
 #include "proto/contract/topology.h"
+#include "services/order/hook.h"
 #include "services/order/service.h"
 #include "services/order/store/schema.h"
 
@@ -13,11 +14,12 @@ enum { MAX_BATCH = 512 };
 
 struct config {
     struct storage_config storage;
-    const char *stock_url, *hook_url, *hook_token;
+    const char *stock_url;
+    struct hook_config hook;
     int64_t pay_window_ms, remind_ms;
 };
 
-static bool open_clients(struct order_service *service, const struct config *config,
+static bool open_clients(struct order_service *service, const struct config *config, hook **hook,
                          struct status *status)
 {
     const struct rpc_server_config *server = &config->storage.server;
@@ -25,13 +27,10 @@ static bool open_clients(struct order_service *service, const struct config *con
         &(struct rpc_client_config){&ls__stock_service__descriptor, config->stock_url,
                                     config->storage.keyring.tokens, .tls = server->tls},
         status);
-    if (!service->stock || !*config->hook_url)
+    if (!service->stock || !*config->hook.url)
         return service->stock != NULL;
-    /* The hook is the shop's code, and never sees the token that may do everything. */
-    service->hook = rpc_client_open(
-        &(struct rpc_client_config){&ls__hook_service__descriptor, config->hook_url,
-                                    config->hook_token, .is_foreign = true, .tls = server->tls},
-        status);
+    *hook = hook_open(&config->hook, &server->tls, status);
+    service->hook = *hook ? hook_stub(*hook) : NULL;
     return service->hook != NULL;
 }
 
@@ -56,9 +55,10 @@ static bool run(void *context, struct status *status)
     struct config *config = context;
     struct order_service service = {order_handlers, config->pay_window_ms, config->remind_ms};
     struct storage storage = {.desk_context = &service};
+    hook *hook = NULL;
     config->storage.server.service = &service.generated.base;
-    bool has_served =
-        storage_open(&storage, &config->storage, status) && open_clients(&service, config, status);
+    bool has_served = storage_open(&storage, &config->storage, status) &&
+                      open_clients(&service, config, &hook, status);
     if (has_served) {
         add_desks(&service, &storage);
         service.feed = storage.feed;
@@ -70,10 +70,10 @@ static bool run(void *context, struct status *status)
 
     /* A call may still be waiting for one of these. */
     rpc_client_stop(service.stock);
-    rpc_client_stop(service.hook);
+    hook_stop(hook);
     storage_close(&storage);
     rpc_client_free(service.stock);
-    rpc_client_free(service.hook);
+    hook_free(hook);
     return has_served;
 }
 
@@ -101,9 +101,9 @@ int main(int argc, char **argv)
         {"remind", SETTING_DURATION, &config.remind_ms, "TIME",
          "from a change to its second reminder, if stock has not applied it", .fallback = "30s",
          .least = 100, .most = MINUTE_MS},
-        setting_optional(setting_peer("hook-url", "a HookService to ask after the stock is locked",
-                                      &config.hook_url)),
-        {"hook-token", SETTING_SECRET, &config.hook_token, "TOKEN", "what to send to the hook"},
+        setting_hook_url(&config.hook.url),
+        {"hook-token", SETTING_SECRET, &config.hook.token, "TOKEN", "what to send to the hook"},
+        setting_webhook_secret(&config.hook.secrets),
         setting_keep_events(&config.storage.keep_events_ms),
         setting_max_in_flight(&config.storage.max_in_flight),
         setting_tls_client_ca(&server->tls),

@@ -11,7 +11,7 @@ struct order_service {
     int64_t pay_window_ms, remind_ms;
     rpc_client *stock;
     /* NULL if there is none. */
-    rpc_client *hook;
+    ProtobufCService *hook;
     /* A Submit passes the first two. */
     desk *admit, *save;
     desk *change, *large, *resolve, *read, *browse;

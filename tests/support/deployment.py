@@ -143,6 +143,7 @@ class Deployment:
                 "delay": NEVER, "recheck": NEVER, "shop_token": self.shop_token,
             },
             "release-worker": {"order_url": self.order.url, "stock_url": self.stock.url},
+            "webhook": {"order_url": self.order.url, "stock_url": self.stock.url},
             "gateway": {"order_url": self.order.url, "stock_url": self.stock.url},
         }[name]
 

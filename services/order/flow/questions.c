@@ -47,8 +47,8 @@ void enter_hook(struct flow *flow, const struct order *preview)
     question->version = preview->version;
     /* An Amend may be asked about many times, and its order be large. */
     struct arena scratch = {0};
-    ls__hook_service__check(rpc_client_stub(flow->service->hook), order_to_wire(&scratch, preview),
-                            on_hook_answer, &question->call);
+    ls__hook_service__check(flow->service->hook, order_to_wire(&scratch, preview), on_hook_answer,
+                            &question->call);
     arena_clear(&scratch);
 }
 

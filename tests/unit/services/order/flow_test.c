@@ -170,22 +170,23 @@ Test(flow, shares_the_lock_and_the_hook_among_identical_submits)
         {"c", {CODE_DEADLINE_EXCEEDED}, "DEADLINE_EXCEEDED", ORDER_ABSENT},
         {"d", {CODE_NOT_FOUND}, "UNAVAILABLE", ORDER_ABSENT},
     };
-    service.hook = fake_peer_new(&ls__hook_service__descriptor);
+    rpc_client *peer = fake_peer_new(&ls__hook_service__descriptor);
+    service.hook = rpc_client_stub(peer);
     EACH (row, rows) {
         struct fake_call *leader = submit(row->id, 1);
         struct fake_call *follower = submit(row->id, 1);
         fake_desk_run(&admit, &service);
         answer_lock(row->id, text_of(HELD("%s"), row->id));
-        const Ls__Order *preview = fake_peer_request(service.hook);
+        const Ls__Order *preview = fake_peer_request(peer);
         cr_assert(preview && preview->state == LS__ORDER_STATE__UNPAID &&
                   preview->n_allocations == 1);
         expect_text("before the hook", answer_to(leader), "none");
         if (row->hook.code == CODE_OK)
-            fake_peer_reply(service.hook, "{}");
+            fake_peer_reply(peer, "{}");
         else
-            fake_peer_fail(service.hook, &row->hook);
+            fake_peer_fail(peer, &row->hook);
         expect_text(row->id, answer_to(leader), row->answer);
-        cr_expect(follower->is_finished && !fake_peer_request(service.hook));
+        cr_expect(follower->is_finished && !fake_peer_request(peer));
         const struct order *stored = g_hash_table_lookup(fake.orders, row->id);
         expect_number(row->id, stored ? stored->state : ORDER_ABSENT, row->state);
     }
