@@ -57,3 +57,31 @@ const char *comments_find(GHashTable *comments, const char *name, const char *me
     g_autofree char *key = g_strjoin(".", name, member, NULL);
     return g_hash_table_lookup(comments, key);
 }
+
+bool comment_says_required(const char *comment)
+{
+    return comment && g_str_has_prefix(comment, "Required");
+}
+
+static json_t *find_names(const char *text, const char *pattern)
+{
+    json_t *names = json_array();
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text ? text : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 0);
+        json_array_append_new(names, json_string(name));
+    }
+    return names;
+}
+
+json_t *comment_reasons(const char *comment)
+{
+    return find_names(comment ? strstr(comment, "Reason") : NULL, "[A-Z]+(_[A-Z]+)+");
+}
+
+json_t *comment_kinds(const char *comment)
+{
+    return find_names(comment, "[a-z]+\\.[a-z_]+");
+}
