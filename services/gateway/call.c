@@ -1,5 +1,6 @@
 /* A request's call to a service: JSON to msgpack, the call, and back to JSON. Checkout comes first:
- * each service gets one listing at a time, and large JSON is left to a thread of its own. */
+ * each service gets one listing at a time, polls are counted apart, and large JSON is left to a
+ * thread of its own. */
 
 #include "lib/base/clock.h"
 #include "lib/rpc/trace.h"
@@ -35,6 +36,7 @@ void *call_work_on_large(void *context)
 
 static void make_reply(struct request *request)
 {
+    long_poll_hear(&request->poll, &request->arena, &request->call);
     request->reply = reply_from_call(&request->arena, &request->call);
     arena_clear(&request->call_arena);
     mailbox_post(&request->connection->gateway->answered, &request->link);
@@ -45,6 +47,10 @@ static void on_answer(const ProtobufCMessage *unused, void *context)
     (void)unused;
     struct rpc_outcall *call = context;
     struct request *request = call->context;
+    if (request->match.route->is_poll && request->connection->gateway->is_draining &&
+        call->status.code == CODE_UNAVAILABLE)
+        status_set(&call->status, CODE_UNAVAILABLE,
+                   "the gateway is shutting down; send the same request again");
     /* A reply may be dropped: it is as if it were lost, and every write can be repeated. */
     if (!connection_hold(request->connection, call->envelope.size, &call->status))
         call->envelope = (struct bytes){0};
@@ -58,17 +64,16 @@ static void send_call(struct request *request)
     struct arena scratch = {0};
     struct bytes body = {request->body ? (const char *)request->body->data : "",
                          request->body_size};
+    struct target target = request->target;
+    int64_t wait_ms = long_poll_aim(&request->poll, &scratch, &target);
     struct bytes packed;
     bool is_bound =
-        binding_pack(&scratch, &request->match, &request->target, request->headers.idempotency_key,
-                     body, &packed, &request->call.status);
+        binding_pack(&scratch, &request->match, &target, request->headers.idempotency_key, body,
+                     &packed, &request->call.status);
     arena_clear(&request->call_arena);
-    /* Only a long poll has this parameter, and its service refuses one that is out of range. */
-    int64_t wait_ms = strtoll(target_parameter(&request->target, "wait_ms"), NULL, 10);
-    request->call.deadline_ms =
-        clock_now_ms() + gateway->call_timeout_ms + CLAMP(wait_ms, 0, MINUTE_MS);
+    request->call.deadline_ms = clock_now_ms() + gateway->call_timeout_ms + wait_ms;
     if (is_bound)
-        rpc_client_send(gateway->backends[route->backend],
+        rpc_client_send((route->is_poll ? gateway->feeds : gateway->backends)[route->backend],
                         arena_printf(&scratch, "%s/%s", route->service->name, route->method),
                         packed, on_answer, &request->call);
     else
@@ -103,6 +108,11 @@ void call_send_listings(struct gateway *gateway, int64_t now_ms)
     }
 }
 
+static int64_t *in_flight(struct gateway *gateway, const struct http_route *route)
+{
+    return route->is_poll ? &gateway->polls_in_flight : &gateway->calls_in_flight;
+}
+
 bool call_begin(struct request *request, struct status *status)
 {
     struct gateway *gateway = request->connection->gateway;
@@ -110,8 +120,10 @@ bool call_begin(struct request *request, struct status *status)
     struct listings *listings = &gateway->listings[route->backend];
     if (route->is_listing && listings->queue.length >= MAX_LISTINGS)
         return turn_away("listings", status);
-    if (gateway->calls_in_flight >= gateway->max_calls)
-        return turn_away("calls", status);
+    /* Each poll keeps a connection, and checkout needs some too. */
+    int64_t room = route->is_poll ? (gateway->max_connections + 1) / 2 : gateway->max_calls;
+    if (*in_flight(gateway, route) >= room)
+        return turn_away(route->is_poll ? "polls" : "calls", status);
     const char *traceparent = request->headers.traceparent;
     request->call = (struct rpc_outcall){
         .arena = &request->call_arena,
@@ -119,11 +131,14 @@ bool call_begin(struct request *request, struct status *status)
         .traceparent = traceparent ? trace_accept(&request->arena, bytes_of(traceparent)) : NULL,
         .context = request,
     };
-    gateway->calls_in_flight++;
+    ++*in_flight(gateway, route);
     connection_enter(request->connection, PHASE_CALLING);
     MHD_suspend_connection(request->connection->http);
     if (route->is_listing) {
         g_queue_push_tail(&listings->queue, request);
+    } else if (route->is_poll) {
+        request->poll = long_poll_begin(&request->target);
+        send_call(request);
     } else {
         listings->has_met_other_calls = true;
         take_step(request, send_call, request->body_size);
@@ -136,6 +151,10 @@ void call_resume_answered(struct gateway *gateway)
     GQueue answered = mailbox_take(&gateway->answered);
     for (GList *link = NULL; (link = g_queue_pop_head_link(&answered));) {
         struct request *request = link->data;
+        if (long_poll_goes_on(&request->poll) && !connection_has_hung_up(request->connection)) {
+            send_call(request);
+            continue;
+        }
         struct listings *listings = &gateway->listings[request->match.route->backend];
         if (g_queue_remove(&listings->queue, request)) {
             int64_t now_ms = clock_now_ms();
@@ -144,7 +163,7 @@ void call_resume_answered(struct gateway *gateway)
                 listings->rest_until_ms = now_ms + MIN(rest_ms, gateway->call_timeout_ms / 4);
             listings->sent_ms = 0;
         }
-        gateway->calls_in_flight--;
+        --*in_flight(gateway, request->match.route);
         MHD_resume_connection(request->connection->http);
     }
 }

@@ -5,6 +5,7 @@
 #include <gnutls/gnutls.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 enum {
@@ -58,6 +59,11 @@ bool connection_hold(struct connection *connection, size_t size, struct status *
 static int socket_of(const struct connection *connection)
 {
     return MHD_get_connection_info(connection->http, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+bool connection_has_hung_up(const struct connection *connection)
+{
+    return poll(&(struct pollfd){socket_of(connection), POLLRDHUP}, 1, 0) > 0;
 }
 
 /* libmicrohttpd cannot queue a response while it reads headers or a body. */

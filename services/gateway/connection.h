@@ -43,5 +43,7 @@ void connection_enter(struct connection *connection, enum phase phase);
 bool connection_hold(struct connection *connection, size_t size, struct status *status);
 /* Answers a request that has not been read to its end, and takes no other. */
 void connection_refuse(struct connection *connection, const struct status *status);
+/* libmicrohttpd does not watch a connection that is suspended. */
+bool connection_has_hung_up(const struct connection *connection);
 /* Ends the connection if it is overdue. */
 void connection_watch(struct connection *connection, int64_t now_ms);

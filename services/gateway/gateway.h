@@ -25,7 +25,9 @@ struct gateway {
     int64_t call_timeout_ms, request_timeout_ms;
     int64_t max_connections, max_calls, max_buffered_mib;
 
-    rpc_client *backends[BACKEND_COUNT];
+    /* Polls have connections of their own, so that they make no replica look busy to checkout, and
+     * can be ended alone. */
+    rpc_client *backends[BACKEND_COUNT], *feeds[BACKEND_COUNT];
     struct bytes openapi;
     /* NULL if it has no tokens. */
     keyring *keyring;
@@ -39,10 +41,10 @@ struct gateway {
     struct MHD_Daemon *daemon;
     GQueue connections;
     struct listings listings[BACKEND_COUNT];
-    int64_t calls_in_flight, next_tick_ms;
+    int64_t calls_in_flight, polls_in_flight, next_tick_ms;
     bool has_tls, has_progressed;
 };
 
-/* Serves until the process is told to end. Then it stops listening, gives the requests in hand some
- * time, and stops the backends. */
+/* Serves until the process is told to end. Then it stops listening, ends the polls, gives the other
+ * requests in hand some time, and stops the backends. */
 bool gateway_serve(struct gateway *gateway, struct status *status);

@@ -18,9 +18,11 @@ static const char *backend_urls[BACKEND_COUNT];
 static bool open_backend(enum backend backend, const ProtobufCServiceDescriptor *service,
                          struct status *status)
 {
-    gateway.backends[backend] = rpc_client_open(
-        &(struct rpc_client_config){service, backend_urls[backend], .tls = gateway.tls}, status);
-    return gateway.backends[backend] != NULL;
+    const struct rpc_client_config config = {service, backend_urls[backend], .tls = gateway.tls};
+    gateway.backends[backend] = rpc_client_open(&config, status);
+    if (gateway.backends[backend])
+        gateway.feeds[backend] = rpc_client_open(&config, status);
+    return gateway.feeds[backend] != NULL;
 }
 
 static bool open_keyring(struct arena *arena, struct status *status)
@@ -48,8 +50,10 @@ static bool run(void *unused, struct status *status)
                       open_backend(BACKEND_ORDER, &ls__order_service__descriptor, status) &&
                       open_backend(BACKEND_STOCK, &ls__stock_service__descriptor, status) &&
                       gateway_serve(&gateway, status);
-    for (int i = 0; i < BACKEND_COUNT; i++)
+    for (int i = 0; i < BACKEND_COUNT; i++) {
         rpc_client_free(gateway.backends[i]);
+        rpc_client_free(gateway.feeds[i]);
+    }
     arena_clear(&arena);
     return has_served;
 }
@@ -75,11 +79,11 @@ int main(int argc, char **argv)
          "time for a client to send a whole request, and again to read the reply",
          .fallback = "10s", .least = 100, .most = HOUR_MS},
         {"max-connections", SETTING_NUMBER, &gateway.max_connections, "N",
-         "connections to serve at once; the excess waits", .fallback = "4096", .least = 1,
-         .most = 1000000},
+         "connections to serve at once, half of them for polls; the excess waits",
+         .fallback = "4096", .least = 1, .most = 1000000},
         {"max-calls", SETTING_NUMBER, &gateway.max_calls, "N",
-         "calls to the services at once; the excess is refused", .fallback = "2048", .least = 1,
-         .most = 65536},
+         "calls to the services at once, besides polls; the excess is refused", .fallback = "2048",
+         .least = 1, .most = 65536},
         {"max-buffered-mib", SETTING_NUMBER, &gateway.max_buffered_mib, "N",
          "MiB of large bodies to hold at once; the excess is refused", .fallback = "64", .least = 4,
          .most = 65536},

@@ -10,7 +10,7 @@
 static const struct metric request_duration = {
     "lockstock_http_request_duration_seconds",
     METRIC_HISTOGRAM,
-    "The time from the first line of a request to its answer.",
+    "The time from the first line of a request to its answer, except on the feeds.",
     {"route"},
     metric_seconds_bounds};
 
@@ -164,7 +164,7 @@ static bool answer(struct request *request)
                   LOG_NUMBER("status", request->reply.http_status),
                   LOG_TEXT("trace_id", trace_id(&request->arena, traceparent ? traceparent : "")));
     reply_count(&request->reply, route);
-    if (route)
+    if (route && !request->match.route->is_poll)
         metric_observe(&request_duration, LABELS(route),
                        (double)(g_get_monotonic_time() - request->begun_us) / G_USEC_PER_SEC);
     connection_enter(connection, PHASE_WRITING);

@@ -4,6 +4,7 @@
 
 #include "services/gateway/connection.h"
 #include "services/gateway/headers.h"
+#include "services/gateway/long_poll.h"
 
 /* For a path and its query. It fits an Availability of 48 SKUs in 32 warehouses, however long
  * their names are and with every byte escaped. */
@@ -27,6 +28,7 @@ struct request {
     /* Holds the body until it is msgpack, and then the service's answer until it is JSON. */
     struct arena call_arena;
     struct rpc_outcall call;
+    struct long_poll poll;
     GList link;
     void (*next_step)(struct request *request);
 };

@@ -24,6 +24,8 @@ struct http_route {
     const char *key_field;
     /* A read in pages, which waits its turn. */
     bool is_listing;
+    /* A read of a feed, which may wait for long. */
+    bool is_poll;
 };
 
 extern const struct http_route http_routes[];

@@ -98,6 +98,8 @@ static void *serve(void *context)
     while (!gateway->is_draining)
         turn(gateway);
     close(MHD_quiesce_daemon(gateway->daemon));
+    for (int i = 0; i < BACKEND_COUNT; i++)
+        rpc_client_stop(gateway->feeds[i]);
     int64_t deadline_ms = clock_now_ms() + MAX_DRAIN_MS;
     while (gateway->connections.length > 0 && clock_now_ms() < deadline_ms)
         turn(gateway);
@@ -108,7 +110,7 @@ static void *serve(void *context)
     gateway->max_calls = 0;
     do
         turn(gateway);
-    while (gateway->calls_in_flight > 0);
+    while (gateway->calls_in_flight + gateway->polls_in_flight > 0);
     MHD_stop_daemon(gateway->daemon);
     gateway->has_drained = true;
     mailbox_wake(&gateway->large);

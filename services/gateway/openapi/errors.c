@@ -40,12 +40,12 @@ json_t *errors_describe_refusal(struct schemas *schemas, const struct http_route
     for (size_t i = 0; i < json_array_size(reasons); i++)
         add_once(part_of(schemas, "Reason", "enum"), json_array_get(reasons, i));
 
-    const char *name = arena_printf(schemas->arena, "%c%sReason", g_ascii_toupper(*route->name),
-                                    route->name + 1);
-    json_t *schema = json_pack("{s[{ss} {ss s[s] s{so}}]}", "allOf", "$ref",
-                               "#/components/schemas/Error", "type", "object", "required", "reason",
-                               "properties", "reason",
-                               schemas_open_enum(schemas, name, json_incref(reasons)));
+    const char *name =
+        arena_printf(schemas->arena, "%c%sReason", g_ascii_toupper(*route->name), route->name + 1);
+    json_t *schema =
+        json_pack("{s[{ss} {ss s[s] s{so}}]}", "allOf", "$ref", "#/components/schemas/Error",
+                  "type", "object", "required", "reason", "properties", "reason",
+                  schemas_open_enum(schemas, name, json_incref(reasons)));
     return json_pack("{ss++ so}", "description", "Refused. ", name,
                      " has the known reasons; where `reason` is empty, go by `code`.", "content",
                      schemas_content(schema));

@@ -31,12 +31,12 @@ static json_t *list_parameters(struct schemas *schemas, const struct http_route 
         if (g_strcmp0(field->name, route->path_field) == 0)
             continue;
         json_t *schema = schemas_field(schemas, type, field, FORM_REQUEST);
-        json_array_append_new(
-            parameters,
-            json_pack("{ss ss sb so* sO* so}", "name", field->name, "in", "query", "required",
-                      schemas_is_required(schemas, type, field->name), "explode",
-                      field_is_list(field) ? json_true() : NULL, "description",
-                      json_object_get(schema, "description"), "schema", schema));
+        json_array_append_new(parameters,
+                              json_pack("{ss ss sb so* sO* so}", "name", field->name, "in", "query",
+                                        "required", schemas_is_required(schemas, type, field->name),
+                                        "explode", field_is_list(field) ? json_true() : NULL,
+                                        "description", json_object_get(schema, "description"),
+                                        "schema", schema));
         json_object_del(schema, "description");
     }
     return parameters;
@@ -62,7 +62,8 @@ static void add_roles(json_t *operation, const struct http_route *route)
     for (const char *const *role = token_roles; *role; role++) {
         if (!access_allows(*role, route->service, route->method))
             continue;
-        g_string_append_printf(text, "%s`%s`", json_array_size(roles) ? ", " : "\n\nRoles: ", *role);
+        g_string_append_printf(text, "%s`%s`",
+                               json_array_size(roles) ? ", " : "\n\nRoles: ", *role);
         json_array_append_new(roles, json_string(*role));
     }
     if (access_allows(ROLE_SHOP_TOKEN, route->service, route->method)) {
@@ -118,7 +119,8 @@ struct bytes openapi_describe(struct arena *arena)
     if (!document)
         g_error("cannot read frame.json: %s", status.message);
     struct schemas schemas = {&scratch, comments_load(&scratch),
-                              json_object_get(json_object_get(document, "components"), "schemas"), arena_map(&scratch)};
+                              json_object_get(json_object_get(document, "components"), "schemas"),
+                              arena_map(&scratch)};
     json_object_set_new(json_object_get(document, "info"), "version",
                         json_string(LOCKSTOCK_VERSION));
     errors_describe(&schemas);

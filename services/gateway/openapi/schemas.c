@@ -143,11 +143,10 @@ static json_t *refer_to_message(struct schemas *schemas, const ProtobufCMessageD
 
     json_t *properties = json_object();
     json_t *required = json_array();
-    json_t *schema =
-        json_pack("{ss ss* so so so*}", "type", "object", "description",
-                  comments_find(schemas->comments, type->name, NULL), "properties", properties,
-                  "required", required, "additionalProperties",
-                  form == FORM_REQUEST ? json_false() : NULL);
+    json_t *schema = json_pack("{ss ss* so so so*}", "type", "object", "description",
+                               comments_find(schemas->comments, type->name, NULL), "properties",
+                               properties, "required", required, "additionalProperties",
+                               form == FORM_REQUEST ? json_false() : NULL);
     json_object_set_new(schemas->components, name, schema);
     for (const ProtobufCFieldDescriptor *field = type->fields;
          field < type->fields + type->n_fields; field++) {
