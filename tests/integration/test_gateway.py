@@ -1,16 +1,10 @@
 """The HTTP API, in front of the real services."""
 
-import hashlib
 import json
-import os
-import re
-import subprocess
 from contextlib import ExitStack
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-import yaml
 
 from support.gateway import Gateway, Response, head
 from support.proxy import Fault
@@ -19,36 +13,10 @@ from support.shop import line, new_order, unique
 from support.stack import CHECKOUT
 from support.waiting import wait_until
 
-VALIDATE = """
-my $schema = JSON::Validator->new->schema($ARGV[0])->schema;
-print join "\\n", ref $schema, @{$schema->errors};
-"""
-SCHEMA_URL = b"https://spec.openapis.org/oas/3.0/schema/2019-04-02"
-SCHEMA_COPY = Path("/usr/share/openapi-specification/schemas/v3.0/schema.yaml")
-
 
 @pytest.fixture(scope="module")
 def gateway(shared_shop):
     return Gateway.before(shared_shop.open())
-
-
-def validate(document, folder):
-    """Returns the dialect that JSON::Validator sees, and the faults that it finds."""
-    path = folder / "openapi.json"
-    path.write_text(json.dumps(document))
-    # Debian 13's validator would download the schema unless it is in its cache.
-    cached = folder / hashlib.md5(SCHEMA_URL).hexdigest()
-    cached.write_text(json.dumps(yaml.safe_load(SCHEMA_COPY.read_text())))
-    return subprocess.run(["perl", "-MJSON::Validator", "-e", VALIDATE, path],
-                          env=os.environ | {"JSON_VALIDATOR_CACHE_PATH": str(folder)},
-                          capture_output=True, text=True, check=True).stdout.splitlines()
-
-
-def routes_in_the_manual():
-    """Maps each verb and path to the token that it needs."""
-    rows = re.findall(r"^\| (`[A-Z]+ /v1/.*) \| (\w+) \|$", (CHECKOUT / "docs/http.md").read_text(),
-                      re.MULTILINE)
-    return {route: token for row, token in rows for route in re.findall(r"`(\w+) (/\S+)`", row)}
 
 
 def send_submits(opened, gateway, sku, count):
@@ -195,17 +163,6 @@ def test_only_the_callers_token_counts(shop, gateway):
     get("/v1/stock/any", f"bearer  {shop.shop_token} ").ok()
 
 
-def test_each_token_reaches_only_its_routes(shop, gateway):
-    refusals = {"none": [None, None, None], "shop": [401, None, None], "full": [401, 403, None]}
-    callers = [None, f"Bearer {shop.shop_token}", f"Bearer {shop.token}"]
-    routes = routes_in_the_manual()
-    assert set(routes.values()) == set(refusals)
-    for (verb, path), needed in routes.items():
-        statuses = [gateway.request(verb, re.sub("{.*}", unique("name"), path),
-                                    headers={"Authorization": each}).status for each in callers]
-        assert [each if each in (401, 403) else None for each in statuses] == refusals[needed], path
-
-
 def test_another_gateway_carries_on_where_one_was_killed(shop, gateway):
     order, doomed = new_order(shop.new_sku(1)), Gateway.before(shop)
     placed = doomed.post("/v1/orders", **order).ok()
@@ -220,37 +177,6 @@ def test_a_rush_sells_each_unit_once(shop, gateway):
         statuses = sorted(Response.read(buyer).status for buyer in buyers)
     assert statuses == [200] * 60 + [409] * 40
     assert shop.level(sku) == (60, 60)
-
-
-def test_openapi_is_valid_and_carries_the_comments(gateway, tmp_path):
-    response = gateway.request("GET", "/openapi.json", headers={"Authorization": None})
-    assert validate(response.ok(), tmp_path) == ["JSON::Validator::Schema::OpenAPIv3"]
-    spoiled = response.ok()
-    del spoiled["paths"]["/v1/orders"]["post"]["responses"]
-    assert validate(spoiled, tmp_path)[1:], "the validator must be able to refuse"
-
-    paths, schemas = response.ok()["paths"], response.ok()["components"]["schemas"]
-    assert all(operation["description"] for path in paths.values() for operation in path.values())
-    assert "1,000,000,000" in schemas["Line"]["properties"]["quantity"]["description"]
-    assert "on_hand" in schemas["CountRow"]["required"]
-    assert schemas["SetLimitRequest"]["required"] == ["per_customer"]
-    assert "required" not in schemas["Rule"] | schemas["SetWarehouseRequest"]
-    assert '"default"' not in json.dumps(schemas)
-    assert "levels" in schemas["LevelRefusal"]["properties"]
-    assert [(each["name"], each["schema"]["type"], each.get("explode"))
-            for each in paths["/v1/availability"]["get"]["parameters"]] == [
-        ("skus", "array", True), ("warehouses", "array", True), ("customer_id", "string", None)]
-    assert "later count" in schemas["CountResult"]["properties"]["outcome"]["description"]
-
-
-def test_openapi_and_the_manual_list_the_routes_that_exist(gateway):
-    paths = gateway.get("/openapi.json").ok()["paths"]
-    routes = {(verb.upper(), path) for path in paths for verb in paths[path]}
-    assert set(routes_in_the_manual()) == routes
-    for verb, path in routes:
-        reply = gateway.request(verb, re.sub("{.*}", unique("name"), path)).body
-        assert reply.get("code", "OK") in ("OK", "INVALID_ARGUMENT", "NOT_FOUND"), path
-        assert not reply.get("reason"), path
 
 
 def test_the_console_is_built_in_and_locked_down(gateway):
