@@ -155,8 +155,10 @@ static const struct step read_step = {read_pages, .then = leave_read};
 
 struct round {
     feed *feed;
+    int64_t started_ms;
     struct feed_ends ends;
-    bool has_work, has_more;
+    bool has_work, has_advanced;
+    struct feed_backlog backlog;
 };
 
 static bool probe(db *db, void *context)
@@ -169,7 +171,7 @@ static bool probe(db *db, void *context)
 static bool tend(db *db, void *context)
 {
     struct round *round = context;
-    return parcels_tend(db, round->feed->config.keep_ms, &round->ends, &round->has_more);
+    return parcels_tend(db, round->feed->config.keep_ms, &round->ends, &round->backlog);
 }
 
 static bool advance(struct round *round)
@@ -195,34 +197,43 @@ static GQueue take_waiting(feed *feed)
     return polls;
 }
 
+/* Returns how long the poll may go on waiting, or 0 if it has left the list. */
+static int64_t attend(struct poll *poll, const struct round *round)
+{
+    feed *feed = round->feed;
+    struct rpc_call *call = poll->task.call;
+    bool is_all_placed = round->has_advanced && !round->backlog.to_place;
+    int64_t left_ms = poll->until_ms - round->started_ms;
+    /* One that reads from now has no cursor yet. */
+    if (poll->after.parcel ? feed->durable_place > poll->after.place : is_all_placed) {
+        desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
+    } else if (left_ms <= 0 && is_all_placed) {
+        rpc_finish(call);
+    } else if (left_ms <= 0 && !round->has_advanced) {
+        rpc_fail(call, db_status(feed->db));
+    } else if (round->started_ms >= call->deadline_ms) {
+        rpc_fail(call, &timed_out);
+    } else {
+        set_aside(feed, poll);
+        return MAX(left_ms, GAP_MS);
+    }
+    return 0;
+}
+
 static struct pause tick(void *context)
 {
     feed *feed = context;
     GQueue polls = take_waiting(feed);
-    struct round round = {feed};
-    int64_t started_ms = clock_now_ms();
-    bool has_advanced = advance(&round);
-    int64_t pause_ms = IDLE_POLL_MS;
+    struct round round = {feed, clock_now_ms()};
+    round.has_advanced = advance(&round);
     metric_set(&waiting_polls, NO_LABELS, polls.length);
+    int64_t pause_ms = round.backlog.to_place || round.backlog.to_purge ? GAP_MS : IDLE_POLL_MS;
     for (GList *link = NULL; (link = g_queue_pop_head_link(&polls));) {
-        struct poll *poll = link->data;
-        bool has_begun = poll->after.parcel != NULL;
-        if (has_begun ? feed->durable_place > poll->after.place : has_advanced && !round.has_more) {
-            desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
-        } else if (started_ms < poll->until_ms && started_ms >= poll->task.call->deadline_ms) {
-            rpc_fail(poll->task.call, &timed_out);
-        } else if (started_ms < poll->until_ms) {
-            pause_ms = MIN(pause_ms, MIN(poll->until_ms - started_ms, WATCHED_POLL_MS));
-            set_aside(feed, poll);
-        } else if (has_advanced && round.has_more) {
-            set_aside(feed, poll);
-        } else if (has_advanced) {
-            rpc_finish(poll->task.call);
-        } else {
-            rpc_fail(poll->task.call, db_status(feed->db));
-        }
+        int64_t left_ms = attend(link->data, &round);
+        if (left_ms > 0)
+            pause_ms = MIN(pause_ms, MIN(left_ms, WATCHED_POLL_MS));
     }
-    return (struct pause){GAP_MS, round.has_more ? GAP_MS : MAX(pause_ms, GAP_MS)};
+    return (struct pause){GAP_MS, pause_ms};
 }
 
 static bool read_request(struct poll *poll, struct status *status)

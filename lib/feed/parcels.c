@@ -120,13 +120,13 @@ static bool purge(db *db, int64_t before_ms, struct feed_ends *ends, bool *has_m
         ids[count] = DB_INT(db_int(rows.rows[count][0]));
         ends->purged_place = db_int(rows.rows[count][1]);
     }
-    *has_more |= count == PURGED_AT_ONCE;
+    *has_more = count == PURGED_AT_ONCE;
     return count == 0 ||
            db_execute(db, "DELETE events FROM events FORCE INDEX (PRIMARY) WHERE id IN ?",
                       DB_ARGS(DB_LIST(ids, count)));
 }
 
-bool parcels_tend(db *db, int64_t keep_ms, struct feed_ends *ends, bool *has_more)
+bool parcels_tend(db *db, int64_t keep_ms, struct feed_ends *ends, struct feed_backlog *backlog)
 {
     const struct bytes *row =
         select_ends(db,
@@ -138,8 +138,8 @@ bool parcels_tend(db *db, int64_t keep_ms, struct feed_ends *ends, bool *has_mor
     int64_t now_ms = db_int(row[2]);
     bool is_purge_due = row[3].size > 0 && db_int(row[3]) < now_ms - keep_ms;
     struct feed_ends before = *ends;
-    return place(db, now_ms, ends, has_more) &&
-           (!is_purge_due || purge(db, now_ms - keep_ms, ends, has_more)) &&
+    return place(db, now_ms, ends, &backlog->to_place) &&
+           (!is_purge_due || purge(db, now_ms - keep_ms, ends, &backlog->to_purge)) &&
            ((ends->last_place == before.last_place && ends->purged_place == before.purged_place) ||
             db_execute(db, "UPDATE feed SET purged_place = ?, last_place = ?",
                        DB_ARGS(DB_INT(ends->purged_place), DB_INT(ends->last_place))));

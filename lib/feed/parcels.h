@@ -46,8 +46,14 @@ struct feed_ends {
 bool parcels_read_ends(db *db, struct feed_ends *ends);
 /* Says whether `parcels_tend` has anything to do. */
 bool parcels_probe(db *db, int64_t keep_ms, struct feed_ends *ends, bool *has_work);
+
+/* Whether a full batch was done, so that more may be left. */
+struct feed_backlog {
+    bool to_place, to_purge;
+};
+
 /* In a transaction: places a batch of the parcels that wait, and purges a few old ones. */
-bool parcels_tend(db *db, int64_t keep_ms, struct feed_ends *ends, bool *has_more);
+bool parcels_tend(db *db, int64_t keep_ms, struct feed_ends *ends, struct feed_backlog *backlog);
 
 struct parcel {
     int64_t id, place, count;
