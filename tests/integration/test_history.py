@@ -18,7 +18,7 @@ def test_each_kind_of_movement_names_its_cause(shop):
     for movement in movements:
         assert began <= movement.pop("recorded_at_ms") <= now_ms()
     blank = {"sku": sku, "warehouse": "main", "order_id": "", "change_id": "", "reason": "",
-             "counterpart": ""}
+             "counterpart": "", "actor": ""}
     assert movements == [
         blank | {"kind": "DEDUCTION", "quantity": -3, "delta": -3, "on_hand": 6,
                  "order_id": order_id, "happened_at_ms": start + 2},

@@ -32,13 +32,14 @@ def test_reflection_takes_either_token(shop, service):
 def test_reflection_lists_the_methods_of_the_proto_file(shop, service):
     client = getattr(shop, service)
     proto = (CHECKOUT / f"proto/lockstock/v1/{service}.proto").read_text()
-    declared = re.findall(r"rpc (\w+)\((\w+)\) returns \((\w+)\)", proto)
+    declared = re.findall(r"rpc (\w+)\(([\w.]+)\) returns \(([\w.]+)\)", proto)
     methods = {each["name"]: (each["request"], each["reply"])
                for each in client.ok(DESCRIBE)["methods"]}
     assert methods.pop(HEALTH_CHECK) and methods.pop(DESCRIBE)
     assert methods == {
-        f"{client.service}/{name}": (f"lockstock.v1.{request}", f"lockstock.v1.{reply}")
-        for name, request, reply in declared}
+        f"{client.service}/{name}": tuple(
+            each if "." in each else f"lockstock.v1.{each}" for each in messages)
+        for name, *messages in declared}
 
 
 def test_reflection_describes_every_message_that_it_mentions(shop, service):

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from checks import wait_for_empty_outboxes
 from support.monitored import PROGRAMS, Monitored, start_monitored
 from support.proxy import Fault, Proxy
 from support.shop import new_order
@@ -28,12 +29,16 @@ def test_without_the_broker_order_and_stock_stay_ready_and_the_worker_does_not(l
     for program in (stock, order, worker):
         program.wait_for("lockstock_broker_up", 1)
 
+    sku = lab.new_sku(2)
+    wait_for_empty_outboxes(lab)
+    stock.wait_for("lockstock_outbox_age_seconds", 0)
+
     broker.go_down()
     assert "consum" in worker.wait_until_unready()
     for service in (stock, order):
         service.wait_for("lockstock_broker_up", 0)
     worker.wait_for("lockstock_broker_up", 0)
-    lab.submit(lab.new_sku(1))
+    lab.submit(sku)
     for service in (stock, order):
         # Once this has moved, the service has looked at its health since the broker went.
         service.wait_for_more("lockstock_outbox_age_seconds", 0)

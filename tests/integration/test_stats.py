@@ -38,7 +38,7 @@ def test_without_the_broker_the_outbox_is_seen_to_grow(lab):
     broker = lab.own(Proxy(lab.amqp_url))
     broker.go_down()
     lab.start_stock(amqp_url=broker.url)
-    lab.orphan(lab.new_sku(1))
+    lab.new_sku(1)
     wait_until(lambda: lab.stock.ok("Stats")["outbox"]["age_ms"] > 0, "an entry to age")
     stats = lab.stock.ok("Stats")
     assert (stats["is_broker_reachable"], stats["outbox"]["depth"]) == (False, 1)
