@@ -195,4 +195,17 @@ CONTROLS = [
         [Patch("services/stock/rules/levels.c", "level->rules[RULE_INCOMING] -= expected;", "")],
         {STORIES + "test_a_hundred_on_their_way_sell_once_before_and_after_they_arrive":
             "70 == 40"}),
+    Control(
+        "feed-places", "the feed goes by ids, and so passes over a late commit",
+        "guards_feed_places",
+        [Patch("lib/feed/parcels.c", "WHERE place = 0 ORDER BY id",
+               "WHERE place = 0 AND id > (SELECT IFNULL(MAX(id), 0) FROM events WHERE place > 0)"
+               " ORDER BY id")],
+        {"test_feed_faults.py::test_an_event_that_commits_after_one_with_a_later_id_is_not_skipped":
+            "the late commit gave 0 events"}),
+    Control(
+        "roles", "any role may call what some role may", "guards_roles",
+        [Patch("proto/contract/access.c", "return grant->roles & bit;", "return true;")],
+        {SAFEGUARDS + "test_a_role_that_may_only_read_changes_nothing":
+            "'OK' == 'PERMISSION_DENIED'"}),
 ]

@@ -233,3 +233,12 @@ def test_a_fence_that_meets_a_committing_submit_holds(lab, hook):
     if resolved.reason == "BUSY":
         resolved = fencer.call("Resolve", order_ids=[order["order_id"]])
     assert resolved.ok()["results"][0]["verdict"] == "HOLD"
+
+
+@pytest.mark.guards_roles
+def test_a_role_that_may_only_read_changes_nothing(staffed):
+    sku = staffed.new_sku(5)
+    viewer = staffed.client(staffed.stock, staffed.tokens["viewer"])
+    refusal = viewer.call("Adjust", change_id=sku, sku=sku, delta=-5)
+    assert refusal.code == "PERMISSION_DENIED"
+    assert viewer.ok("Get", skus=[sku])["levels"][0]["on_hand"] == 5
