@@ -12,6 +12,10 @@ class Network(Proxy):
     def trap(self, fault: Fault, request_start: str) -> Trap:
         return self._set_trap(fault, lambda data: data.startswith(request_start.encode()))
 
+    def trap_write(self, fault: Fault) -> Trap:
+        """Lets a dry run through, unless it has an id."""
+        return self._set_trap(fault, lambda data: b'"change_id"' in data)
+
     def _relay_requests(self, link: Link) -> None:
         while True:
             data = wire.read_some(link.client)

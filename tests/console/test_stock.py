@@ -96,10 +96,12 @@ def test_an_adjustment_can_be_corrected_after_a_refusal(console: Console, shop: 
 
 def test_a_new_sku_goes_to_the_only_warehouse(console: Console, shop: Shop) -> None:
     shop.count(unique("other"), 1, "!first")
-    # The page learns of only the first, whatever other tests have made.
+    # The page learns of only this one, whatever other tests have made.
     console.run("""
         const realFetch = fetch;
-        window.fetch = (url, options) => realFetch(url.replace("size=1000", "size=1"), options);
+        window.fetch = async (url, options) => url.includes("/warehouses")
+            ? Response.json({warehouses: [{warehouse: "!first"}], next_page_token: ""})
+            : realFetch(url, options);
     """)
     console.go(sku_address(unique("new")))
     console.see("No warehouse has this SKU")
@@ -107,16 +109,12 @@ def test_a_new_sku_goes_to_the_only_warehouse(console: Console, shop: Shop) -> N
     console.see_rows("Warehouses", [["!first", "2", "0", "2", "never"]])
 
 
-def test_a_warehouse_that_is_spelt_like_another_is_explained(console: Console, shop: Shop) -> None:
+def test_a_warehouse_is_never_guessed(console: Console, shop: Shop) -> None:
     for warehouse in ("main", "west-yard"):
         shop.count(unique("other"), 1, warehouse)
-    sku = unique("new")
-    console.go(sku_address(sku))
-    console.click("Adjust stock")
+    console.go(sku_address(unique("new")))
+    console.click("Count")
     assert console.field("Warehouse").get_property("value") == ""
-    console.fill("Warehouse", "West Yard")
-    console.fill("Units", "2")
-    console.fill("Reason", "Delivered", Keys.ENTER)
-    console.see('"West Yard" is spelt like "west-yard"; use that name', "dialog [role=alert]")
-    console.fill("Warehouse", "west-yard", Keys.ENTER)
+    console.fill("Warehouse", "west-yard")
+    console.fill("Units counted", "2", Keys.ENTER)
     console.see_rows("Warehouses", [["west-yard", "2"]], slice(2))

@@ -1,42 +1,54 @@
-// Records a receipt or a write-off.
+// Records goods that were found or written off.
 
-import { getLevels, list } from "./api.js";
+import { getLevels } from "./api.js";
 import { h } from "./dom.js";
 import { number, signed } from "./format.js";
-import { withSaleStatus } from "./levels.js";
-import { field, input, select } from "./widgets.js";
+import { levelOf, levelPreview, standingOf } from "./level-preview.js";
+import { knownWarehouses, warehouseSelect } from "./warehouse-choice.js";
+import { field, select, unitsInput } from "./widgets.js";
 import { defineWrite } from "./write.js";
 
-const knownWarehouses = async () =>
-  (await list("warehouses", "warehouses", { page_size: 1000 })).rows.map((row) => row.warehouse);
+/** @param {Values} values */
+const deltaOf = ({ sign, units }) => Number(sign) * Number(units);
 
-/** @param {Level[]} levels @param {string[]} known */
-const fields = (levels, known) => [
-  field("Warehouse", levels.length
-    ? select("warehouse", levels.map(({ warehouse, on_hand: units, not_for_sale: isUnsold }) =>
-      [`${warehouse} (${number(units)} on hand${isUnsold ? ", not for sale" : ""})`, warehouse]))
-    // A guess could put the goods in a second warehouse, beside the one that gets counted.
-    : input({ name: "warehouse", list: "known", required: true,
-      value: known.length < 2 && (known[0] ?? "main") })),
-  h("datalist", { id: "known" }, ...known.map((value) => h("option", { value }))),
-  // A phone's number pad has no minus sign.
-  field("Change", select("sign",
-    [["Add: a receipt or a find", 1], ["Remove: a loss or a write-off", -1]])),
-  field("Units", input({ name: "units", type: "number", min: 1, required: true })),
-  field("Reason", h("input", { name: "reason", required: true })),
-];
+/** Adjust has no dry run, so this follows "What sells" in docs/api.md.
+ * @param {Level} before @param {number} delta @param {boolean} isUnsold */
+function preview(before, delta, isUnsold) {
+  if (delta < 0 && before.on_hand + delta < 0) {
+    return h("p", { class: "short" }, `That is more than the ${number(before.on_hand)} on hand.`);
+  }
+  const incoming = Math.max(before.incoming - Math.max(delta, 0), 0);
+  const available = before.available + delta;
+  const sellable = isUnsold ? 0
+    : Math.max(available - before.keep_back + before.backorder_limit + incoming, 0);
+  const after = { ...before, on_hand: before.on_hand + delta, available, incoming, sellable };
+  return levelPreview([{ before, after }]);
+}
 
 export const adjust = defineWrite("adjust", (/** @type {string} */ sku) => ({
   path: "adjustments",
   title: `Adjust ${sku}`,
   verb: "Adjust stock",
-  read: async () => ({
-    effect: "This changes what is on hand, and stays in the history with its reason.",
-    fields: fields(await withSaleStatus(await getLevels(sku)), await knownWarehouses()),
-    body: ({ sign, units, ...rest }, id) =>
-      ({ change_id: id, sku, delta: Number(sign) * Number(units), ...rest }),
-  }),
+  async read() {
+    const [levels, known] = await Promise.all([getLevels(sku), knownWarehouses()]);
+    return {
+      effect: "This changes what is on hand, and stays in the history with its reason.",
+      fields: [
+        field("Warehouse", warehouseSelect("warehouse", known, levels)),
+        h("div", { class: "pair" },
+          // A phone's number pad has no minus sign.
+          field("Change", select("sign", [["Add: a find", 1], ["Remove: a loss", -1]])),
+          field("Units", unitsInput("units", { min: 1 }))),
+        field("Reason", h("input", { name: "reason", required: true })),
+      ],
+      preview: (values) => preview(levelOf(levels, sku, values.warehouse), deltaOf(values),
+        known.some((each) => each.warehouse === values.warehouse && each.not_for_sale)),
+      body: (values, id) => ({
+        change_id: id, sku, warehouse: values.warehouse, delta: deltaOf(values),
+        reason: values.reason,
+      }),
+    };
+  },
   outcome: (/** @type {Level} */ level, { delta }) =>
-    `Adjusted ${sku} by ${signed(Number(delta))}. ` +
-    `It has ${number(level.on_hand)} on hand in ${level.warehouse}.`,
+    `Adjusted ${sku} by ${signed(delta)}. ${standingOf(level)}`,
 }));

@@ -5,18 +5,23 @@ import { h } from "./dom.js";
 import { number } from "./format.js";
 import { name } from "./widgets.js";
 
+export async function allWarehouses() {
+  /** @type {Warehouse[]} */
+  const rows = [];
+  let token = "";
+  do {
+    const page = await list("warehouses", "warehouses", { page_size: 1000, page_token: token });
+    rows.push(...page.rows);
+    token = page.next;
+  } while (token);
+  return rows;
+}
+
 /** Fills in `not_for_sale`, which only the warehouse knows.
  * @param {Level[]} levels @returns {Promise<Level[]>} */
 export async function withSaleStatus(levels) {
   if (levels.every((level) => level.sellable > 0)) return levels;
-  const unsold = new Set();
-  let token = "";
-  do {
-    /** @type {Page<Warehouse>} */
-    const page = await list("warehouses", "warehouses", { page_size: 1000, page_token: token });
-    for (const row of page.rows) if (row.not_for_sale) unsold.add(row.warehouse);
-    token = page.next;
-  } while (token);
+  const unsold = new Set((await allWarehouses()).map((row) => row.not_for_sale && row.warehouse));
   return levels.map((level) => ({ ...level, not_for_sale: unsold.has(level.warehouse) }));
 }
 

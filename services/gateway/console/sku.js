@@ -1,13 +1,12 @@
 // One SKU: where it is, who holds it, and what happened to it.
 
 import { getLevels, getOrder, list, pathOf } from "./api.js";
-import { adjust } from "./adjust.js";
 import { group, h } from "./dom.js";
 import { follow, namesSku } from "./feed.js";
 import { number, plural, sum } from "./format.js";
 import { historyChart, historyTable } from "./history.js";
 import { UNIT_COLUMNS, awaited, shortfall, warehouseCell, withSaleStatus } from "./levels.js";
-import { may } from "./session.js";
+import { levelButtons, limitBar } from "./sku-actions.js";
 import { isLive, openUnits } from "./standing.js";
 import { pagedTable, table } from "./table.js";
 import { region } from "./view.js";
@@ -47,23 +46,21 @@ function summary(levels) {
 /** @param {string} sku */
 function warehouses(sku) {
   return region([], async () => {
-    const levels = await withSaleStatus(await getLevels(sku));
-    const button = may("StockService/Adjust") &&
-      h("button", { onclick: () => adjust(sku) }, "Adjust stock");
+    const [levels, limit] = await Promise.all([getLevels(sku).then(withSaleStatus), limitBar(sku)]);
     if (!levels.length) {
-      return notice("plain", "No warehouse has this SKU",
+      return group(notice("plain", "No warehouse has this SKU",
         h("p", {}, "Upper and lower case differ, so ",
           h("a", { href: `#/stock?prefix=${encodeURIComponent(sku)}` }, "search for it"),
-          ". To add it, record a receipt."), button);
+          ". To add it, receive or count it."), levelButtons(sku)), limit);
     }
     return group(summary(levels), h("section", { class: "card", "aria-label": "Warehouses" },
-      h("header", {}, h("h2", {}, "Warehouses"), button),
+      h("header", {}, h("h2", {}, "Warehouses"), levelButtons(sku)),
       table([
         ["Warehouse", warehouseCell, "lead"],
         ...UNIT_COLUMNS,
         ["Counted", (level) => level.counted_at_ms ? relativeTime(level.counted_at_ms) : "never",
           "number time"],
-      ], levels)));
+      ], levels)), limit);
   });
 }
 

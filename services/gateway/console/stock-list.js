@@ -5,9 +5,10 @@ import { list } from "./api.js";
 import { group, h } from "./dom.js";
 import { follow } from "./feed.js";
 import { prefixSpellings } from "./letter-case.js";
-import { UNIT_COLUMNS, warehouseCell, withSaleStatus } from "./levels.js";
+import { LEVEL_COLUMNS } from "./level-list.js";
+import { withSaleStatus } from "./levels.js";
 import { pagedTable } from "./table.js";
-import { filterForm, heading, skuLink } from "./widgets.js";
+import { filterForm, heading } from "./widgets.js";
 
 const PAGE_SIZE = 25;
 
@@ -46,11 +47,7 @@ export function stockListScreen() {
         const page = await search(param("prefix"), token);
         return { ...page, rows: await withSaleStatus(page.rows) };
       },
-      columns: [
-        ["SKU", (level) => skuLink(level.sku), "lead"],
-        ["Warehouse", warehouseCell, "corner"],
-        ...UNIT_COLUMNS,
-      ],
+      columns: LEVEL_COLUMNS,
       whenEmpty: () => param("prefix")
         ? `No SKU starts with “${param("prefix")}”. If it has capitals inside a word, type those.`
         : "There is no stock yet. Load a warehouse’s file with “lockstock stock import”.",

@@ -57,7 +57,7 @@ const isBeingFilledIn = (box) => box.querySelector(":is(input, select, textarea)
 export const loading = () => h("p", { class: "empty loading", role: "status" }, "Loading…");
 
 /** @param {unknown} error @param {() => void} retry */
-function failure(error, retry) {
+export function failure(error, retry) {
   const { message, isRetryable } = asApiError(error);
   return h("div", { class: "empty failure" },
     h("p", { role: "alert" }, h("strong", {}, "This could not be loaded. "), message),

@@ -78,6 +78,11 @@ export const field = (label, control, hint) =>
 export const input = (attributes) =>
   h("input", { autocomplete: "off", autocapitalize: "none", spellcheck: "false", ...attributes });
 
+/** A whole number, in the range that the services take for units.
+ * @param {string} key @param {Attributes} attributes */
+export const unitsInput = (key, attributes) =>
+  input({ name: key, type: "number", min: 0, max: 1e9, required: true, ...attributes });
+
 /** @param {string} key @param {[text: string, value: string | number][]} options */
 export const select = (key, options) =>
   h("select", { name: key }, ...options.map(([text, value]) => h("option", { value }, text)));
