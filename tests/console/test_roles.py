@@ -42,3 +42,21 @@ def test_a_role_that_has_shrunk_is_told_so_and_stays_signed_in(
     console.see("vic viewer", "#caller")
     console.close_dialog()
     assert console.text("#unfinished") == "" and shop.order_state(order_id) == "UNPAID"
+
+
+def test_two_people_on_one_order_see_each_other(console: Console, shop: Shop) -> None:
+    order_id = shop.submit(shop.new_sku(1))
+    console.sign_in_as("warehouse", order_address(order_id))
+    console.see("Unpaid", ".summary")
+    wandas = console.driver.current_window_handle
+    console.driver.switch_to.new_window("window")
+    try:
+        console.sign_in_as("support", order_address(order_id))
+        console.click("Pay")
+        console.fill("Payment id", "card-1", Keys.ENTER)
+        console.see("card-1", ".summary")
+    finally:
+        console.driver.close()
+        console.driver.switch_to.window(wandas)
+    console.see("card-1", ".summary")
+    console.control("Ship")

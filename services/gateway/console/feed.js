@@ -36,7 +36,8 @@ async function read(feed, concerns, onChange, onState) {
     const { signal } = attention;
     const waitMs = after && document.hasFocus() ? WAIT_MS : 0;
     /** @type {Fields} */
-    const query = after ? { after, wait_ms: waitMs, page_size: PAGE_SIZE } : { from_now: "true" };
+    const query = after
+      ? { after, wait_ms: waitMs, page_size: PAGE_SIZE } : { from_now: "true", page_size: 1 };
     try {
       const { events, cursor } = await call(`events/${feed}?${queryOf(query)}`, { signal, waitMs });
       onState(false);

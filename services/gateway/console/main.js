@@ -52,7 +52,6 @@ function showBar(current) {
   byId("menu").replaceChildren(...SECTIONS.filter(([, , needs]) => may(needs))
     .map(([section, title]) =>
       h("a", { href: `#/${section}`, "aria-current": section === current && "page" }, title)));
-  byId("menu").querySelector("[aria-current]")?.scrollIntoView({ inline: "center" });
 }
 
 function show(signInMessage = "") {

@@ -22,9 +22,10 @@ export function table(columns, rows) {
     h("th", { scope: "col", class: classes }, title));
   const body = rows.map((row) => h("tr", {}, ...columns.map(([title, cell, classes], index) =>
     h("td", { class: classes ?? (!index && "lead"), "data-title": title }, cell(row)))));
-  const isLong = body.some((row) => MAX_DIGITS_IN_ROW <
+  const long = body.filter((row) => MAX_DIGITS_IN_ROW <
     sum([...row.querySelectorAll(".number:not(.time)")], (cell) => cell.textContent?.length ?? 0));
-  return h("table", { class: isLong ? "wide long" : columns.length > 4 && "wide" },
+  for (const row of long) row.className = "long";
+  return h("table", { class: (columns.length > 4 || long.length > 0) && "wide" },
     h("thead", {}, h("tr", {}, ...titles)), h("tbody", {}, ...body));
 }
 
