@@ -110,6 +110,12 @@ class Console:
     def field(self, label: str) -> WebElement:
         return self.run("return arguments[0].parentElement.control", self.control(label))
 
+    def box(self, name: str) -> WebElement:
+        """A control in a table, which has a name but no label of its own."""
+        find = """return [...document.querySelectorAll(":is(input, button)[aria-label]")]
+            .find((each) => each.ariaLabel === arguments[0])"""
+        return wait_until(lambda: self.run(find, name), f"a control named {name!r}")
+
     def click(self, name: str) -> None:
         self.control(name).click()
 

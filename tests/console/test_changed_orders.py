@@ -21,7 +21,7 @@ def test_an_order_on_account_ships_in_parts_comes_back_and_is_paid(
     console.go(order_address(order_id))
     console.see_rows("Lines", [[sku, "10", "£1.00", "£10.00"],
                                ["OFFER · not stocked", "1", "-£0.50", "-£0.50"]])
-    assert buttons(console) == ["Pay", "Ship", "Cancel"]
+    assert buttons(console) == ["Pay", "Ship", "Amend", "Cancel"]
 
     console.click("Cancel")
     console.control("Cancel the order")
@@ -34,7 +34,7 @@ def test_an_order_on_account_ships_in_parts_comes_back_and_is_paid(
     console.see("6 shipped, 4 open, 2 returned", ".summary")
     console.see("Partly shipped", ".timeline")
     console.see_rows("Reservation", [[sku, "main", "4", "6", "2"]])
-    assert buttons(console) == ["Pay", "Ship"]
+    assert buttons(console) == ["Pay", "Ship", "Amend", "Return"]
 
     console.go(sku_address(sku))
     console.see_rows("Held by", [["main", "4", "held until shipped"]], slice(3, None))
@@ -43,14 +43,14 @@ def test_an_order_on_account_ships_in_parts_comes_back_and_is_paid(
 
     console.go(order_address(order_id))
     console.click("Ship")
-    console.see("4 units", "dialog")
+    console.click("Pack all")
     console.click("Mark as shipped")
     console.see("Stock deducted", ".timeline")
     console.see("Owing\n£9.50", ".summary")
     console.click("Pay")
     console.fill("Payment id", "transfer-1", Keys.ENTER)
     console.see("transfer-1", ".summary")
-    assert (buttons(console), shop.level(sku)) == ([], (12, 0))
+    assert (buttons(console), shop.level(sku)) == (["Return"], (12, 0))
 
 
 def test_an_order_that_grew_after_its_payment_owes_the_rest(console: Console, shop: Shop) -> None:
@@ -63,6 +63,6 @@ def test_an_order_that_grew_after_its_payment_owes_the_rest(console: Console, sh
     console.see("a payment of £2.50", "dialog")
     console.close_dialog()
     console.click("Cancel")
-    assert buttons(console) == ["Pay", "Cancel"]
+    assert buttons(console) == ["Pay", "Confirm", "Amend", "Cancel"]
     console.click("Cancel the order")
     console.see("Refund £1.00.", "#toast")

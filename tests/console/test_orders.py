@@ -39,6 +39,8 @@ def test_an_order_is_extended_paid_and_shipped(
 
     console.click("Extend")
     console.fill("Extend by", "1 hour")
+    new_expiry = console.evaluate("format.js", f"m.dateTime({expiry_ms + 3_600_000})")
+    console.see(f"New expiry\n{new_expiry}", "dialog")
     trap = network.trap(Fault.CUT_REPLY, "POST /v1/orders/")
     console.click("Extend")
     trap.wait_until_sprung()
@@ -55,6 +57,7 @@ def test_an_order_is_extended_paid_and_shipped(
     console.click("Ship")
     console.see("cannot be undone", "dialog")
     assert shop.order_state(order_id) == "PAID"
+    console.click("Pack all")
     console.click("Mark as shipped")
     console.see("Stock deducted", ".timeline")
     assert shop.level(sku) == (7, 0)

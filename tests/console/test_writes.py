@@ -15,7 +15,7 @@ from support.waiting import wait_for_value
 
 VERBS = {
     "Pay": "Mark as paid", "Extend": "Extend", "Ship": "Mark as shipped",
-    "Cancel": "Cancel the order",
+    "Cancel": "Cancel the order", "Confirm": "Confirm the order",
 }
 # Counts the clicks that get as far as a button.
 COUNT_CLICKS = """
@@ -106,13 +106,14 @@ def test_an_adjustment_with_lost_replies_counts_once_even_across_a_reload(
 
 
 @pytest.mark.parametrize("action, size", [
-    ("Cancel", SHORT_PHONE), ("Cancel", DESKTOP), ("Ship", NARROW_PHONE), ("Extend", SHORT_PHONE),
+    ("Cancel", SHORT_PHONE), ("Cancel", DESKTOP), ("Confirm", NARROW_PHONE),
+    ("Extend", SHORT_PHONE),
 ])
 def test_a_double_tap_does_not_reach_what_appears_under_the_finger(
     console: Console, shop: Shop, action: str, size: tuple[int, int]
 ) -> None:
     console.resize(*size)
-    order_id = show_order(console, shop, is_paid=action == "Ship")
+    order_id = show_order(console, shop)
     # Where the button lies depends on the order and on scrolling, so put it in the worst place.
     console.click(action)
     point = console.centre(VERBS[action])

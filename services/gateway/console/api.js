@@ -114,6 +114,19 @@ export async function list(path, key, fields) {
   }
 }
 
+/** Every page of a list that is never long.
+ * @param {string} path @param {string} key @returns {Promise<any[]>} */
+export async function listAll(path, key) {
+  const rows = [];
+  let token = "";
+  do {
+    const page = await list(path, key, { page_size: 1000, page_token: token });
+    rows.push(...page.rows);
+    token = page.next;
+  } while (token);
+  return rows;
+}
+
 /** @param {unknown} error */
 function unlessNotFound(error) {
   if (asApiError(error).code !== "NOT_FOUND") throw error;

@@ -42,6 +42,17 @@ export function money(minorUnits, currency) {
   }).format(amount);
 }
 
+/** Reads an amount as people write it, with a point or a comma. Undefined if it is none.
+ * @param {string} text @param {string} currency */
+export function parseMoney(text, currency) {
+  const code = currency.toUpperCase();
+  const digits = CURRENCIES.has(code) ? EXPONENTS.get(code) ?? 2 : 0;
+  const [, whole = "", part = ""] = /^(\d*)(?:[.,](\d+))?$/.exec(text) ?? [];
+  const units = Number(whole + part.padEnd(digits, "0"));
+  const isAmount = (whole || part) && part.length <= digits && Number.isSafeInteger(units);
+  return isAmount ? units : undefined;
+}
+
 /** @param {number} ms */
 export function duration(ms) {
   const [unit, size] = UNITS.find(([, unitMs]) => ms >= 2 * unitMs) ?? ["second", 1000];

@@ -1,14 +1,20 @@
-// Pay, extend, cancel and ship.
+// Which actions an order offers, and the dialog that each opens. The larger ones have own files.
 
-import { call, pathOf } from "./api.js";
-import { h } from "./dom.js";
-import { dateTime, money, plural, sum } from "./format.js";
+import { asApiError, call, pathOf } from "./api.js";
+import { group, h } from "./dom.js";
+import { dateTime, money } from "./format.js";
+import { Amend } from "./order-amend.js";
+import { Confirm, Pay, Revive } from "./order-pay.js";
+import { Return } from "./order-return.js";
+import { Ship } from "./order-ship.js";
 import { may } from "./session.js";
-import { balance, isLive, mayShip, openUnits, shippedUnits, takesPayment } from "./standing.js";
-import { field, input, select } from "./widgets.js";
+import { balance, isLive, shippedUnits } from "./standing.js";
+import { changeInWords, getChanges } from "./timeline.js";
+import { facts, field, notice, select } from "./widgets.js";
 import { defineWrite } from "./write.js";
 
 const EXTENSION_MINUTES = { "15 minutes": 15, "1 hour": 60, "1 day": 1440, "7 days": 10_080 };
+const NEXT_STEPS = ["Pay", "Revive", "Ship"];
 
 const paid = (/** @type {Order} */ order) => money(order.paid_total, order.currency);
 const owing = (/** @type {Order} */ order) => money(balance(order), order.currency);
@@ -18,23 +24,18 @@ const state = (/** @type {Order} */ order) =>
 /** The usual next step comes first.
  * @type {Record<string, Action>} */
 const ACTIONS = {
-  Pay: {
-    verb: "Mark as paid",
-    isAllowed: takesPayment,
-    form: (order) => ({
-      effect: `This records a payment of ${owing(order)}, and takes no money. It cannot be undone.`,
-      fields: [field("Payment id", input({ name: "payment_id", required: true }),
-        "The payment provider’s reference.")],
-      body: (values) => values,
-    }),
-    outcome: (order) => `Payment ${order.payment_id} is recorded. ${state(order)}.`,
-  },
+  Pay, Revive, Ship, Confirm, Amend, Return,
   Extend: {
     verb: "Extend",
     isAllowed: (order) => order.state === "UNPAID",
     form: ({ expires_at_ms: expiryMs }) => ({
-      effect: `So far it expires on ${dateTime(expiryMs)}. Added time cannot be taken back.`,
+      effect: "Its stock stays locked for longer. Added time cannot be taken back.",
+      basis: String(expiryMs),
       fields: [field("Extend by", select("minutes", Object.entries(EXTENSION_MINUTES)))],
+      preview: ({ minutes }) => h("div", { class: "effects" }, h("section", {}, facts({
+        "Old expiry": dateTime(expiryMs),
+        "New expiry": h("strong", {}, dateTime(expiryMs + Number(minutes) * 60_000)),
+      }))),
       body: ({ minutes }) => ({ expires_at_ms: expiryMs + Number(minutes) * 60_000 }),
     }),
     outcome({ order_id: id, state: now, expires_at_ms: expiryMs }, sent) {
@@ -44,18 +45,9 @@ const ACTIONS = {
         : `Someone else had already extended order ${id} further, to ${dateTime(expiryMs)}.`;
     },
   },
-  Ship: {
-    verb: "Mark as shipped",
-    isAllowed: mayShip,
-    form: (order) => ({
-      effect: `This records that all that is open, ${plural(sum(order.allocations, openUnits),
-        "unit")}, has left, and deducts it. It cannot be undone.`,
-      body: () => ({}),
-    }),
-    outcome: (order) => `${state(order)}, as of ${dateTime(order.shipped_at_ms)}.`,
-  },
   Cancel: {
     verb: "Cancel the order",
+    dialog: { isDestructive: true },
     isAllowed: (order) => isLive(order) && !shippedUnits(order),
     form: (order) => ({
       effect: `Its stock is released. This cannot be undone.${order.payment_id &&
@@ -76,32 +68,67 @@ const ACTIONS = {
 function whyNot(label, order) {
   if (label === "Cancel" && isLive(order)) return `Part of order ${order.order_id} has shipped.`;
   if (label === "Ship" && isLive(order)) return `Order ${order.order_id} owes ${owing(order)}.`;
+  if (label === "Return") return `Order ${order.order_id} has nothing that could come back.`;
+  if (label === "Pay" && order.state === "EXPIRED") {
+    return `Order ${order.order_id} has expired. Close this to revive it, or refund the buyer.`;
+  }
   const advice = ` It has ${order.payment_id ? `payment ${order.payment_id}` : "no payment"}, ` +
     "and any other is owed back to the buyer.";
-  return `${state(order)} already.${label === "Pay" ? advice : ""}`;
+  return `${state(order)} already.${["Pay", "Revive"].includes(label) ? advice : ""}`;
 }
 
-const open = defineWrite("order", (/** @type {string} */ id, /** @type {string} */ label) => {
-  const { verb, isAllowed, form, outcome } = /** @type {Action} */ (ACTIONS[label]);
+/** Puts above a form's preview what others have done since its dialog opened.
+ * @param {Form} form @param {string[]} news @returns {Form["preview"]} */
+const withNews = (form, news) => async (values) => {
+  try {
+    return group(notice("warn", "Changed since you opened this",
+      ...news.map((text) => h("p", {}, text))), await form.preview?.(values));
+  } catch (error) {
+    throw Object.assign(asApiError(error),
+      { message: `${asApiError(error).message} Since you opened this: ${news.join(" ")}` });
+  }
+};
+
+/** @param {string} id @param {string} label @param {string} place @returns {Write} */
+function describe(id, label, place = "") {
+  const action = /** @type {Action} */ (ACTIONS[label]);
+  /** @type {{form: OrderForm, version: number} | undefined} */
+  let first;
   return {
-    path: `${pathOf("orders", id)}/${label.toLowerCase()}`,
+    path: `${pathOf("orders", id)}/${(action.method ?? label).toLowerCase()}`,
     title: `${label} ${id}`,
-    verb,
-    isDestructive: label === "Cancel",
-    async read() {
+    verb: action.verb,
+    outcome: action.outcome,
+    ...action.dialog,
+    async read(typed = {}) {
+      /** @type {Order} */
       const order = await call(pathOf("orders", id));
-      return isAllowed(order) ? form(order) : { effect: whyNot(label, order) };
+      const form = action.isAllowed(order) ? await action.form(order, typed, place)
+        : { effect: whyNot(label, order) };
+      const { form: shown, version } = first ??= { form, version: order.version };
+      if (!shown.update) return form;
+      shown.update(order);
+      const basis = String(order.version);
+      if (order.version === version) return { ...form, basis };
+      const news = (await getChanges(id)).filter((change) => change.version > version)
+        .map((change) => changeInWords(change, order.currency));
+      return form.body ? { ...form, basis, preview: withNews(form, news) }
+        : { effect: [form.effect, ...news].join(" ") };
     },
-    outcome,
   };
-});
+}
+
+export const openAction = defineWrite("order", describe);
 
 /** Buttons for what the order's state and the caller's role allow.
  * @param {Order} order */
 export function orderActions(order) {
   const buttons = Object.entries(ACTIONS)
-    .filter(([label, { isAllowed }]) => may(`OrderService/${label}`) && isAllowed(order))
-    .map(([label], index) => h("button",
-      { class: index === 0 && "primary", onclick: () => open(order.order_id, label) }, label));
+    .filter(([label, { method = label, isAllowed }]) =>
+      may(`OrderService/${method}`) && isAllowed(order))
+    .map(([label], index) => h("button", {
+      class: index === 0 && NEXT_STEPS.includes(label) && "primary",
+      onclick: () => openAction(order.order_id, label),
+    }, label));
   return buttons.length > 0 && h("div", { class: "buttons" }, ...buttons);
 }

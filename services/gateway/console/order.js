@@ -3,12 +3,14 @@
 import { getOrder, getReservation } from "./api.js";
 import { group, h } from "./dom.js";
 import { follow } from "./feed.js";
-import { exactTime, money, number, plural, sum, word } from "./format.js";
+import { money, number, plural, sum } from "./format.js";
 import { orderActions } from "./order-actions.js";
+import { may } from "./session.js";
 import {
   backorderedUnits, balance, isBehind, isLive, openUnits, shippedUnits,
 } from "./standing.js";
 import { localTable } from "./table.js";
+import { getChanges, timeline } from "./timeline.js";
 import { region } from "./view.js";
 import {
   card, customerLink, facts, heading, muted, name, notice, relativeTime, skuLink, stateBadge,
@@ -21,28 +23,11 @@ const MEANINGS = {
   RELEASED: "The order no longer holds these units.",
 };
 
-/** @param {Order} [order] @param {Reservation} [reservation] */
-function timeline(order, reservation) {
-  /** @type {[atMs: number | undefined, what: string, detail?: string][]} */
-  const steps = [[reservation?.locked_at_ms, "Stock locked"]];
-  if (order) {
-    if (order.state !== "ABORTED") steps.push([order.created_at_ms, "Order placed"]);
-    const isShipped = order.state === "SHIPPED";
-    /** @type {typeof steps} */
-    const inAnyOrder = [[order.confirmed_at_ms, "Confirmed"], [order.paid_at_ms, "Paid"],
-      [order.shipped_at_ms, isShipped ? "Shipped" : "Partly shipped", order.tracking]];
-    steps.push(...inAnyOrder.sort(([a = 0], [b = 0]) => a - b));
-    if (!isShipped) {
-      steps.push([order.closed_at_ms, word(order.state), order.close_reason]);
-    }
-  }
-  steps.push([reservation?.settled_at_ms, `Stock ${reservation?.state.toLowerCase()}`]);
-  return h("ol", { class: "timeline" },
-    ...steps.map(([atMs, what, detail]) => !!atMs && h("li", {},
-      h("strong", {}, what), detail && name(detail), muted(exactTime(atMs)))),
-    order?.state === "UNPAID" && h("li", { class: "future" },
-      h("strong", {}, "Expires unless paid"), muted(exactTime(order.expires_at_ms))));
-}
+const lateAdvice = () => notice("warn", "If you hold a payment for this order", h("p", {},
+  "It expired unpaid, and its goods went back on sale. Either ",
+  may("OrderService/Pay") ? "choose Revive, which first shows whether they are still there"
+    : "ask support to revive it",
+  ", or refund the buyer with your payment provider."));
 
 /** @param {Order} order */
 function progress(order) {
@@ -124,6 +109,7 @@ export function orderScreen(id) {
       getOrder(id),
       getReservation(id).catch(() => { isUnknown = true; return undefined; }),
     ]);
+    const changes = order ? await getChanges(id) : [];
     const owner = reservation ?? order;
     const status = reservation
       ? reservationStatus(reservation, order)
@@ -133,9 +119,10 @@ export function orderScreen(id) {
       : "The whole id is needed, and upper and lower case differ."));
     return group(
       order ? summary(order) : missing,
+      order?.state === "EXPIRED" && lateAdvice(),
       owner && h("div", { class: "columns" },
         group(order && lines(order), holdings(owner, status)),
-        card("Timeline", timeline(order, reservation))));
+        card("Timeline", timeline(changes, order, reservation))));
   });
   follow({ orders: ({ order }) => order.order_id === id });
   return group(heading(name(id), "Order"), details);

@@ -7,7 +7,7 @@ export function beginScreen() {
   screenLife = new AbortController();
 }
 
-/** @param {"hashchange" | "refresh"} type @param {() => void} listener */
+/** @param {"hashchange" | "refresh" | "beforeprint"} type @param {() => void} listener */
 export const onScreen = (type, listener) =>
   addEventListener(type, listener, { signal: screenLife.signal });
 

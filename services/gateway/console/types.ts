@@ -77,10 +77,6 @@ interface Form {
   summary?: (values: Values) => string,
   body?: (values: Values, id: string) => Values,
 }
-interface Action {
-  verb: string, isAllowed: (order: Order) => boolean,
-  form: (order: Order) => Form, outcome: (reply: Order, sent: Values) => string,
-}
 interface Write {
   /** The title tells it from every other write. */
   path: string, title: string, verb: string, isDestructive?: boolean, isWide?: boolean,

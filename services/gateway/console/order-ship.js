@@ -1,0 +1,94 @@
+// Ships some or all of an order's open units.
+
+import { getLevels } from "./api.js";
+import { h } from "./dom.js";
+import { bySku, openParts, shipment, unitsIn } from "./effects.js";
+import { money, number, plural, sum } from "./format.js";
+import { warehouseChoice } from "./places.js";
+import { effects, inWords, objection } from "./previews.js";
+import { scanner } from "./scanner.js";
+import { balance, mayShip, openUnits } from "./standing.js";
+import { announce, tally } from "./tally.js";
+import { field, input, muted, notice } from "./widgets.js";
+
+/** @param {Order} order @param {string} place @returns {TallyRow[]} */
+const rowsOf = (order, place) => [...Map.groupBy(openParts(order, place), (part) => part.sku)]
+  .map(([sku, parts]) => ({
+    sku,
+    most: sum(parts, openUnits),
+    note: parts.map((part) => `${number(openUnits(part))} in ${part.warehouse}` +
+      (part.backordered ? ` (${number(part.backordered)} backordered)` : "")).join(", "),
+  }));
+
+/** @param {Order} order @param {string} place @param {string} sku */
+function whyUnknown(order, place, sku) {
+  if (!order.lines.some((line) => line.sku === sku)) return `${sku} is not in this order.`;
+  return `This order has no ${sku} to ship${place && ` from ${place}`}.`;
+}
+
+/** @param {PlacedUnits} units */
+async function shelfWarning({ sku, quantity, warehouse }) {
+  const levels = await getLevels(sku).catch(() => undefined);
+  const level = levels?.find((each) => each.warehouse === warehouse);
+  if (levels && !level) throw objection(`${sku} has never been stocked in ${warehouse}.`);
+  return level && level.on_hand < quantity
+    ? `${warehouse} has ${number(level.on_hand)} of ${sku} on hand, not ${number(quantity)}. ` : "";
+}
+
+/** @param {Order} order @param {Values} values */
+async function preview(order, { lines, warehouse: from }) {
+  if (!lines.length) return false;
+  const { leaves, frees } = shipment(order, lines, from);
+  const warnings = await Promise.all(leaves.filter((each) => each.isDoubtful).map(shelfWarning));
+  const rest = bySku([...bySku(order.allocations, openUnits),
+    ...leaves.map(({ sku, quantity }) => ({ sku, quantity: -quantity }))], (row) => row.quantity);
+  const due = balance(order);
+  return effects({ "Still to collect": due > 0 && money(due, order.currency) }, {
+    Leaves: inWords(leaves, ({ warehouse }) => ` from ${warehouse}`),
+    Frees: inWords(frees, ({ warehouse }) => ` in ${warehouse}`),
+    "Stays open": inWords(rest) || "Nothing: the order is complete",
+  }, warnings.some(Boolean) && notice("warn", "Short on the shelf",
+    h("p", {}, ...warnings, "If the goods are there, ship them and book their delivery.")));
+}
+
+/** @type {Action} */
+export const Ship = {
+  verb: "Mark as shipped",
+  dialog: { isWide: true },
+  isAllowed: mayShip,
+  async form(order, typed, place) {
+    const parcel = tally("Open", { quantity: "Packed" }, typed.lines);
+    const from = await warehouseChoice(order, "Where each is held");
+    from.value = place;
+    function packAll() {
+      for (const box of parcel.boxes().values()) box.value = box.max;
+      announce(parcel.element);
+    }
+    return {
+      effect: "This records that a parcel has left, and deducts its units. It cannot be undone.",
+      fields: [
+        scanner(parcel.boxes, (sku) => whyUnknown(order, place, sku)),
+        h("div", { class: "beside" }, h("button", { type: "button", onclick: packAll }, "Pack all"),
+          muted("Ctrl+Enter ships. Enter alone never does.")),
+        parcel.element,
+        h("div", { class: "pair" }, field("Tracking (optional)", input({ name: "tracking" })),
+          field("Leaves from", from)),
+      ],
+      update: (now) => parcel.show(rowsOf(now, place)),
+      values: () => ({ lines: parcel.lines() }),
+      preview: (values) => preview(order, values),
+      summary: ({ lines, tracking, warehouse }) => `Ship ${inWords(lines)}` +
+        `${warehouse && ` from ${warehouse}`}${tracking && `\nTracking: ${tracking}`}`,
+      body({ lines, tracking, warehouse }, id) {
+        if (!lines.length) throw objection("Nothing is packed. Scan a SKU, or choose Pack all.");
+        const placed = lines.map((/** @type {Units} */ line) => ({ ...line, warehouse }));
+        return { change_id: id, tracking, lines: placed };
+      },
+    };
+  },
+  outcome(order, { lines }) {
+    const open = sum(order.allocations, openUnits);
+    return `Shipped ${plural(unitsIn(lines), "unit")} of order ${order.order_id}. ` +
+      (open ? `It has ${plural(open, "unit")} still open.` : "It is complete.");
+  },
+};
