@@ -83,7 +83,8 @@ async function hear(event: Schemas["WebhookBody"]["events"][number]) {
 /** Is asked before each order is saved, amended or revived. */
 function check(order: Schemas["Order"]): Answer {
   if (order.total <= 100_000) return [200, {}];
-  return [409, { message: "Please call us about an order this large." } satisfies Schemas["HookRefusal"]];
+  const refusal: Schemas["HookRefusal"] = { message: "Please call us about an order this large." };
+  return [409, refusal];
 }
 
 async function answer(request: IncomingMessage): Promise<Answer> {

@@ -29,7 +29,9 @@ assert.deepEqual(counted.results.map(({ level }) => level.available + level.lock
 const { skus } = await ok(api.GET("/v1/availability", { params: { query: { skus: [sku, "JUG"] } } }));
 assert.deepEqual(skus.map((each) => each.sellable), [10, 0]);
 
-const refused = await api.POST("/v1/orders", { body: { order_id: id, lines: [{ sku, quantity: 11 }] } });
+const refused = await api.POST("/v1/orders", {
+  body: { order_id: id, lines: [{ sku, quantity: 11 }] },
+});
 assert(refused.error);
 assert.equal(refused.error.code, "FAILED_PRECONDITION" satisfies Schemas["Code"]);
 assert.equal(refused.error.reason, "OUT_OF_STOCK" satisfies Schemas["SubmitOrderReason"]);
