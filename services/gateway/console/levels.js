@@ -1,21 +1,12 @@
 // What the screens say of a level: whether it sells, by which rules, and whether it is short.
 
-import { list } from "./api.js";
+import { listAll } from "./api.js";
 import { h } from "./dom.js";
 import { number } from "./format.js";
 import { name } from "./widgets.js";
 
-export async function allWarehouses() {
-  /** @type {Warehouse[]} */
-  const rows = [];
-  let token = "";
-  do {
-    const page = await list("warehouses", "warehouses", { page_size: 1000, page_token: token });
-    rows.push(...page.rows);
-    token = page.next;
-  } while (token);
-  return rows;
-}
+/** @type {() => Promise<Warehouse[]>} */
+export const allWarehouses = () => listAll("warehouses", "warehouses");
 
 /** Fills in `not_for_sale`, which only the warehouse knows.
  * @param {Level[]} levels @returns {Promise<Level[]>} */

@@ -1,11 +1,12 @@
 // A warehouse's pick list: the orders that may ship from it, oldest first.
 
 import { hrefWith, param } from "./address.js";
-import { list, listAll } from "./api.js";
+import { list } from "./api.js";
 import { group, h } from "./dom.js";
 import { bySku, openParts, unitsIn } from "./effects.js";
 import { follow } from "./feed.js";
 import { dateTime, money, number, plural, sum } from "./format.js";
+import { allWarehouses } from "./levels.js";
 import { openAction } from "./order-actions.js";
 import { onScreen } from "./screen.js";
 import { balance, mayShip, openUnits } from "./standing.js";
@@ -97,8 +98,7 @@ async function pickList(warehouse) {
 
 /** @param {string} current */
 async function warehouseLinks(current) {
-  /** @type {Warehouse[]} */
-  const [first, ...others] = await listAll("warehouses", "warehouses");
+  const [first, ...others] = await allWarehouses();
   if (!first) return empty("There is no warehouse yet.");
   if (!others.length) {
     if (!current) location.replace(pickAddress(first.warehouse));

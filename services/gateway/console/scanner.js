@@ -24,7 +24,7 @@ function buzz() {
 
 addEventListener("pointerdown", () => { isMidScan = false; });
 addEventListener("keydown", (event) => {
-  const box = document.querySelector("dialog[open] input.scan");
+  const box = document.querySelector("dialog[open] .scan-box");
   if (!(box instanceof HTMLInputElement)) return;
   const isInField = event.target instanceof HTMLInputElement;
   const isCommand = event.ctrlKey || event.metaKey;
@@ -44,7 +44,7 @@ addEventListener("keydown", (event) => {
 /** @param {() => Map<string, HTMLInputElement>} boxes Each SKU's count, with its `max`.
  * @param {(sku: string) => string} whyUnknown */
 export function scanner(boxes, whyUnknown) {
-  const box = input({ class: "scan", autofocus: true, enterkeyhint: "enter", onkeydown });
+  const box = input({ class: "scan-box", autofocus: true, enterkeyhint: "enter", onkeydown });
   const said = h("p", { class: "scanned", "aria-live": "assertive" }, "Each scan adds one.");
   const aside = h("p", { class: "short", hidden: true });
   /** @type {Map<string, number>} */

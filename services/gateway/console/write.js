@@ -128,7 +128,10 @@ function newDialog(write, kind, args) {
     showPreview();
   }
 
-  function oninput() {
+  /** @param {Event} event */
+  function oninput(event) {
+    // It was about the values that have just changed.
+    if (event.type === "input") problem.textContent = "";
     clearTimeout(typing);
     typing = setTimeout(showPreview, TYPING_MS);
   }
