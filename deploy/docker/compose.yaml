@@ -21,6 +21,11 @@ x-server: &server
     # A server is not ready while it migrates its database, and `up --wait` must outlast that.
     start_period: 15m
 
+# make-secrets names CALLERS in .env. It is a folder, since a file that is mounted alone, as a secret
+# is, stays the old one when an editor replaces it.
+x-callers: &callers ${CALLERS:-no-callers}:/run/callers:ro
+x-tokens-file: &tokens-file ${CALLERS:+/run/callers/tokens}
+
 services:
   order:
     <<: *server
@@ -33,6 +38,8 @@ services:
       LOCKSTOCK_AMQP_URL_FILE: /run/secrets/amqp-url
       LOCKSTOCK_TOKEN_FILE: /run/secrets/token
       LOCKSTOCK_SHOP_TOKEN_FILE: /run/secrets/shop-token
+      LOCKSTOCK_TOKENS_FILE: *tokens-file
+    volumes: [*callers]
     secrets: [order-db, amqp-url, token, shop-token]
     depends_on: [mariadb, rabbitmq]
 
@@ -46,6 +53,8 @@ services:
       LOCKSTOCK_AMQP_URL_FILE: /run/secrets/amqp-url
       LOCKSTOCK_TOKEN_FILE: /run/secrets/token
       LOCKSTOCK_SHOP_TOKEN_FILE: /run/secrets/shop-token
+      LOCKSTOCK_TOKENS_FILE: *tokens-file
+    volumes: [*callers]
     secrets: [stock-db, amqp-url, token, shop-token]
     depends_on: [mariadb, rabbitmq]
 
@@ -71,8 +80,25 @@ services:
       LOCKSTOCK_STOCK_URL: tcp://stock:7402
       LOCKSTOCK_TOKEN_FILE: /run/secrets/token
       LOCKSTOCK_SHOP_TOKEN_FILE: /run/secrets/shop-token
+      LOCKSTOCK_TOKENS_FILE: *tokens-file
+    volumes: [*callers]
     secrets: [token, shop-token]
     ports: ["127.0.0.1:7400:7400"]
+    depends_on: [order, stock]
+
+  # Put your receiver's URL in secrets/webhook-url, then: docker compose --profile webhook up --wait
+  webhook:
+    <<: *server
+    profiles: [webhook]
+    command: [lockstock-webhook]
+    environment:
+      LOCKSTOCK_METRICS_LISTEN: http://0.0.0.0:7414
+      LOCKSTOCK_ORDER_URL: tcp://order:7401
+      LOCKSTOCK_STOCK_URL: tcp://stock:7402
+      LOCKSTOCK_TOKEN_FILE: /run/secrets/token
+      LOCKSTOCK_WEBHOOK_URL_FILE: /run/secrets/webhook-url
+      LOCKSTOCK_WEBHOOK_SECRET_FILE: /run/secrets/webhook-secret
+    secrets: [token, webhook-url, webhook-secret]
     depends_on: [order, stock]
 
   # docker compose run --rm cli stock count MUG 10
@@ -118,6 +144,7 @@ services:
 
 volumes:
   mariadb:
+  no-callers:
   rabbitmq:
 
 secrets:
@@ -129,3 +156,5 @@ secrets:
   shop-token: {file: secrets/shop-token}
   stock-db: {file: secrets/stock-db}
   token: {file: secrets/token}
+  webhook-secret: {file: secrets/webhook-secret}
+  webhook-url: {file: secrets/webhook-url}

@@ -26,6 +26,30 @@ tests:
             exp_annotations:
               summary: No replica of lockstock-order answers.
 
+  - name: LockstockProgramAbsent, where the webhook program is missed once it has run
+    interval: 1m
+    input_series:
+      - series: lockstock_build_info{program="lockstock-order", instance="a"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-stock", instance="b"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-release-worker", instance="c"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-gateway", instance="d"}
+        values: 1x60
+      - series: lockstock_build_info{program="lockstock-webhook", instance="e"}
+        values: 1x5 stale
+      - series: lockstock_build_info{program="lockstock-webhook", instance="f"}
+        values: 1x25 stale
+    alert_rule_test:
+      - {alertname: LockstockProgramAbsent, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockProgramAbsent
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical, program: lockstock-webhook}
+            exp_annotations:
+              summary: No replica of lockstock-webhook answers.
+
   - name: LockstockReplicaDown, where neither a restart nor another product's target counts
     interval: 1m
     input_series:
@@ -92,6 +116,24 @@ tests:
             exp_annotations:
               summary: Over 5% of the calls to lockstock.v1.OrderService/Submit fail.
 
+  - name: LockstockCallsFailing, where long polls that restarts end are let pass, and damage is not
+    interval: 1m
+    input_series:
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Events", code="OK"}
+        values: 0+100x60
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Events", code="UNAVAILABLE"}
+        values: 0+100x60
+      - series: lockstock_calls_total{method="lockstock.v1.OrderService/Events", code="DATA_LOSS"}
+        values: 0x20 20+20x39
+    alert_rule_test:
+      - {alertname: LockstockCallsFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockCallsFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical, method: lockstock.v1.OrderService/Events}
+            exp_annotations:
+              summary: Over 5% of the calls to lockstock.v1.OrderService/Events fail.
+
   - name: LockstockGatewayFailing, where a client's mistakes are not failures
     interval: 1m
     input_series:
@@ -103,6 +145,26 @@ tests:
         values: 0+5x60
       - series: lockstock_http_requests_total{status="429"}
         values: 0x20 10+10x39
+    alert_rule_test:
+      - {alertname: LockstockGatewayFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockGatewayFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Over 5% of HTTP requests fail or are shed.
+
+  - name: LockstockGatewayFailing, where long polls neither raise it nor hide it
+    interval: 1m
+    input_series:
+      - series: lockstock_http_requests_total{route="submitOrder", status="200"}
+        values: 0+100x60
+      - series: lockstock_http_requests_total{route="submitOrder", status="503"}
+        values: 0x20 10+10x39
+      - series: lockstock_http_requests_total{route="getOrderEvents", status="503"}
+        values: 0+100x60
+      - series: lockstock_http_requests_total{route="getStockEvents", status="200"}
+        values: 0x20 9000+9000x39
     alert_rule_test:
       - {alertname: LockstockGatewayFailing, eval_time: 20m, exp_alerts: []}
       - alertname: LockstockGatewayFailing
@@ -303,6 +365,81 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Over 5% of Submits lock stock and then save no order.
+
+  - name: LockstockWebhooksBehind, where the replica that stands by hides nothing
+    interval: 1m
+    input_series:
+      - series: lockstock_webhook_lag_seconds{feed="order", instance="a"}
+        values: 200x20 260+60x39
+      - series: lockstock_webhook_lag_seconds{feed="order", instance="b"}
+        values: 0x60
+      - series: lockstock_webhook_lag_seconds{feed="stock", instance="a"}
+        values: 0x60
+    alert_rule_test:
+      - {alertname: LockstockWebhooksBehind, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockWebhooksBehind
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, feed: order}
+            exp_annotations:
+              summary: The webhooks of the order feed are over five minutes behind.
+
+  - name: LockstockWebhooksFailing, where failures between deliveries are let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_webhook_failures_total{feed="order", instance="a"}
+        values: 0+1x60
+      - series: lockstock_webhook_events_total{feed="order", instance="a"}
+        values: 0+5x20 100x39
+      - series: lockstock_webhook_failures_total{feed="stock", instance="a"}
+        values: 0x60
+      - series: lockstock_webhook_events_total{feed="stock", instance="a"}
+        values: 0x60
+    alert_rule_test:
+      - {alertname: LockstockWebhooksFailing, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockWebhooksFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, feed: order}
+            exp_annotations:
+              summary: No webhook of the order feed gets through.
+
+  - name: LockstockWebhookGap, for one in a long run and one at a start, but not for an old one
+    interval: 1m
+    input_series:
+      - series: process_start_time_seconds{instance="a"}
+        values: -7200x60
+      - series: lockstock_webhook_gaps_total{feed="order", instance="a"}
+        values: 1x25 2x34
+      - series: process_start_time_seconds{instance="b"}
+        values: _x25 1500x35
+      - series: lockstock_webhook_gaps_total{feed="stock", instance="b"}
+        values: _x25 1x35
+    alert_rule_test:
+      - {alertname: LockstockWebhookGap, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockWebhookGap
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical, feed: order}
+            exp_annotations:
+              summary: The receiver may have missed events of the order feed.
+          - exp_labels: {severity: critical, feed: stock}
+            exp_annotations:
+              summary: The receiver may have missed events of the stock feed.
+
+  - name: LockstockTokensFileFaulty, where a slip that is mended at once is let pass
+    interval: 1m
+    input_series:
+      - series: lockstock_tokens_file_faults{instance="a"}
+        values: 0x19 1 0x5 2x30
+    alert_rule_test:
+      - {alertname: LockstockTokensFileFaulty, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockTokensFileFaulty
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The replica at a cannot use all of its tokens file.
 
   - name: LockstockCertificateExpiring, for one that has 14 days and 30 minutes left at first
     interval: 1m

@@ -4,12 +4,14 @@ groups:
   - name: lockstock
     rules:
       - alert: LockstockProgramAbsent
-        # Drop the last line if you run no gateway.
+        # Drop the gateway's line if you run none. The webhook program is missed only if it has run.
         expr: |
           absent(lockstock_build_info{program="lockstock-order"})
           or absent(lockstock_build_info{program="lockstock-stock"})
           or absent(lockstock_build_info{program="lockstock-release-worker"})
           or absent(lockstock_build_info{program="lockstock-gateway"})
+          or (group by (program) (last_over_time(lockstock_build_info{program="lockstock-webhook"}[7d]))
+            unless on (program) lockstock_build_info)
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -36,20 +38,23 @@ groups:
         annotations:
           summary: The replica at {{ $labels.instance }} cannot reach the broker.
 
+      # A restart ends every waiting long poll at once, and so can outnumber a quiet feed's answers.
       - alert: LockstockCallsFailing
         expr: |
           sum by (method) (rate(lockstock_calls_total{method=~"lockstock.*",
-            code=~"UNAVAILABLE|DEADLINE_EXCEEDED|INTERNAL|DATA_LOSS|UNKNOWN"}[5m]))
+            code=~"UNAVAILABLE|DEADLINE_EXCEEDED|INTERNAL|DATA_LOSS|UNKNOWN"}[5m])
+            unless rate(lockstock_calls_total{method=~".*/Events", code="UNAVAILABLE"}[5m]))
           / sum by (method) (rate(lockstock_calls_total[5m])) > 0.05
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: Over 5% of the calls to {{ $labels.method }} fail.
 
+      # Long polls would both raise this at a restart, and drown the failures of other requests.
       - alert: LockstockGatewayFailing
         expr: |
-          sum(rate(lockstock_http_requests_total{status=~"5..|429"}[5m]))
-          / sum(rate(lockstock_http_requests_total[5m])) > 0.05
+          sum(rate(lockstock_http_requests_total{route!~".*Events", status=~"5..|429"}[5m]))
+          / sum(rate(lockstock_http_requests_total{route!~".*Events"}[5m])) > 0.05
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -147,6 +152,39 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 5% of Submits lock stock and then save no order.
+
+      - alert: LockstockWebhooksBehind
+        expr: max by (feed) (lockstock_webhook_lag_seconds) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The webhooks of the {{ $labels.feed }} feed are over five minutes behind.
+
+      - alert: LockstockWebhooksFailing
+        expr: |
+          sum by (feed) (rate(lockstock_webhook_failures_total[3m])) > 0
+          unless sum by (feed) (rate(lockstock_webhook_events_total[3m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No webhook of the {{ $labels.feed }} feed gets through.
+
+      # A gap is most often found at a start, before the first scrape, which increase() cannot see.
+      - alert: LockstockWebhookGap
+        expr: |
+          sum by (feed) (increase(lockstock_webhook_gaps_total[1h]) > 0
+            or lockstock_webhook_gaps_total > 0
+              and on (job, instance) time() - process_start_time_seconds < 3600)
+        labels: {severity: critical}
+        annotations:
+          summary: The receiver may have missed events of the {{ $labels.feed }} feed.
+
+      - alert: LockstockTokensFileFaulty
+        expr: lockstock_tokens_file_faults > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The replica at {{ $labels.instance }} cannot use all of its tokens file.
 
       - alert: LockstockCertificateExpiring
         expr: lockstock_certificate_expiry_timestamp_seconds - time() < 14 * 86400

@@ -15,3 +15,4 @@ scrape_configs:
           - 127.0.0.1:7411  # order
           - 127.0.0.1:7412  # stock
           - 127.0.0.1:7413  # release-worker
+          - 127.0.0.1:7414  # webhook, if you run it

@@ -2,7 +2,8 @@
 # other by relative paths. The component "programs" is all that the container image needs.
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(staged ${PROJECT_BINARY_DIR}/package)
-set(servers lockstock-order lockstock-stock lockstock-release-worker lockstock-gateway)
+set(servers lockstock-order lockstock-stock lockstock-release-worker lockstock-gateway
+  lockstock-webhook)
 set(programs lockstock ${servers})
 set(private_lib lib/lockstock)
 set(stack_home libexec/lockstock)

@@ -7,8 +7,14 @@ from collections.abc import Iterator
 import pytest
 
 from api_server import ApiServer, Refusal, temporary_api_server
-from manifests import Manifest, Overlay, Workload
+from manifests import FULL, OVERLAY_NAMES, Manifest, Overlay, Workload
 from support.certificates import Authority
+
+
+@pytest.fixture(scope="session", params=OVERLAY_NAMES)
+def overlay(request: pytest.FixtureRequest, overlays: dict[str, Overlay]) -> Overlay:
+    """A namespace holds only one variant, so this is the one that has everything."""
+    return overlays[request.param + FULL]
 
 
 @pytest.fixture(scope="session")

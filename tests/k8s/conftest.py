@@ -1,9 +1,9 @@
-"""Each overlay, rendered once, with what its user supplies."""
+"""Each overlay, rendered as it is and with its components, with what its user supplies."""
 
 import pytest
 
-from manifests import OVERLAY_NAMES, Overlay
-from supplies import production_supplies, trial_supplies
+from manifests import FULL, OVERLAY_NAMES, OVERLAYS, VARIANTS, Overlay, with_components
+from supplies import component_supplies, production_supplies, trial_supplies
 from support.certificates import Authority
 
 
@@ -13,12 +13,18 @@ def authority(tmp_path_factory: pytest.TempPathFactory) -> Authority:
 
 
 @pytest.fixture(scope="session")
-def overlays(authority: Authority) -> dict[str, Overlay]:
+def overlays(authority: Authority, tmp_path_factory: pytest.TempPathFactory) -> dict[str, Overlay]:
     trial = trial_supplies()
     supplies = {"trial": trial, "production": production_supplies(trial, authority)}
-    return {name: Overlay(name, supplies[name]) for name in OVERLAY_NAMES}
+    overlays = {}
+    for name in OVERLAY_NAMES:
+        plain = overlays[name] = Overlay(name, OVERLAYS / name, supplies[name])
+        overlays[name + FULL] = Overlay(
+            name + FULL, with_components(plain.folder, tmp_path_factory.mktemp(name)),
+            plain.supplied + component_supplies(plain, authority))
+    return overlays
 
 
-@pytest.fixture(scope="session", params=OVERLAY_NAMES)
+@pytest.fixture(scope="session", params=VARIANTS)
 def overlay(request: pytest.FixtureRequest, overlays: dict[str, Overlay]) -> Overlay:
     return overlays[request.param]

@@ -1,7 +1,9 @@
 """Renders an overlay, and follows its references as a cluster would."""
 
+import shutil
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -11,6 +13,9 @@ from support.stack import CHECKOUT
 KUBECTL = CHECKOUT / ".deps/kubectl/bin/kubectl"
 OVERLAYS = CHECKOUT / "deploy/k8s/overlays"
 OVERLAY_NAMES = sorted(folder.name for folder in OVERLAYS.iterdir())
+# After an overlay's name: with every component turned on.
+FULL = "-full"
+VARIANTS = [*OVERLAY_NAMES, *(name + FULL for name in OVERLAY_NAMES)]
 
 Manifest = dict[str, Any]
 
@@ -20,6 +25,14 @@ def selects(selector: Manifest, labels: dict[str, str]) -> bool:
     assert all(each["operator"] == "In" for each in expressions), "only In is modelled"
     return (selector.get("matchLabels", {}).items() <= labels.items()
             and all(labels.get(each["key"]) in each["values"] for each in expressions))
+
+
+def with_components(overlay: Path, scratch: Path) -> Path:
+    """A copy of the overlay, changed as docs/deploying.md says."""
+    shutil.copytree(OVERLAYS.parent, scratch, dirs_exist_ok=True)
+    file = scratch / "overlays" / overlay.name / "kustomization.yaml"
+    file.write_text(file.read_text().replace("# - ../../components/", "- ../../components/"))
+    return file.parent
 
 
 class Workload:
@@ -56,9 +69,11 @@ class Endpoint:
 class Overlay:
     """`supplied` is what its user adds: Secrets and ConfigMaps."""
 
-    def __init__(self, name: str, supplied: list[Manifest]) -> None:
+    def __init__(self, name: str, folder: Path, supplied: list[Manifest]) -> None:
         self.name = name
-        self.folder = OVERLAYS / name
+        self.folder = folder
+        self.is_production = folder.name == "production"
+        self.is_full = name.endswith(FULL)
         self.rendered: list[Manifest] = list(yaml.safe_load_all(
             subprocess.check_output([KUBECTL, "kustomize", self.folder], timeout=60)))
         self.supplied = supplied

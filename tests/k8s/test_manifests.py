@@ -30,6 +30,19 @@ def test_servers_have_the_token_that_they_need_beyond_loopback(overlay: Overlay)
         assert "LOCKSTOCK_TOKEN_FILE" in settings(overlay, server), server
 
 
+def test_pods_see_their_files_change(overlay: Overlay) -> None:
+    for program in overlay.programs:
+        for mount in program.container["volumeMounts"]:
+            assert not mount.keys() & {"subPath", "subPathExpr"}, program
+
+
+def test_only_components_bring_the_tokens_file_and_the_webhook_program(overlay: Overlay) -> None:
+    for server in overlay.servers:
+        is_wanted = overlay.is_full and "LOCKSTOCK_TOKENS_FILE" in known_variables(server)
+        assert ("LOCKSTOCK_TOKENS_FILE" in settings(overlay, server)) == is_wanted, server
+    assert ("lockstock-webhook" in {server.name for server in overlay.servers}) == overlay.is_full
+
+
 def test_the_cluster_adds_no_variable_and_no_token(overlay: Overlay) -> None:
     for workload in overlay.workloads:
         assert workload.pod["enableServiceLinks"] is False, workload
@@ -68,7 +81,7 @@ def test_each_server_has_one_disruption_budget(overlay: Overlay) -> None:
 
 
 def test_production_has_several_replicas_of_each_server(overlays: dict[str, Overlay]) -> None:
-    production = overlays["production"]
+    production = overlays["production-full"]
     least = {each.name: each.manifest["spec"].get("replicas") for each in production.servers}
     for scaler in production.all("HorizontalPodAutoscaler"):
         name = scaler["spec"]["scaleTargetRef"]["name"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.stack import neutral_environment
 
-SERVERS = ("order", "stock", "release-worker", "gateway")
+SERVERS = ("order", "stock", "release-worker", "gateway", "webhook")
 PROGRAMS = ("lockstock", *(f"lockstock-{name}" for name in SERVERS))
 # Long enough to download Debian, or to build, on a slow machine.
 TIMEOUT_S = 1800

@@ -12,8 +12,9 @@ resources:
   - audit.yaml
   - load.yaml
   - network.yaml
+components:
+  - every-server
 patches:
-  - {path: every-server.yaml, target: {kind: Deployment}}
   - {path: every-job.yaml, target: {kind: CronJob}}
 configMapGenerator:
   # Every program gets these, and ignores those that it has no use for. A change restarts the pods.

@@ -60,6 +60,7 @@ spec:
                 values:
                   - lockstock-gateway
                   - lockstock-release-worker
+                  - lockstock-webhook
                   - lockstock-audit
                   - lockstock-load
 ---
@@ -75,6 +76,7 @@ spec:
         values:
           - lockstock-gateway
           - lockstock-release-worker
+          - lockstock-webhook
           - lockstock-audit
           - lockstock-load
   policyTypes: [Egress]
@@ -103,6 +105,7 @@ spec:
                   - lockstock-order
                   - lockstock-gateway
                   - lockstock-release-worker
+                  - lockstock-webhook
                   - lockstock-audit
                   - lockstock-load
 ---
@@ -119,6 +122,7 @@ spec:
           - lockstock-order
           - lockstock-gateway
           - lockstock-release-worker
+          - lockstock-webhook
           - lockstock-audit
           - lockstock-load
   policyTypes: [Egress]

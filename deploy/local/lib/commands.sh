@@ -15,6 +15,7 @@ command_up() {
     start_parts "${SERVERS[@]}"
     start_parts "${SERVICES[@]}"
     if [[ -z $overrides ]] && ! all_were_spawned; then await_health; fi
+    remember_receiver
     keep_spawned
     show_status "${PARTS[@]}"
     show_first_steps
@@ -25,6 +26,7 @@ command_start() {
     adopt_wanted_programs
     save_settings
     start_parts "$1"
+    remember_receiver
     keep_spawned
     show_status "$1"
 }

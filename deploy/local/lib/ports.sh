@@ -10,6 +10,7 @@ MAX_BASE_PORT=$((65536 - PORT_COUNT))
 declare -A PORT_OFFSETS=(
     [gateway]=0 [order]=1 [stock]=2 [mariadb]=3 [rabbitmq]=4 [epmd]=5 [erlang-distribution]=6
     [gateway-metrics]=10 [order-metrics]=11 [stock-metrics]=12 [release-worker-metrics]=13
+    [webhook-metrics]=14
 )
 
 is_base_port() { [[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= MIN_BASE_PORT && $1 <= MAX_BASE_PORT)); }

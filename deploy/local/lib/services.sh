@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Lockstock's own programs. To add one, name it here, and its ports in PORT_OFFSETS.
 
-SERVICES=(order stock release-worker gateway)
+SERVICES=(order stock release-worker gateway webhook)
 
 listen_variable_of() {
     local name=${1^^}
@@ -11,17 +11,27 @@ listen_variable_of() {
 listens_on_own_port() { has_port "$1" && [[ ! -v $(listen_variable_of "$1") ]]; }
 
 # A folder of ready programs may lack the gateway, which nothing else needs.
-is_left_out() { [[ $1 == gateway && ! -x $BIN_DIR/lockstock-gateway ]] && process_is_gone gateway; }
+is_left_out() {
+    case $1 in
+    gateway) [[ ! -x $BIN_DIR/lockstock-gateway ]] ;;
+    webhook) ! has_receiver ;;
+    *) false ;;
+    esac && process_is_gone "$1"
+}
 
 forget_left_out() {
-    is_left_out gateway || return 0
-    warn "$BIN_DIR has no lockstock-gateway; going on without it"
-    mapfile -t SERVICES < <(printf '%s\n' "${SERVICES[@]}" | grep -vx gateway)
+    local service kept=()
+    if is_left_out gateway; then warn "$BIN_DIR has no lockstock-gateway; going on without it"; fi
+    for service in "${SERVICES[@]}"; do
+        is_left_out "$service" || kept+=("$service")
+    done
+    SERVICES=("${kept[@]}")
     PARTS=("${SERVERS[@]}" "${SERVICES[@]}")
 }
 
 launch_service() {
     local program=$BIN_DIR/lockstock-$1
+    [[ $1 != webhook ]] || has_receiver || die "webhook needs a receiver: set LOCKSTOCK_WEBHOOK_URL"
     [[ -x $program ]] || die "$program is missing; run \"stack up\", or set LOCKSTOCK_BIN_DIR"
     if listens_on_own_port "$1"; then require_free_port "$1"; fi
     [[ -v LOCKSTOCK_METRICS_LISTEN ]] || require_free_port "$1-metrics"
@@ -30,6 +40,7 @@ launch_service() {
 
 run_service() {
     export_own_variables
+    if [[ $1 == webhook ]]; then export_receiver; fi
     if listens_on_own_port "$1"; then
         export "$(listen_variable_of "$1")=${OWN[${1^^}_URL]}"
     fi

@@ -2,7 +2,7 @@
 # What a stack remembers (ports, credentials, programs), and the variables that follow from it.
 
 SECRETS=(ADMIN_PASSWORD ORDER_PASSWORD STOCK_PASSWORD AMQP_PASSWORD TOKEN SHOP_TOKEN)
-REMEMBERED=(BASE_PORT BIN_DIR RABBITMQ_VERSION "${SECRETS[@]}")
+REMEMBERED=(BASE_PORT BIN_DIR RABBITMQ_VERSION WEBHOOK_URL WEBHOOK_SECRET "${SECRETS[@]}")
 
 # The stack's own LOCKSTOCK_* variables, by the rest of their names.
 declare -A OWN=()
@@ -27,6 +27,7 @@ load_settings() {
     else
         invent_settings
     fi
+    : "${WEBHOOK_URL=}" "${WEBHOOK_SECRET:=$(random_webhook_secret)}"
 }
 
 invent_settings() {
@@ -72,6 +73,7 @@ derive_own_variables() {
         [AMQP_URL]="amqp://lockstock:$AMQP_PASSWORD@$(address_of rabbitmq)"
         [TOKEN]=$TOKEN
         [SHOP_TOKEN]=$SHOP_TOKEN
+        [WEBHOOK_SECRET]=$WEBHOOK_SECRET
     )
 }
 
@@ -91,10 +93,11 @@ is_overridden() {
     [[ -v ${variable}_FILE || ${!variable-${OWN[$1]}} != "${OWN[$1]}" ]]
 }
 
+# The webhook's secret is the caller's to choose, and no cause for a warning.
 list_overrides() {
     local name
     for name in "${!OWN[@]}"; do
-        if is_overridden "$name"; then say "LOCKSTOCK_$name"; fi
+        if [[ $name != WEBHOOK_SECRET ]] && is_overridden "$name"; then say "LOCKSTOCK_$name"; fi
     done | sort | paste -sd ' '
 }
 

@@ -1,5 +1,5 @@
 # More replicas split the batches, so one is added only when the others' CPU is nearly full.
-# Each replica of order or stock opens up to 12 connections to its database.
+# docs/settings.md says how many connections each opens, which MariaDB's max_connections must allow.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:

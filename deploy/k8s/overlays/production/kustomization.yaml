@@ -10,6 +10,10 @@ resources:
   - ../../base
   - autoscaling.yaml
   - network.yaml
+# Each of these needs a Secret of its own, which its kustomization.yaml names.
+components:
+  # - ../../components/tokens
+  # - ../../components/webhook
 images:
   - {name: lockstock, newName: registry.example.com/lockstock}
 replicas:
@@ -18,6 +22,8 @@ patches:
   - {path: every-server.yaml, target: {kind: Deployment}}
   - {path: every-job.yaml, target: {kind: CronJob}}
   - path: servers.yaml
+  # With a target, a patch may match nothing.
+  - {path: webhook.yaml, target: {kind: Deployment, name: lockstock-webhook}}
 configMapGenerator:
   - name: lockstock-settings
     behavior: merge

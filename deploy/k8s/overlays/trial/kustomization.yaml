@@ -9,6 +9,10 @@ resources:
   - mariadb.yaml
   - rabbitmq.yaml
   - network.yaml
+# Each of these needs a Secret of its own, which its kustomization.yaml names.
+components:
+  # - ../../components/tokens
+  # - ../../components/webhook
 images:
   # As it is, the nodes must have the image already. Else name your registry's copy.
   - {name: lockstock, newName: lockstock}
