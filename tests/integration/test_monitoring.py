@@ -10,6 +10,7 @@ import yaml
 from checks import tls_settings
 from support.monitored import start_monitored
 from support.prometheus import Prometheus
+from support.receiver import Receiver, Webhook
 from support.shop import new_order
 from support.stack import CHECKOUT
 from support.waiting import wait_for_value
@@ -21,6 +22,7 @@ ALERTS = {rule["alert"] for rule in RULES}
 QUERIES = [target["expr"].replace("$__rate_interval", "1m")
            for panel in json.loads((FOLDER / "dashboard.json").read_text())["panels"]
            for target in panel["targets"]]
+LATENCIES = [query for query in QUERIES if "duration_seconds" in query]
 
 SELECTOR = re.compile(r"\blockstock_\w+(?:\{[^}]*\})?")
 # Series with these exist only once something has gone wrong.
@@ -57,6 +59,7 @@ def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, authorit
     def without_data():
         lab.sell(sku, 1)
         assert programs[-1].gateway.post("/v1/orders", **new_order(sku, 10**7)).status == 409
+        programs[-1].gateway.get("/v1/events/orders").ok()
         return [query for query in QUERIES + selectors if not prometheus.values(query)]
 
     def alerts():
@@ -64,7 +67,10 @@ def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, authorit
         return {rule["name"]: (rule["health"], rule["state"]) for rule in group["rules"]
                 if rule["name"] in quiet}
 
-    programs = start_monitored(lab, **tls_settings(authority))
+    tokens = tmp_path / "tokens"
+    tokens.touch()
+    programs = start_monitored(lab, tokens_file=str(tokens), **tls_settings(authority))
+    programs.insert(0, Webhook(lab, lab.own(Receiver()).url))
     prometheus = lab.own(Prometheus(write_config(tmp_path / "prometheus.yml", programs),
                                     urlsplit(lab.spare_url()).netloc))
     prometheus.wait_until_ready()
@@ -73,6 +79,9 @@ def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, authorit
                  for rule in RULES for selector in SELECTOR.findall(rule["expr"])]
     assert len(selectors) >= len(RULES) and QUERIES
     wait_for_value(without_data, [], "the queries without data")
+    timed = [row["metric"] for query in LATENCIES
+             for row in prometheus.get("query", query=query)["result"]]
+    assert timed and "Events" not in str(timed), "a long poll's wait is no latency"
     # On a busy machine, a Submit may really be slow.
     quiet = dict.fromkeys(ALERTS - {"LockstockSubmitsSlow"}, ("ok", "inactive"))
     wait_for_value(alerts, quiet, "the alerts")

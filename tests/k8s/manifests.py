@@ -15,7 +15,7 @@ OVERLAYS = CHECKOUT / "deploy/k8s/overlays"
 OVERLAY_NAMES = sorted(folder.name for folder in OVERLAYS.iterdir())
 # After an overlay's name: with every component turned on.
 FULL = "-full"
-VARIANTS = [*OVERLAY_NAMES, *(name + FULL for name in OVERLAY_NAMES)]
+VARIANTS = [*(name + FULL for name in OVERLAY_NAMES), *OVERLAY_NAMES]
 
 Manifest = dict[str, Any]
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from manifests import Endpoint, Overlay, Workload
 from programs import command
-from supplies import OUTSIDE_MARIADB, OUTSIDE_RABBITMQ
+from supplies import OUTSIDE_MARIADB, OUTSIDE_RABBITMQ, OUTSIDE_RECEIVER
 from support.process import Process
 from support.stack import Stack
 from support.waiting import PATIENCE_S, wait_until
@@ -19,11 +19,12 @@ EVERY_ADDRESS = "0.0.0.0"
 
 
 class Node:
-    def __init__(self, overlay: Overlay, stack: Stack, folder: Path) -> None:
+    def __init__(self, overlay: Overlay, stack: Stack, folder: Path, receiver_port: int) -> None:
         self.overlay = overlay
         self._folder = folder
         self._processes: list[Process] = []
         self._ports: dict[Endpoint, int] = defaultdict(iter(stack.spare_ports).__next__)
+        self._ports[Endpoint(*OUTSIDE_RECEIVER)] = receiver_port
         port_of = {name: urlsplit(url).port for name, url in stack.settings.items()}
         if overlay.all("StatefulSet"):
             self._ports[self._service_endpoint("mariadb")] = port_of["ADMIN_DB"]
@@ -46,6 +47,12 @@ class Node:
         program, arguments = command(workload)
         self._processes.append(Process(program, root / "log", settings, arguments))
         return self._processes[-1]
+
+    def replace_file(self, workload: Workload, path: str, text: str) -> None:
+        """As the kubelet does, it leaves the old file as it was."""
+        draft = self._folder / "draft"
+        draft.write_text(text)
+        draft.replace(f"{self._folder / workload.name}{path}")
 
     def service_port(self, name: str) -> int:
         return self._ports[self._service_endpoint(name)]

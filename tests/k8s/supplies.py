@@ -1,12 +1,12 @@
 """What docs/deploying.md tells each overlay's user to supply."""
 
-import base64
 import subprocess
 
 import yaml
 
 from manifests import OVERLAYS, Manifest, Overlay
 from support.certificates import Authority
+from support.receiver import SECRET
 from support.secure_servers import secure_url
 
 # Inside the production overlay's example range. Nothing dials them: `Node` maps them to loopback.
@@ -49,8 +49,7 @@ def production_supplies(trial: list[Manifest], authority: Authority) -> list[Man
 def component_supplies(overlay: Overlay, authority: Authority) -> list[Manifest]:
     scheme = "https" if overlay.is_production else "http"
     host, port = OUTSIDE_RECEIVER
-    webhook = {"url": f"{scheme}://{host}:{port}/events",
-               "secret": f"whsec_{base64.b64encode(bytes(range(32))).decode()}"}
+    webhook = {"url": f"{scheme}://{host}:{port}/events", "secret": SECRET}
     return [manifest("Secret", "lockstock-callers", {"tokens": ""}, overlay.namespace),
             manifest("Secret", "lockstock-webhook", webhook, overlay.namespace),
             *([certificate("lockstock-webhook", authority)] if overlay.is_production else [])]

@@ -19,6 +19,7 @@ from roots import pristine_root
 from support.database import Database
 from support.ports import claim_block
 from support.process import Process
+from support.receiver import Receiver
 from support.stack import CHECKOUT, Stack
 from support.waiting import wait_until
 
@@ -44,7 +45,8 @@ def compose(tmp_path_factory: pytest.TempPathFactory) -> Json:
     for name in ("compose.yaml", "make-secrets"):
         shutil.copy(CHECKOUT / "deploy/docker" / name, folder)
     run(folder / "make-secrets")
-    return json.loads(run(COMPOSE, "--profile", "cli", "config", "--format", "json", cwd=folder))
+    (folder / "secrets/webhook-url").write_text("http://receiver:80/events\n")
+    return json.loads(run(COMPOSE, "--profile", "*", "config", "--format", "json", cwd=folder))
 
 
 @pytest.fixture(scope="session")
@@ -75,11 +77,17 @@ def target_of(secret: Json) -> str:
     return str(Path("/run/secrets") / secret.get("target", secret["source"]))
 
 
+def folders_of(service: Json) -> list[Json]:
+    return [volume for volume in service.get("volumes", []) if volume["type"] == "bind"]
+
+
 def test_compose_finds_every_secret(compose: Json) -> None:
     for secret in compose["secrets"].values():
         assert Path(secret["file"]).read_text().strip()
     for service in compose["services"].values():
         mounted = {target_of(secret) for secret in service["secrets"]}
+        mounted |= {f"{volume['target']}/{file.name}"
+                    for volume in folders_of(service) for file in Path(volume["source"]).iterdir()}
         variables = service.get("environment", {})
         assert {path for name, path in variables.items() if name.endswith("_FILE")} <= mounted
 
@@ -101,12 +109,16 @@ def test_compose_gives_the_settings_that_help_lists(compose: Json, image: Image,
 class Rehearsal:
     """Stands in for Docker: gives each port of each service a port on loopback."""
 
-    def __init__(self, compose: Json, image: Image, stack: Stack) -> None:
+    def __init__(self, compose: Json, image: Image, stack: Stack, receiver: Receiver) -> None:
         self._services = compose["services"]
         self._image = image
         ports = iter(stack.spare_ports)
-        self._addresses = {"mariadb:3306": address_in(stack.settings["ADMIN_DB"])}
+        self._addresses = {"mariadb:3306": address_in(stack.settings["ADMIN_DB"]),
+                           "receiver:80": address_in(receiver.url)}
         for name in SERVERS:
+            for volume in folders_of(self._services[name]):
+                shutil.copytree(volume["source"], f"{image.root}{volume['target']}",
+                                dirs_exist_ok=True)
             for variable, url in self._services[name]["environment"].items():
                 if variable.endswith("_LISTEN"):
                     address = address_in(url).replace("0.0.0.0", name)
@@ -170,7 +182,8 @@ def test_the_image_takes_an_order(compose: Json, image: Image, tmp_path: Path) -
         stack.start("mariadb")
         stack.start("rabbitmq")
         stack.read_settings()
-        rehearsal = Rehearsal(compose, image, stack)
+        receiver = cleanup.enter_context(closing(Receiver()))
+        rehearsal = Rehearsal(compose, image, stack, receiver)
         for name in SERVERS:
             assert not rehearsal.is_healthy(name)
             cleanup.callback(rehearsal.start(name, tmp_path / f"{name}.log").stop)
@@ -183,6 +196,7 @@ def test_the_image_takes_an_order(compose: Json, image: Image, tmp_path: Path) -
         rehearsal.cli("order ship o-1")
         wait_until(lambda: rehearsal.get("/v1/stock/MUG")["levels"][0]["on_hand"] == 8,
                    "the worker to deduct the order")
+        wait_until(receiver.events, "a webhook")
 
         stack.stop("mariadb")
         wait_until(lambda: not rehearsal.is_healthy("order"), "order to miss its database")
