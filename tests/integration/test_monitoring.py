@@ -10,7 +10,7 @@ import yaml
 from checks import tls_settings
 from support.monitored import start_monitored
 from support.prometheus import Prometheus
-from support.receiver import Receiver, Webhook
+from support.receiver import Receiver, start_webhook
 from support.shop import new_order
 from support.stack import CHECKOUT
 from support.waiting import wait_for_value
@@ -70,7 +70,7 @@ def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, authorit
     tokens = tmp_path / "tokens"
     tokens.touch()
     programs = start_monitored(lab, tokens_file=str(tokens), **tls_settings(authority))
-    programs.insert(0, Webhook(lab, lab.own(Receiver()).url))
+    programs.insert(0, start_webhook(lab, lab.own(Receiver()).url))
     prometheus = lab.own(Prometheus(write_config(tmp_path / "prometheus.yml", programs),
                                     urlsplit(lab.spare_url()).netloc))
     prometheus.wait_until_ready()

@@ -15,6 +15,8 @@ from support.stack import CHECKOUT, neutral_environment
 from support.waiting import wait_for_value, wait_until
 
 BIN_DIR = Path(os.environ.get("LOCKSTOCK_BIN_DIR", CHECKOUT / "build/bin")).resolve()
+# The stack keeps it in a file that a shell reads.
+EVENTS = "/events?a=1&b='"
 
 
 class User:
@@ -33,7 +35,8 @@ class User:
 
     def stack(self, words, expect=0, **settings):
         script = shlex.quote(str(CHECKOUT / "deploy/local/stack"))
-        result = self.shell(f"{script} {words} --dir shop --base-port {self._base_port}", **settings)
+        result = self.shell(
+            f"{script} {words} --dir shop --base-port {self._base_port}", **settings)
         assert result.returncode == expect, result.stdout + result.stderr
         return result
 
@@ -67,11 +70,11 @@ def test_up_passes_on_its_settings_and_delivers_signed_events(user, receiver):
 
     def feeds():
         return {event["kind"].split(".")[0]
-                for post in posts_to("/events?a=1&b='") for event in post.json["events"]}
+                for post in posts_to(EVENTS) for event in post.json["events"]}
 
     tokens = user.home / "tokens"
     tokens.write_text("vic viewer first\n")
-    up = user.stack("up", webhook_url=f"{receiver.url}/events?a=1&b='", tokens_file="tokens",
+    up = user.stack("up", webhook_url=receiver.url + EVENTS, tokens_file="tokens",
                     hook_url=f"{receiver.url}/hook")
     assert up.stderr == "" and "\nwebhook " in up.stdout
     assert user.with_env("lockstock stock count TEA 9; lockstock order submit o-1 TEA:2").stdout
@@ -89,12 +92,19 @@ def test_up_passes_on_its_settings_and_delivers_signed_events(user, receiver):
     assert "webhook         stopped" in user.stack("status", expect=3).stdout
     user.stack("start webhook")
     user.with_env("lockstock order cancel o-1")
-    wait_until(lambda: b"order.cancelled" in posts_to("/events?a=1&b='")[-1].body, "the event")
+    wait_until(lambda: any(b"order.cancelled" in post.body for post in posts_to(EVENTS)),
+               "the cancellation's event")
 
     user.stack("stop webhook")
     assert "webhook" not in user.stack("up", webhook_url="").stdout
     assert "webhook" not in user.stack("status").stdout
     assert user.secret() == secret
+
+
+@pytest.mark.parametrize("setting", ["keep_events", "tokens"])
+def test_a_service_judges_the_users_setting(user, setting):
+    refusal = user.stack("start stock", expect=1, **{setting: "mistyped"})
+    assert f"LOCKSTOCK_{setting.upper()} " in refusal.stderr
 
 
 def test_only_a_secret_that_has_been_accepted_is_remembered(user, receiver):

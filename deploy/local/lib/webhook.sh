@@ -23,7 +23,7 @@ remember_receiver() {
     if was_spawned webhook; then
         WEBHOOK_URL=$(given_or WEBHOOK_URL "$WEBHOOK_URL")
         WEBHOOK_SECRET=$(given_or WEBHOOK_SECRET "$WEBHOOK_SECRET")
-    elif ! has_receiver; then
+    elif [[ -n $WEBHOOK_URL ]] && ! has_receiver; then
         WEBHOOK_URL=
     else
         return 0
