@@ -21,7 +21,7 @@ from .rig import Rig, sized_stack
 from .watch import BrokenRun
 
 PROGRAMS = ("lockstock", "lockstock-order", "lockstock-stock", "lockstock-release-worker",
-            "lockstock-gateway", "lockstock-baseline")
+            "lockstock-gateway", "lockstock-webhook", "lockstock-baseline")
 
 EPILOGUE = """
 LOCKSTOCK_BIN_DIR names a folder of ready programs, so that nothing is built.
@@ -35,7 +35,7 @@ def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tests/load/run", formatter_class=argparse.RawDescriptionHelpFormatter,
         description="Measures Lockstock beside other designs, on a private stack. All the parts\n"
-                    "take about 20 minutes, and need the machine to themselves.",
+                    "take about 25 minutes, and need the machine to themselves.",
         epilog=f"parts:\n{parts}{EPILOGUE}")
     parser.add_argument("parts", nargs="*", metavar="PART", help="what to run (default: all)")
     parser.add_argument("--quick", action="store_true", help="one short round, for a rough idea")

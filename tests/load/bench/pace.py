@@ -41,6 +41,8 @@ class Pace:
     compared_orders: int
     rule_rounds: int
     recorded_customers: int
+    # Enough that the purge outlasts a long run.
+    purged_rows: int
 
 
 def milliseconds(seconds: float) -> str:
@@ -54,6 +56,7 @@ FULL = Pace(
     bulk_clients=(1, 2, 4), short=Span(1.2, 2), long=Span(3, 10), sustained=Span(2, 30),
     stored_orders=(200_000, 2_000_000), audited_orders=(100_000, 1_000_000), idle_s=5,
     compared_rounds=20, compared_orders=6_000, rule_rounds=14, recorded_customers=1_000_000,
+    purged_rows=60_000,
 )
 
 QUICK = Pace(
@@ -63,4 +66,5 @@ QUICK = Pace(
     short=Span(0.6, 1), long=Span(2, 3), sustained=Span(1, 5),
     stored_orders=(4_000, 40_000), audited_orders=(2_000, 20_000), idle_s=2,
     compared_rounds=2, compared_orders=2_000, rule_rounds=2, recorded_customers=50_000,
+    purged_rows=15_000,
 )

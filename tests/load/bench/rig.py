@@ -22,7 +22,8 @@ from .processes import cores_used, cpu_seconds, peak_memory_mib
 from .watch import BrokenRun, watch
 
 SERVICES = ("order", "stock", "worker")
-GATEWAY = "gateway"
+GATEWAY, WEBHOOK = "gateway", "webhook"
+WEBHOOK_SECRET = "whsec_" + "A" * 32
 SERVERS = ("mariadbd", "beam")
 
 QUIET_CORES = 0.15
@@ -107,16 +108,26 @@ class Site:
         processes = (shop.start_order(), stock, shop.start_worker())
         self.pids = {name: process.pid for name, process in zip(SERVICES, processes)}
         self.order, self.stock = shop.order, shop.stock
-        self.stock_database = Database(shop.stock_db)
+        self.order_database, self.stock_database = Database(shop.order_db), Database(shop.stock_db)
+        self.stock_metrics_url = stock.settings["METRICS_LISTEN"] + "/metrics"
         self._program = rig.stack.bin_dir / "lockstock"
         self._settings = {"ORDER_URL": shop.order.url, "STOCK_URL": shop.stock.url,
                           "TOKEN": shop.token}
         self._gauges = Gauges(shop, rig.pace.delay_s)
 
-    def add_gateway(self) -> None:
+    def add_gateway(self) -> Gateway:
         gateway = Gateway.before(self._shop)
         self.pids[GATEWAY] = gateway.process.pid
         self._settings["GATEWAY_URL"] = gateway.url
+        return gateway
+
+    def add_webhook(self, url: str) -> None:
+        webhook = self._shop.spawn(WEBHOOK, webhook_url=url, webhook_secret=WEBHOOK_SECRET)
+        webhook.wait_for_log("started")
+        self.pids[WEBHOOK] = webhook.pid
+
+    def peaks_mib(self) -> dict[str, float]:
+        return {name: peak_memory_mib(pid) for name, pid in self.pids.items()}
 
     def load(self, scenario: str, span: Span | None, **flags: object) -> Measurement:
         rig = self._rig
@@ -129,8 +140,7 @@ class Site:
                     rig.server_pids | self.pids, self._gauges.read)
         if run.summary["failures"]:
             raise BrokenRun(f"{run.label} had failures: {run.summary['outcomes']}")
-        peaks = {name: peak_memory_mib(pid) for name, pid in self.pids.items()}
-        return rig.keep(replace(run, peak_mib=peaks))
+        return rig.keep(replace(run, peak_mib=self.peaks_mib()))
 
     def stock_up(self, skus: Sequence[str], units: int) -> None:
         for start in range(0, len(skus), MOST_COUNTS):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..campaign import Campaign
 from ..findings import Findings
-from . import compare, cost, gateway, latency, rules, scale, scenarios, shipments, throughput
+from . import compare, cost, feed, gateway, latency, rules, scale, scenarios, shipments, throughput
 
 PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "throughput": throughput.beside_baselines,
@@ -18,6 +18,7 @@ PARTS: dict[str, Callable[[Campaign], Findings]] = {
     "lines": scale.lines,
     "shipments": shipments.in_parts,
     "rules": rules.rules_and_limits,
+    "feed": feed.events,
     "compare": compare.beside_other_build,
     "stored": scale.stored,
     # Last, so that its peaks cover every run.
