@@ -27,7 +27,7 @@ def duplicate(url: str, length_s: float) -> bool:
         channel.queue_bind(queue, STOCK_EXCHANGE, "#")
         time.sleep(length_s)
         channel.queue_unbind(queue, STOCK_EXCHANGE, "#")
-        copies = broker.take(queue)
+        copies = [each for each in broker.take(queue) if "order_ids" in each.body]
         for copy in copies:
             properties = pika.BasicProperties(expiration=copy.expiration)
             channel.basic_publish(STOCK_EXCHANGE, copy.routing_key, copy.data, properties)
