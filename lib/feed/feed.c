@@ -20,6 +20,8 @@ enum {
     WATCHED_POLL_MS = 75,
     IDLE_POLL_MS = 1000,
     PATIENCE_MS = 5000,
+    /* This part of the calls is kept for readers that have events to fetch. */
+    SPARE_FRACTION = 64,
 };
 
 static const struct metric waiting_polls = {"lockstock_feed_waiting_polls", METRIC_GAUGE,
@@ -30,6 +32,7 @@ struct feed {
     /* InnoDB shows a commit before it is on the disk, and after a crash the places could be given
      * anew. So readers get only what one of our own commits has confirmed. */
     _Atomic int64_t durable_place;
+    _Atomic size_t call_count;
     pthread_mutex_t mutex;
     /* Of `struct poll`. */
     GQueue waiting;
@@ -43,17 +46,20 @@ struct poll {
     struct task task;
     feed *feed;
     const Rpc__EventsRequest *request;
-    /* Its `parcel` is NULL until the first read, if the request has none. */
+    /* Its `parcel` is NULL for the oldest event, and for `from_now` until the first read. */
     struct cursor after;
     int64_t until_ms;
-    /* What the latest read found: where it began, and that nothing followed. */
+    /* What the latest read found: where it began, and that nothing followed. That `parcel` lasts
+     * only for the batch. */
     struct cursor start;
-    bool is_empty;
+    bool is_empty, has_waited;
     GList link;
 };
 
 static const struct status shutting_down = {
     CODE_UNAVAILABLE, "", "the server is shutting down; send the same request again"};
+static const struct status crowded = {
+    CODE_RESOURCE_EXHAUSTED, "", "too many polls wait; pause, and send the same request again"};
 static const struct status timed_out = {CODE_DEADLINE_EXCEEDED, "",
                                         "the call's timeout is shorter than wait_ms"};
 
@@ -132,6 +138,13 @@ static void set_aside(feed *feed, struct poll *poll)
         rpc_fail(poll->task.call, &shutting_down);
 }
 
+static bool has_room_to_wait(const feed *feed, const struct poll *poll)
+{
+    size_t most = feed->config.max_calls;
+    return poll->has_waited || poll->request->wait_ms == 0 ||
+           feed->call_count <= MAX(most - 1 - most / SPARE_FRACTION, 1);
+}
+
 /* Even a poll that may not wait stays for one round, in which all that committed before it gets a
  * place. It keeps its empty page, as its answer if nothing comes. */
 static void leave_read(struct batch *batch)
@@ -143,7 +156,12 @@ static void leave_read(struct batch *batch)
             rpc_finish(poll->task.call);
             continue;
         }
-        if (!poll->after.parcel)
+        if (!has_room_to_wait(feed, poll)) {
+            rpc_fail(poll->task.call, &crowded);
+            continue;
+        }
+        poll->has_waited = true;
+        if (!poll->after.parcel && poll->request->from_now)
             poll->after = (struct cursor){poll->start.place,
                                           arena_text(&poll->task.call->arena, poll->start.parcel)};
         set_aside(feed, poll);
@@ -204,8 +222,8 @@ static int64_t attend(struct poll *poll, const struct round *round)
     struct rpc_call *call = poll->task.call;
     bool is_all_placed = round->has_advanced && !round->backlog.to_place;
     int64_t left_ms = poll->until_ms - round->started_ms;
-    /* One that reads from now has no cursor yet. */
-    if (poll->after.parcel ? feed->durable_place > poll->after.place : is_all_placed) {
+    bool has_read = poll->start.parcel != NULL;
+    if (has_read ? feed->durable_place > poll->start.place : is_all_placed) {
         desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
     } else if (left_ms <= 0 && is_all_placed) {
         rpc_finish(call);
@@ -254,10 +272,17 @@ static bool read_request(struct poll *poll, struct status *status)
            status_prefix(status, "after ");
 }
 
+static void uncount_call(void *context)
+{
+    ((feed *)context)->call_count--;
+}
+
 void feed_take_call(feed *feed, struct rpc_call *call)
 {
     struct poll *poll = ARENA_NEW(&call->arena, struct poll);
     *poll = (struct poll){{.call = call}, feed, call->request, .link = {poll}};
+    feed->call_count++;
+    arena_adopt(&call->arena, feed, uncount_call);
     struct status fault;
     if (!read_request(poll, &fault)) {
         rpc_fail(call, &fault);
@@ -279,7 +304,7 @@ feed *feed_start(const struct feed_config *config)
     return feed;
 }
 
-void feed_stop(feed *feed)
+void feed_dismiss_polls(feed *feed)
 {
     if (!feed)
         return;
@@ -289,7 +314,13 @@ void feed_stop(feed *feed)
     GQueue polls = take_waiting(feed);
     for (GList *link = NULL; (link = g_queue_pop_head_link(&polls));)
         rpc_fail(((struct poll *)link->data)->task.call, &shutting_down);
-    ticker_stop(feed->ticker);
+}
+
+void feed_stop(feed *feed)
+{
+    feed_dismiss_polls(feed);
+    if (feed)
+        ticker_stop(feed->ticker);
 }
 
 void feed_free(feed *feed)

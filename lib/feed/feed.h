@@ -15,6 +15,8 @@ struct feed_config {
     int64_t keep_ms;
     /* One that only reads, and is the feed's own. */
     desk *desk;
+    /* The server's limit on its calls. */
+    size_t max_calls;
 };
 
 feed *feed_start(const struct feed_config *config);
@@ -24,7 +26,9 @@ const char *feed_name(const feed *feed);
 void feed_take_call(feed *feed, struct rpc_call *call);
 /* Takes over a call of Bookmark, for a desk that writes. */
 void feed_take_bookmark(const feed *feed, desk *desk, struct rpc_call *call);
-/* Fails the polls that wait as retryable, now and from now on. Both accept NULL. */
+/* Fails the polls that wait as retryable, now and from now on. All three accept NULL. */
+void feed_dismiss_polls(feed *feed);
+/* The same, and waits until it holds no call. */
 void feed_stop(feed *feed);
 /* The desk must have stopped. */
 void feed_free(feed *feed);

@@ -9,10 +9,10 @@
 
 enum {
     /* A larger event has a parcel to itself. */
-    MAX_PARCEL_SIZE = 32 * 1024,
+    MAX_PARCEL_BYTES = 32 * 1024,
     MAX_PARCEL_EVENTS = 256,
     /* In a reply, events are up to eight times as large. */
-    MAX_PAGE_SIZE = 256 * 1024,
+    MAX_PAGE_BYTES = 256 * 1024,
     PLACED_AT_ONCE = 1000,
     /* Few, since new events wait for their places meanwhile. */
     PURGED_AT_ONCE = 100,
@@ -41,7 +41,7 @@ bool parcels_write(db *db, const GPtrArray *events)
     for (size_t i = 0; i < events->len; i++) {
         struct bytes event = stored_pack(db_arena(db), events->pdata[i]);
         packed[i] = (ProtobufCBinaryData){event.size, (uint8_t *)event.data};
-        if (i > first && (i - first == MAX_PARCEL_EVENTS || size + event.size > MAX_PARCEL_SIZE)) {
+        if (i > first && (i - first == MAX_PARCEL_EVENTS || size + event.size > MAX_PARCEL_BYTES)) {
             put_parcel(&rows, packed + first, i - first);
             first = i;
             size = 0;
@@ -106,6 +106,7 @@ static bool place(db *db, int64_t now_ms, struct feed_ends *ends, bool *has_more
     return db_bulk_run(&places);
 }
 
+/* It ends at a row that another transaction holds, and does not wait for it. */
 static bool purge(db *db, int64_t before_ms, struct feed_ends *ends, bool *has_more)
 {
     struct db_rows rows;
@@ -115,11 +116,18 @@ static bool purge(db *db, int64_t before_ms, struct feed_ends *ends, bool *has_m
                    DB_ARGS(DB_INT(ends->purged_place), DB_INT(PURGED_AT_ONCE))))
         return false;
     struct db_value ids[PURGED_AT_ONCE];
+    size_t old = 0;
+    for (; old < rows.count && db_int(rows.rows[old][2]) < before_ms; old++)
+        ids[old] = DB_INT(db_int(rows.rows[old][0]));
+    struct db_rows locked;
+    if (!db_select_keys(db, &locked,
+                        "SELECT id FROM events FORCE INDEX (PRIMARY) WHERE id IN ?"
+                        " ORDER BY place FOR UPDATE SKIP LOCKED",
+                        (struct db_args){ids, old}, DB_NO_ARGS))
+        return false;
     size_t count = 0;
-    for (; count < rows.count && db_int(rows.rows[count][2]) < before_ms; count++) {
-        ids[count] = DB_INT(db_int(rows.rows[count][0]));
+    for (; count < locked.count && db_int(locked.rows[count][0]) == ids[count].number; count++)
         ends->purged_place = db_int(rows.rows[count][1]);
-    }
     *has_more = count == PURGED_AT_ONCE;
     return count == 0 ||
            db_execute(db, "DELETE events FROM events FORCE INDEX (PRIMARY) WHERE id IN ?",
@@ -179,7 +187,7 @@ bool parcels_read(db *db, int64_t after, int64_t page_size, int64_t last_place, 
         const struct bytes *row = rows.rows[i];
         struct parcel parcel = {db_int(row[0]), db_int(row[1]), db_int(row[2]), row[3].data};
         if (parcel.place - parcel.count >= after + page_size ||
-            (size > 0 && size + db_int(row[4]) > MAX_PAGE_SIZE))
+            (size > 0 && size + db_int(row[4]) > MAX_PAGE_BYTES))
             break;
         behind += parcel.place == after;
         size += parcel.place == after ? 0 : db_int(row[4]);

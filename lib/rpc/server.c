@@ -23,7 +23,7 @@ struct rpc_server {
     struct rpc_server_config config;
     struct arena arena;
     GHashTable *routes;
-    struct admission admission;
+    struct admission admission, waiting;
     atomic_bool is_draining;
     listener *listener;
 };
@@ -85,7 +85,7 @@ static bool dispatch(rpc_server *server, struct ticket ticket, const msgpack_obj
     if (server->is_draining && !route->is_open)
         return status_set(status, CODE_UNAVAILABLE,
                           "the server is shutting down; send the same request again");
-    if (!admission_has_room(&server->admission, &route->load))
+    if (!admission_has_room(route->admission, &route->load))
         return refuse_as_busy(route, refusal);
 
     const ProtobufCMessageDescriptor *type =
@@ -123,7 +123,9 @@ static void add_routes(rpc_server *server, ProtobufCService *service, bool is_op
         route->service = service;
         route->index = i;
         route->is_open = is_open;
-        route->admission = &server->admission;
+        bool does_wait =
+            g_strcmp0(service->descriptor->methods[i].name, server->config.waiting_method) == 0;
+        route->admission = does_wait ? &server->waiting : &server->admission;
         g_hash_table_insert(server->routes, (void *)route->name, route);
         if (service == server->config.service)
             route_announce(route);
@@ -167,7 +169,8 @@ static listener *open_listener(rpc_server *server, struct status *status)
     secure *tls = url.is_secure ? secure_server(&server->arena, &config->tls, status) : NULL;
     if (url.is_secure && !tls)
         return NULL;
-    size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes));
+    size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes)) +
+                      (config->waiting_method ? config->max_in_flight : 0);
     return listener_open(config->url, tls, capacity + SPARE_SLOTS, receive, server, status);
 }
 
@@ -176,7 +179,8 @@ rpc_server *rpc_server_start(const struct rpc_server_config *config, struct stat
     rpc_server *server = g_new0(rpc_server, 1);
     server->config = *config;
     server->config.tokens = config->tokens ? config->tokens : "";
-    server->admission.max_calls_per_method = config->max_in_flight;
+    server->admission.max_calls_per_method = server->waiting.max_calls_per_method =
+        config->max_in_flight;
     server->routes = arena_map(&server->arena);
     add_routes(server, config->service, false);
     add_routes(server, builtin_reflection(&server->arena, config->service->descriptor), false);
@@ -197,7 +201,8 @@ void rpc_server_drain(rpc_server *server)
     /* Sleeps at least once, for a call that passed the gate a moment ago and is not counted yet. */
     do
         clock_sleep_ms(DRAIN_POLL_MS);
-    while (server->admission.total.calls > 0 && clock_now_ms() < deadline_ms);
+    while (server->admission.total.calls + server->waiting.total.calls > 0 &&
+           clock_now_ms() < deadline_ms);
 }
 
 void rpc_server_free(rpc_server *server)

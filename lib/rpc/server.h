@@ -23,6 +23,8 @@ struct rpc_server_config {
     void *gate;
     /* For each method. */
     size_t max_in_flight;
+    /* Optional: a method whose calls mostly wait, and so take no room from the others. */
+    const char *waiting_method;
     /* Optional, for the health service: why the server cannot do its work, or NULL. It must not
      * block. */
     const char *(*find_fault)(void);

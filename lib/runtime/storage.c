@@ -36,6 +36,7 @@ bool storage_open(struct storage *storage, const struct storage_config *config,
     storage->measure = config->measure;
     storage->server_config = config->server;
     storage->server_config.max_in_flight = (size_t)config->max_in_flight;
+    storage->server_config.waiting_method = "Events";
     storage->server_config.find_fault = health_fault;
     /* The server's settings first, so that a program which will not start migrates nothing. */
     if (!guard_server(storage, &config->keyring, status) ||
@@ -51,7 +52,8 @@ bool storage_open(struct storage *storage, const struct storage_config *config,
     storage->relay = relay_start(&storage->database, &storage->broker);
     storage->feed = feed_start(
         &(struct feed_config){&storage->database, config->page_type, config->keep_events_ms,
-                              storage_add_reading_desk(storage, "events", 1, POLLS_IN_A_BATCH)});
+                              storage_add_reading_desk(storage, "events", 1, POLLS_IN_A_BATCH),
+                              storage->server_config.max_in_flight});
     monitor_start(storage);
     return true;
 }
@@ -99,7 +101,7 @@ bool storage_serve(struct storage *storage, struct status *status)
     if (!storage->server)
         return false;
     process_wait(storage->server_config.url);
-    feed_stop(storage->feed);
+    feed_dismiss_polls(storage->feed);
     rpc_server_drain(storage->server);
     return true;
 }

@@ -8,20 +8,28 @@
 #include "services/stock/store/levels.h"
 #include "services/stock/store/warehouses.h"
 
-enum { LEVELS_AT_ONCE = 500, GAP_MS = 20, POLL_MS = 1000, PATIENCE_MS = 5000 };
+enum { LEVELS_AT_ONCE = 500, GAP_MS = 20, HELD_GAP_MS = 250, POLL_MS = 1000, PATIENCE_MS = 5000 };
 
 struct herald {
     relay *relay;
     bool has_told;
+    int64_t pause_ms;
 };
 
-static bool tell(db *db, const GPtrArray *listed)
+/* `told_up_to` advances as far as the first level that is held. Returns in `is_whole` whether none
+ * was. */
+static bool tell(db *db, const GPtrArray *listed, const char **told_up_to, bool *is_whole)
 {
     struct books books = books_open(db_arena(db));
     books.levels = (struct levels){ARENA_ARRAY(books.arena, struct level, listed->len)};
     for (unsigned i = 0; i < listed->len; i++) {
         const struct level *level = listed->pdata[i];
-        books.levels.items[books.levels.count++] = (struct level){level->sku, level->warehouse};
+        if (store_is_level_held(db, level->sku, level->warehouse))
+            *is_whole = false;
+        else
+            books.levels.items[books.levels.count++] = (struct level){level->sku, level->warehouse};
+        if (*is_whole)
+            *told_up_to = level->sku;
     }
     if (!store_load_levels(db, ROWS_LOCK, books.levels) || !db_now(db, &books.now_ms))
         return false;
@@ -49,8 +57,11 @@ static bool tell_next_levels(db *db, void *context)
                    &page, db_status(db)) ||
         !store_list_levels(db, (struct level_filter){"", name}, &page))
         return false;
-    const struct level *last = *page.next_token ? page.items->pdata[page.items->len - 1] : NULL;
-    return tell(db, page.items) && store_note_told(db, name, last ? last->sku : "");
+    bool is_whole = true;
+    if (!tell(db, page.items, &told_up_to, &is_whole))
+        return false;
+    herald->pause_ms = is_whole ? GAP_MS : HELD_GAP_MS;
+    return store_note_told(db, name, is_whole && !*page.next_token ? NULL : told_up_to);
 }
 
 static struct pause tick(db *db, void *context)
@@ -60,7 +71,7 @@ static struct pause tick(db *db, void *context)
         !herald->has_told)
         return pause_for(POLL_MS);
     relay_wake(herald->relay);
-    return pause_for(GAP_MS);
+    return pause_for(herald->pause_ms);
 }
 
 void herald_start(struct storage *storage)

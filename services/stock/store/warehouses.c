@@ -87,7 +87,8 @@ bool store_claim_untold_warehouse(db *db, const char **name, const char **told_u
 {
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   "SELECT warehouse FROM warehouses WHERE told_up_to IS NOT NULL LIMIT 1",
+                   "SELECT warehouse FROM warehouses WHERE told_up_to IS NOT NULL"
+                   " ORDER BY RAND() LIMIT 1",
                    DB_NO_ARGS) ||
         (rows.count > 0 &&
          !db_select(db, &rows,
@@ -102,8 +103,9 @@ bool store_claim_untold_warehouse(db *db, const char **name, const char **told_u
 
 bool store_note_told(db *db, const char *name, const char *told_up_to)
 {
-    return db_execute(db, "UPDATE warehouses SET told_up_to = NULLIF(?, '') WHERE warehouse = ?",
-                      DB_ARGS(DB_TEXT(told_up_to), DB_TEXT(name)));
+    return db_execute(
+        db, "UPDATE warehouses SET told_up_to = IF(?, ?, NULL) WHERE warehouse = ?",
+        DB_ARGS(DB_INT(told_up_to != NULL), DB_TEXT(told_up_to ? told_up_to : ""), DB_TEXT(name)));
 }
 
 bool store_unset_warehouses(db *db, struct names names)

@@ -20,7 +20,7 @@ bool store_set_warehouse(db *db, const struct warehouse *warehouse);
 /* Locks a warehouse that has gone off sale or on, and whose levels after the SKU `told_up_to` have
  * yet to be told so. `name` is NULL if there is none. */
 bool store_claim_untold_warehouse(db *db, const char **name, const char **told_up_to);
-/* An empty `told_up_to` means all. */
+/* NULL means all of them. */
 bool store_note_told(db *db, const char *name, const char *told_up_to);
 /* Their settings last while they have levels, so that damaged goods stay off sale. */
 bool store_unset_warehouses(db *db, struct names names);
