@@ -27,7 +27,8 @@ def test_a_list_keeps_its_place(console: Console, shop: Shop) -> None:
     console.click(skus[44])
     console.see(skus[44], "h1")
     console.driver.back()
-    wait_for_value(lambda: (console.run("return scrollY"), console.focus()), (top, skus[44]), "Back")
+    wait_for_value(lambda: (console.run("return scrollY"), console.focus()), (top, skus[44]),
+                   "the place")
 
     console.driver.refresh()
     console.click("Previous")
@@ -65,7 +66,8 @@ def test_the_owing_chip_applies_a_typed_customer(console: Console, shop: Shop) -
 
 def test_errors_name_no_field_and_no_address(console: Console) -> None:
     for address, wanted in [
-        ("/orders?page=junk", "This link is damaged"), ("/orders?state=junk", "This link is damaged"),
+        ("/orders?page=junk", "This link is damaged"),
+        ("/orders?state=junk", "This link is damaged"),
         (f"/orders?customer={'x' * 65}", "The customer is too long."),
         (f"/stock?prefix={'x' * 129}", "The search is too long."),
     ]:

@@ -13,6 +13,7 @@ IGNORE_ABORTS = """
     const realFetch = fetch;
     window.replies = [];
     window.fetch = (url, options) => {
+        if (url.startsWith("v1/events/")) return realFetch(url, options);
         const reply = realFetch(url, {...options, signal: undefined});
         replies.push(reply.then((response) => response.clone().text()));
         return reply;
