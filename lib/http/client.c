@@ -249,7 +249,7 @@ static struct wire *new_wire(http_client *client)
 static struct wire *find_wire(http_client *client)
 {
     while (client->idle.head) {
-        struct wire *wire = client->idle.head->data;
+        struct wire *wire = g_queue_peek_head(&client->idle);
         /* libevent would dial a closed one again, but with the old TLS session. */
         if (!wire->is_closed &&
             g_strv_contains((const char *const *)client->addresses, wire->address))
@@ -304,7 +304,7 @@ unsigned http_client_load(const http_client *client)
 void http_client_cancel(http_client *client, const struct status *cause)
 {
     while (client->busy.head) {
-        struct wire *wire = client->busy.head->data;
+        struct wire *wire = g_queue_peek_head(&client->busy);
         *wire->exchange->failure = *cause;
         end_without_body(wire);
     }
@@ -331,7 +331,7 @@ static void forget_server(void *context)
 {
     http_client *client = context;
     while (client->idle.head)
-        free_wire(client->idle.head->data);
+        free_wire(g_queue_peek_head(&client->idle));
     g_strfreev(client->addresses);
 }
 

@@ -46,7 +46,8 @@ class Reader:
         client.ok("Bookmark", name=self.name, holder="test", cursor=cursor, release=True)
 
     def start(self, path="", **settings):
-        return start_webhook(self.shop, self.receiver.url + path, webhook_name=self.name, **settings)
+        url = self.receiver.url + path
+        return start_webhook(self.shop, url, webhook_name=self.name, **settings)
 
     def received(self, key):
         return [event for event in self.receiver.events() if key in event]
