@@ -167,7 +167,7 @@ def test_a_limit_is_set_listed_and_lifted(console: Console, shop: Shop) -> None:
     console.press(Keys.ENTER)
     console.see("Each customer may have 2 units.")
     console.click("Warehouses")
-    console.see(f"{sku}\t2", "[aria-label=Limits]")
+    console.see(f"{sku}\t2", "[aria-label^=Limits]")
     console.click(sku)
     console.click("Lift limit")
     console.see("all that is for sale: 9 units", "dialog")

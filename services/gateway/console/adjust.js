@@ -32,12 +32,12 @@ export const adjust = defineWrite("adjust", (/** @type {string} */ sku) => ({
   async read() {
     const [levels, known] = await Promise.all([getLevels(sku), knownWarehouses()]);
     return {
-      effect: "This changes what is on hand, and stays in the history with its reason.",
+      effect: "For goods that were found, or are written off.",
       fields: [
         field("Warehouse", warehouseSelect("warehouse", known, levels)),
         h("div", { class: "pair" },
           // A phone's number pad has no minus sign.
-          field("Change", select("sign", [["Add: a find", 1], ["Remove: a loss", -1]])),
+          field("Change", select("sign", [["Add", 1], ["Remove", -1]])),
           field("Units", unitsInput("units", { min: 1 }))),
         field("Reason", h("input", { name: "reason", required: true })),
       ],

@@ -25,6 +25,20 @@ const column = (title, key) => [title, ({ before, after }) => before[key] === af
   : h("span", {}, muted(number(before[key]), " → "), h("strong", {}, number(after[key]))),
 "number"];
 
+/** @param {LevelChange[]} changes */
+function changeTable(changes) {
+  const element = table([
+    ["Level", ({ after }) => h("span", {}, name(after.sku), " ", muted(name(after.warehouse)))],
+    column("On hand", "on_hand"),
+    ...changes.some(({ before, after }) => before.incoming || after.incoming)
+      ? [column("Expects", "incoming")] : [],
+    column("For sale", "sellable"),
+  ], changes);
+  // In a dialog, a phone has no room for a name beside even two of these.
+  element.className = "wide";
+  return element;
+}
+
 /** A notice with a sentence for each thing that it concerns, or nothing if there is none.
  * @param {Tone} tone @param {string} title @param {string[]} sentences @param {string} [advice] */
 export const remarks = (tone, title, sentences, advice) => sentences.length > 0 &&
@@ -52,13 +66,7 @@ export function levelPreview(changes, ...warnings) {
     remarks("info", "Uses up a pre-order", arrivals.map(({ before, after }) =>
       `${after.sku}: ${number(before.incoming - after.incoming)} of the ` +
       `${number(before.incoming)} that ${after.warehouse} expects.`)),
-    h("section", { "aria-label": "Before and after" }, table([
-      ["Level", ({ after }) => h("span", {}, name(after.sku), " ", muted(name(after.warehouse)))],
-      column("On hand", "on_hand"),
-      ...changes.some(({ before, after }) => before.incoming || after.incoming)
-        ? [column("Expects", "incoming")] : [],
-      column("For sale", "sellable"),
-    ], changes))));
+    h("section", { "aria-label": "Before and after" }, changeTable(changes))));
 }
 
 /** How a level stands, for the message after a write.

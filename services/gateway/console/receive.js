@@ -27,7 +27,7 @@ function preview(now, changes) {
   return levelPreview(changes,
     remarks("warn", "New to the shop",
       changes.map(({ after }) => after.sku).filter((sku) => !knownSkus.has(sku)),
-      "This creates them. Check the spelling, and upper and lower case."),
+      "Check the spelling and the capitals: each becomes a new SKU."),
     remarks("warn", "Another warehouse is waiting", waiting.map(({ sku, warehouse, incoming }) =>
       `${sku}: ${warehouse} expects ${number(incoming)}.`),
     "If these are those goods, receive them there, or they can sell twice."));

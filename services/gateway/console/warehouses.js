@@ -3,14 +3,14 @@
 import { list } from "./api.js";
 import { group, h } from "./dom.js";
 import { follow } from "./feed.js";
-import { number } from "./format.js";
+import { dateTime, number } from "./format.js";
 import { levelList } from "./level-list.js";
 import { allWarehouses } from "./levels.js";
 import { may } from "./session.js";
 import { pagedTable, table } from "./table.js";
 import { region } from "./view.js";
 import { addWarehouse, editWarehouse } from "./warehouse-settings.js";
-import { badge, card, empty, heading, name, relativeTime, skuLink } from "./widgets.js";
+import { badge, card, empty, heading, name, skuLink } from "./widgets.js";
 
 const PAGE_SIZE = 25;
 
@@ -19,10 +19,9 @@ const warehouseTable = () => region([], async () => {
   const rows = (await allWarehouses()).sort((a, b) =>
     Number(a.not_for_sale) - Number(b.not_for_sale) || b.priority - a.priority);
   return !rows.length ? empty("There is no warehouse yet.") : table([
-    ["Warehouse", ({ warehouse }) =>
-      h("a", { href: `#/warehouses/${encodeURIComponent(warehouse)}` }, name(warehouse))],
-    ["Goods", (row) =>
-      row.not_for_sale ? badge("Not for sale", "plain") : badge("For sale", "good")],
+    ["Warehouse", ({ warehouse, not_for_sale: isUnsold }) => h("span", { class: "badged" },
+      h("a", { href: `#/warehouses/${encodeURIComponent(warehouse)}` }, name(warehouse)),
+      isUnsold ? badge("Not for sale", "plain") : badge("For sale", "good"))],
     ["Priority", (row) => number(row.priority), "number"],
     ["", ({ warehouse }) => may("StockService/SetWarehouse") && h("button", {
       "aria-label": `Edit ${warehouse}`, onclick: () => editWarehouse(warehouse),
@@ -36,10 +35,10 @@ const limitTable = () => pagedTable({
   /** @type {Column<Limit>[]} */
   columns: [
     ["SKU", (limit) => skuLink(limit.sku)],
-    ["For each customer", (limit) => number(limit.per_customer), "number"],
-    ["Began", (limit) => relativeTime(limit.since_ms), "number time"],
+    ["Limit", (limit) => number(limit.per_customer), "number"],
+    ["Since", (limit) => dateTime(limit.since_ms), "number time since"],
   ],
-  whenEmpty: () => "No SKU has a limit for each customer.",
+  whenEmpty: () => "No SKU has a limit.",
 });
 
 /** @param {string} warehouse */
@@ -59,5 +58,5 @@ export function warehousesScreen(warehouse) {
     heading("Warehouses", false, may("StockService/SetWarehouse") &&
       h("button", { onclick: () => addWarehouse() }, "Add a warehouse")),
     h("section", { class: "card", "aria-label": "Warehouses" }, warehouseTable()),
-    card("Limits", limitTable()));
+    card("Limits for each customer", limitTable()));
 }
