@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 import pytest
+from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import Chrome, Keys
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.remote.webdriver import WebDriver
@@ -82,6 +83,11 @@ class Console:
         self.devtools("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
+    def hide(self) -> None:
+        if not isinstance(self.driver, Chrome):
+            pytest.skip("only Chromium's window is hidden in these tests")
+        self.driver.minimize_window()
+
     def text(self, selector: str = "body") -> str:
         return self.run("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
 
@@ -117,7 +123,14 @@ class Console:
         return wait_until(lambda: self.run(find, name), f"a control named {name!r}")
 
     def click(self, name: str) -> None:
-        self.control(name).click()
+        def attempt() -> bool:
+            try:
+                self.control(name).click()
+            except StaleElementReferenceException:
+                return False  # The screen was read again just then.
+            return True
+
+        wait_until(attempt, f"a click on {name!r}")
 
     def close_dialog(self) -> None:
         """Close may have just moved under the pointer, where the console ignores a quick click."""

@@ -31,7 +31,7 @@ def test_the_rate_has_a_gap_where_it_was_not_measured(console: Console) -> None:
     console.go("/")
     console.see("Orders a minute")
     console.go("/nowhere")
-    console.run("const realNow = Date.now; Date.now = () => realNow() + 300_000")
+    console.run("const realNow = Date.now; window.Date.now = () => realNow() + 300_000")
     console.go("/")
     console.see("Orders a minute")
     [path] = console.run(LINES)

@@ -24,11 +24,12 @@ def test_a_list_keeps_its_place(console: Console, shop: Shop) -> None:
 
     console.run("arguments[0].scrollIntoView({block: 'center'})", console.control(skus[44]))
     top = console.run("return scrollY")
+    assert top > 1000
     console.click(skus[44])
     console.see(skus[44], "h1")
     console.driver.back()
-    wait_for_value(lambda: (console.run("return scrollY"), console.focus()), (top, skus[44]),
-                   "the place")
+    wait_for_value(console.focus, skus[44], "the focus")
+    assert abs(console.run("return scrollY") - top) < 2
 
     console.driver.refresh()
     console.click("Previous")

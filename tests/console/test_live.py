@@ -40,7 +40,7 @@ def test_a_sku_follows_its_orders_and_holds_no_connection_while_hidden(
     shop.end_pay_window(last)
     console.see("2 units for sale")
 
-    console.driver.minimize_window()
+    console.hide()
     try:
         wait_until(lambda: console.run("return document.hidden"), "the tab to be hidden")
         wait_for_polls(console, 0)

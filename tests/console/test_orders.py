@@ -70,7 +70,7 @@ def test_an_open_order_is_seen_to_expire(console: Console, shop: Shop) -> None:
     # An hour passes, for the service and for the page.
     Database(shop.order_db).query(
         "UPDATE orders SET expires_at_ms = expires_at_ms - 3600000 WHERE order_id = %s", order_id)
-    console.run("const realNow = Date.now; Date.now = () => realNow() + 3_600_000")
+    console.run("const realNow = Date.now; window.Date.now = () => realNow() + 3_600_000")
     console.see("Expired", ".summary")
     console.see("Released")
 

@@ -101,7 +101,7 @@ def test_polling_stops_while_hidden_and_after_leaving(console: Console) -> None:
     console.run(HURRY)
     console.click("Overview")
     console.see("Updated")
-    console.driver.minimize_window()
+    console.hide()
     try:
         wait_until(lambda: console.run("return document.hidden"), "the tab to be hidden")
         polls = console.run("return polls")
