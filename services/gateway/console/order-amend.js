@@ -39,7 +39,7 @@ async function preview(order, values) {
     Paid: order.payment_id && amount(order.paid_total),
     "To collect": collect > 0 && h("strong", {}, amount(collect)),
     "To refund": refund > 0 && h("strong", {}, amount(refund)),
-  }, { ...stock, Frees: inWords(frees) },
+  }, { ...stock, Frees: inWords(frees), Units: !locks.length && !frees.length && "No change" },
   warning,
   dueBefore > 0 && notice("warn", `A refund of ${amount(dueBefore)} was due already`,
     h("p", {}, "These figures take it as not yet made. Your payment provider shows if it was.")),

@@ -5,6 +5,7 @@ import { bySku, homecoming, unitsIn } from "./effects.js";
 import { money, plural } from "./format.js";
 import { warehouseChoice } from "./places.js";
 import { effects, inWords, objection } from "./previews.js";
+import { balance } from "./standing.js";
 import { tally } from "./tally.js";
 import { field, muted } from "./widgets.js";
 
@@ -25,9 +26,9 @@ function preview(order, { lines, warehouse }) {
   }, {
     "Back on hand": inWords(onHand, () => warehouse && ` in ${warehouse}`),
     "Written off": inWords(damaged),
-  }, muted(order.payment_id
+  }, muted(balance(order) <= 0
     ? "Refund them with your payment provider, less any discount. Lockstock records no refund."
-    : "Nothing has been paid, so credit them on your invoice, less any discount."));
+    : "The order is not paid in full, so credit them against what is owing, less any discount."));
 }
 
 /** @type {Action} */
@@ -36,7 +37,7 @@ export const Return = {
   dialog: { isWide: true },
   isAllowed: (order) => rowsOf(order).length > 0,
   async form(order, typed) {
-    const goods = tally("Sent", { quantity: "Returned", damaged: "Damaged" }, typed.lines);
+    const goods = tally("Out", { quantity: "Returned", damaged: "Damaged" }, typed.lines);
     return {
       effect: "Returned units go back on hand, less the damaged ones. This cannot be undone.",
       fields: [goods.element, h("div", { class: "pair" },

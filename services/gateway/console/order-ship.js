@@ -9,7 +9,7 @@ import { effects, inWords, objection } from "./previews.js";
 import { scanner } from "./scanner.js";
 import { balance, mayShip, openUnits } from "./standing.js";
 import { announce, tally } from "./tally.js";
-import { field, input, muted, notice } from "./widgets.js";
+import { field, input, notice } from "./widgets.js";
 
 /** @param {Order} order @param {string} place @returns {TallyRow[]} */
 const rowsOf = (order, place) => [...Map.groupBy(openParts(order, place), (part) => part.sku)]
@@ -65,11 +65,10 @@ export const Ship = {
       announce(parcel.element);
     }
     return {
-      effect: "This records that a parcel has left, and deducts its units. It cannot be undone.",
+      effect: "This deducts what is packed, and cannot be undone. Ctrl+Enter confirms.",
       fields: [
-        scanner(parcel.boxes, (sku) => whyUnknown(order, place, sku)),
-        h("div", { class: "beside" }, h("button", { type: "button", onclick: packAll }, "Pack all"),
-          muted("Ctrl+Enter ships. Enter alone never does.")),
+        scanner(parcel.boxes, (sku) => whyUnknown(order, place, sku),
+          h("button", { type: "button", onclick: packAll }, "Pack all")),
         parcel.element,
         h("div", { class: "pair" }, field("Tracking (optional)", input({ name: "tracking" })),
           field("Leaves from", from)),

@@ -46,6 +46,10 @@ async function oldest(warehouse, most) {
   return { ready: all.filter(mayShip), owing: all.filter((order) => !mayShip(order)), damaged };
 }
 
+/** @param {string} sku */
+const skuCell = (sku, backordered = 0) => h("span", {}, name(sku), " ",
+  backordered > 0 && badge(`${number(backordered)} backordered`, "warn"));
+
 /** @param {Order} order @param {string} warehouse */
 function ticket(order, warehouse) {
   const id = order.order_id;
@@ -58,13 +62,12 @@ function ticket(order, warehouse) {
   return h("article", { class: "card ticket", "aria-label": id },
     h("h2", {}, orderLink(id)),
     muted(order.customer_id && name(order.customer_id), order.customer_id && " · ",
-      dateTime(order.created_at_ms)),
+      h("span", { class: "time" }, dateTime(order.created_at_ms))),
     h("button", { "aria-label": `Ship ${id}`, onclick: () => openAction(id, "Ship", warehouse) },
       "Ship"),
     table([
       ["Units", (part) => number(openUnits(part)), "number"],
-      ["SKU", (part) => h("span", {}, name(part.sku), " ",
-        part.backordered > 0 && badge(`${number(part.backordered)} backordered`, "warn"))],
+      ["SKU", (part) => skuCell(part.sku, part.backordered)],
     ], parts),
     notes && h("p", { class: "muted" }, notes),
     order.note && h("p", {}, muted("Note: "), name(order.note)));
@@ -75,7 +78,10 @@ async function pickList(warehouse) {
   const most = Math.max(Math.trunc(Number(param("most"))) || BATCH, 1);
   const { ready, owing, damaged } = await oldest(warehouse, most);
   const orders = ready.slice(0, most);
-  const totals = bySku(orders.flatMap((order) => openParts(order, warehouse)), openUnits)
+  const parts = orders.flatMap((order) => openParts(order, warehouse));
+  const awaited = new Map(bySku(parts, (part) => part.backordered)
+    .map(({ sku, quantity }) => [sku, quantity]));
+  const totals = bySku(parts, openUnits)
     .sort((a, b) => a.sku.localeCompare(b.sku, undefined, { numeric: true }));
   const size = `${plural(orders.length, "order")}, ${plural(unitsIn(totals), "unit")}`;
   const hasMore = ready.length > most;
@@ -89,7 +95,8 @@ async function pickList(warehouse) {
     orders.length > 0 && h("div", { class: "columns picking" },
       group(...orders.map((order) => ticket(order, warehouse))),
       group(card("To fetch", table([
-        ["SKU", (row) => name(row.sku)], ["Units", (row) => number(row.quantity), "number"],
+        ["SKU", (row) => skuCell(row.sku, awaited.get(row.sku))],
+        ["Units", (row) => number(row.quantity), "number"],
       ], totals)))),
     owing.length > 0 && h("p", { class: "muted held-up" }, "Not to ship until paid in full: ",
       ...owing.slice(0, BATCH).flatMap((order, index) =>
@@ -114,7 +121,7 @@ async function warehouseLinks(current) {
 export function pickScreen(warehouse) {
   const links = region([], () => warehouseLinks(warehouse));
   if (!warehouse) return group(heading("Pick list", false), muted("Choose a warehouse."), links);
-  const id = input({ required: true, autofocus: matchMedia("(pointer: fine)").matches });
+  const id = input({ required: true, autofocus: !matchMedia("(pointer: coarse)").matches });
   function ship() {
     if (id.value.trim()) openAction(id.value.trim(), "Ship", warehouse);
     id.value = "";
@@ -123,7 +130,7 @@ export function pickScreen(warehouse) {
   onScreen("beforeprint", () => { printed.textContent = `Printed ${dateTime(Date.now())}`; });
   follow({ orders: ({ order }) => !["UNPAID", "EXPIRED", "ABORTED"].includes(order.state) });
   return h("div", { class: "group pick" },
-    heading(name(warehouse), "Pick list", searchForm("Scan or type an order id", id, "Pack", ship),
+    heading(name(warehouse), "Pick list", searchForm("Scan or type an order id", id, "Ship", ship),
       h("button", { onclick: () => print() }, "Print"), printed),
     links, region(["most"], () => pickList(warehouse)));
 }

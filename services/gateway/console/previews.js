@@ -24,8 +24,8 @@ export const inWords = (rows, suffix = () => "") => rows.slice(0, MAX_NAMED)
  * @param {Child[]} notes */
 export const effects = (money, stock, ...notes) => group(
   h("div", { class: "effects" }, ...Object.entries({ Money: money, Stock: stock })
-    .map(([title, values]) => h("section", { "aria-label": title }, h("h3", {}, title),
-      Object.values(values).some(Boolean) ? facts(values) : h("p", {}, "No change")))),
+    .map(([title, values]) => Object.values(values).some(Boolean) &&
+      h("section", { "aria-label": title }, h("h3", {}, title), facts(values)))),
   ...notes);
 
 /** What locking these units would do, as far as stock can say now.

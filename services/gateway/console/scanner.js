@@ -26,7 +26,9 @@ addEventListener("pointerdown", () => { isMidScan = false; });
 addEventListener("keydown", (event) => {
   const box = document.querySelector("dialog[open] .scan-box");
   if (!(box instanceof HTMLInputElement)) return;
-  const isInField = event.target instanceof HTMLInputElement;
+  const { target } = event;
+  const isInField = target instanceof HTMLInputElement;
+  const isCount = isInField && target.type === "number";
   const isCommand = event.ctrlKey || event.metaKey;
   const isText = event.key.length === 1 && !isCommand && (event.key !== " " || isMidScan);
   if (event.key === "Enter" && (isCommand || isInField || isMidScan)) {
@@ -34,18 +36,19 @@ addEventListener("keydown", (event) => {
     if (!isCommand) box.focus();
     // A scan that still lacks its Enter has not been counted.
     else if (!event.repeat && !box.value.trim()) box.form?.requestSubmit();
-  } else if (isText && !isInField) {
-    // On a button the scan would end by pressing it, and in a menu it would choose.
+  } else if (isText && (!isInField || (isCount && /\D/.test(event.key)))) {
+    // On a button the scan would end by pressing it, and elsewhere it would change a value.
     box.focus();
   }
   if (event.key !== "Shift") isMidScan = isText;
 });
 
 /** @param {() => Map<string, HTMLInputElement>} boxes Each SKU's count, with its `max`.
- * @param {(sku: string) => string} whyUnknown */
-export function scanner(boxes, whyUnknown) {
+ * @param {(sku: string) => string} whyUnknown @param {Node} button Stands beside the field. */
+export function scanner(boxes, whyUnknown, button) {
   const box = input({ class: "scan-box", autofocus: true, enterkeyhint: "enter", onkeydown });
-  const said = h("p", { class: "scanned", "aria-live": "assertive" }, "Each scan adds one.");
+  const said = h("p", { class: "scanned", "aria-live": "assertive" },
+    "Each scan adds one, and never ships.");
   const aside = h("p", { class: "short", hidden: true });
   /** @type {Map<string, number>} */
   const refused = new Map();
@@ -82,5 +85,6 @@ export function scanner(boxes, whyUnknown) {
     announce(count);
   }
 
-  return h("div", { class: "group scanner" }, field("Scan or type a SKU", box), said, aside);
+  return h("div", { class: "group scanner" },
+    h("div", { class: "search" }, field("Scan or type a SKU", box), button), said, aside);
 }
