@@ -127,6 +127,14 @@ const msgpack_object *document_find(const msgpack_object *map, const char *key)
     return NULL;
 }
 
+const msgpack_object *document_find_as(const msgpack_object *map, const char *key,
+                                       msgpack_object_type type)
+{
+    const msgpack_object *value =
+        map && map->type == MSGPACK_OBJECT_MAP ? document_find(map, key) : NULL;
+    return value && value->type == type ? value : NULL;
+}
+
 struct bytes document_bytes(const msgpack_object *string)
 {
     return (struct bytes){string->via.str.size > 0 ? string->via.str.ptr : "",

@@ -25,6 +25,9 @@ void document_close(struct document *document);
 
 /* The value under `key`, or NULL if that is absent or nil. `map` must be a map. */
 const msgpack_object *document_find(const msgpack_object *map, const char *key);
+/* The same for any `map`, even NULL, and only if the value has this type. */
+const msgpack_object *document_find_as(const msgpack_object *map, const char *key,
+                                       msgpack_object_type type);
 /* A string's bytes. */
 struct bytes document_bytes(const msgpack_object *string);
 /* For errors: "a string", "a list". */

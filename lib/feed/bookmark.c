@@ -16,7 +16,7 @@ static bool keep_place(struct batch *batch)
                     "INSERT INTO bookmarks (name) VALUES (?) ON DUPLICATE KEY UPDATE name = name",
                     DB_ARGS(name)) ||
         !db_select(batch->db, &rows,
-                   "SELECT place, holder = ? OR held_until_ms <= " DB_NOW_SQL
+                   "SELECT cursor_text, holder = ? OR held_until_ms <= " DB_NOW_SQL
                    " FROM bookmarks WHERE name = ?",
                    DB_ARGS(DB_TEXT(request->holder), name)))
         return false;
@@ -25,11 +25,12 @@ static bool keep_place(struct batch *batch)
     reply.is_held = is_taken && !request->release;
     reply.cursor = is_taken && *request->cursor ? request->cursor : rows.rows[0][0].data;
     return (!is_taken ||
-            db_execute(batch->db,
-                       "UPDATE bookmarks SET place = ?, holder = ?, held_until_ms = " DB_NOW_SQL
-                       " + ? WHERE name = ?",
-                       DB_ARGS(DB_TEXT(reply.cursor), DB_TEXT(request->holder),
-                               DB_INT(reply.is_held ? LEASE_MS : 0), name))) &&
+            db_execute(
+                batch->db,
+                "UPDATE bookmarks SET cursor_text = ?, holder = ?, held_until_ms = " DB_NOW_SQL
+                " + ? WHERE name = ?",
+                DB_ARGS(DB_TEXT(reply.cursor), DB_TEXT(request->holder),
+                        DB_INT(reply.is_held ? LEASE_MS : 0), name))) &&
            batch_reply(batch, 0, &reply.base);
 }
 

@@ -13,7 +13,6 @@
 enum {
     DEFAULT_PAGE_SIZE = 100,
     MAX_PAGE_SIZE = 1000,
-    MAX_WAIT_MS = 60000,
     /* Lets events gather, so that many share the commit that places them. */
     GAP_MS = 20,
     /* From one look at the tables to the next: while a reader waits, and otherwise. */
@@ -260,9 +259,9 @@ static bool read_request(struct poll *poll, struct status *status)
     if (request->page_size < 0 || request->page_size > MAX_PAGE_SIZE)
         return status_invalid(status, "page_size must be from 0 to %d, not %d", MAX_PAGE_SIZE,
                               request->page_size);
-    if (request->wait_ms < 0 || request->wait_ms > MAX_WAIT_MS)
-        return status_invalid(status, "wait_ms must be from 0 to %d, not %" PRId64, MAX_WAIT_MS,
-                              request->wait_ms);
+    if (request->wait_ms < 0 || request->wait_ms > FEED_MAX_WAIT_MS)
+        return status_invalid(status, "wait_ms must be from 0 to %d, not %" PRId64,
+                              FEED_MAX_WAIT_MS, request->wait_ms);
     if (*request->after && request->from_now)
         return status_invalid(status, "give after or from_now, not both");
     poll->until_ms = clock_now_ms() + request->wait_ms;

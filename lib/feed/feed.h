@@ -8,6 +8,8 @@
 
 typedef struct feed feed;
 
+enum { FEED_MAX_WAIT_MS = 60000 };
+
 struct feed_config {
     struct db_source *database;
     /* The reply of Events: `events`, each of which has an `id`, and `cursor`. */

@@ -27,7 +27,7 @@
         "INSERT IGNORE INTO feed VALUES (1, 0, 0)",                                                \
         "CREATE TABLE IF NOT EXISTS bookmarks ("                                                   \
         " name VARBINARY(64) PRIMARY KEY,"                                                         \
-        " place VARBINARY(128) NOT NULL DEFAULT '',"                                               \
+        " cursor_text VARBINARY(128) NOT NULL DEFAULT '',"                                         \
         " holder VARBINARY(64) NOT NULL DEFAULT '',"                                               \
         " held_until_ms BIGINT NOT NULL DEFAULT 0"                                                 \
         ") ENGINE=InnoDB"

@@ -2,14 +2,15 @@
 
 #include "lib/base/clock.h"
 #include "lib/codec/document.h"
+#include "lib/feed/feed.h"
 
-enum { MAX_WAIT_MS = MINUTE_MS, MAX_CALL_WAIT_MS = 2000 };
+enum { MAX_CALL_WAIT_MS = 2000 };
 
 struct long_poll long_poll_begin(const struct target *target)
 {
     gint64 wait_ms = 0;
-    bool waits = g_ascii_string_to_signed(target_parameter(target, "wait_ms"), 10, 1, MAX_WAIT_MS,
-                                          &wait_ms, NULL);
+    bool waits = g_ascii_string_to_signed(target_parameter(target, "wait_ms"), 10, 1,
+                                          FEED_MAX_WAIT_MS, &wait_ms, NULL);
     return (struct long_poll){waits ? clock_now_ms() + wait_ms : 0};
 }
 
@@ -40,13 +41,6 @@ int64_t long_poll_aim(const struct long_poll *poll, struct arena *arena, struct 
     return wait_ms;
 }
 
-static const msgpack_object *find_member(const msgpack_object *map, const char *key,
-                                         msgpack_object_type type)
-{
-    const msgpack_object *value = map ? document_find(map, key) : NULL;
-    return value && value->type == type ? value : NULL;
-}
-
 void long_poll_hear(struct long_poll *poll, struct arena *arena, const struct rpc_outcall *call)
 {
     struct document answer;
@@ -55,9 +49,9 @@ void long_poll_hear(struct long_poll *poll, struct arena *arena, const struct rp
     if (!poll->until_ms || call->status.code != CODE_OK ||
         !document_open(&answer, call->envelope, DOCUMENT_MAX_VALUES, &unread))
         return;
-    const msgpack_object *page = find_member(&answer.root, "body", MSGPACK_OBJECT_MAP);
-    const msgpack_object *events = find_member(page, "events", MSGPACK_OBJECT_ARRAY);
-    const msgpack_object *cursor = find_member(page, "cursor", MSGPACK_OBJECT_STR);
+    const msgpack_object *page = document_find_as(&answer.root, "body", MSGPACK_OBJECT_MAP);
+    const msgpack_object *events = document_find_as(page, "events", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *cursor = document_find_as(page, "cursor", MSGPACK_OBJECT_STR);
     if (events && events->via.array.size == 0 && cursor)
         poll->cursor = arena_bytes(arena, document_bytes(cursor)).data;
     document_close(&answer);

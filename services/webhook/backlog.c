@@ -4,14 +4,6 @@
 #include "lib/codec/encode.h"
 #include "lib/codec/json.h"
 
-static const msgpack_object *find(const msgpack_object *map, const char *key,
-                                  msgpack_object_type type)
-{
-    const msgpack_object *value =
-        map && map->type == MSGPACK_OBJECT_MAP ? document_find(map, key) : NULL;
-    return value && value->type == type ? value : NULL;
-}
-
 /* One at a time, since a tree of JSON takes many times the memory of its text. */
 static bool read_event(struct arena *arena, const msgpack_object *object,
                        struct backlog_event *event, struct status *status)
@@ -33,8 +25,8 @@ static bool read_event(struct arena *arena, const msgpack_object *object,
 
 static bool read_page(struct backlog *backlog, const msgpack_object *body, struct status *status)
 {
-    const msgpack_object *events = find(body, "events", MSGPACK_OBJECT_ARRAY);
-    const msgpack_object *cursor = find(body, "cursor", MSGPACK_OBJECT_STR);
+    const msgpack_object *events = document_find_as(body, "events", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *cursor = document_find_as(body, "cursor", MSGPACK_OBJECT_STR);
     if (!events || !cursor)
         return status_set(status, CODE_UNKNOWN, "the reply is not a page of events");
     const msgpack_object_array *list = &events->via.array;
@@ -52,7 +44,8 @@ bool backlog_read(struct backlog *backlog, struct bytes envelope, struct status 
     struct document document;
     if (!document_open(&document, envelope, DOCUMENT_MAX_VALUES, status))
         return false;
-    bool is_read = read_page(backlog, find(&document.root, "body", MSGPACK_OBJECT_MAP), status);
+    bool is_read =
+        read_page(backlog, document_find_as(&document.root, "body", MSGPACK_OBJECT_MAP), status);
     document_close(&document);
     return is_read;
 }

@@ -8,6 +8,7 @@ from checks import DAY_MS
 from support.client import HEALTH_CHECK
 from support.database import Database, database_name
 from support.feed import LONG_WAIT_MS, Reader, versions
+from support.held_rows import held_level
 from support.monitored import Monitored
 from support.one_batch import one_batch
 from support.proxy import Fault, Proxy
@@ -204,3 +205,30 @@ def test_a_thousand_long_polls_hold_nothing_and_end_with_an_event_or_the_shutdow
     lab.start_stock()
     lab.receive(sku, 1).ok()
     assert kinds(reader.catch_up()) == ["stock.back"]
+
+
+def test_polls_that_wait_leave_room_for_a_reader_that_has_events_to_fetch(lab):
+    lab.start_stock(max_in_flight="8")
+    lab.count("MUG", 1)
+    waiting = Reader.from_now(lab.stock)
+    polls = [waiting.start(wait_ms=LONG_WAIT_MS) for _ in range(8)]
+    refused = wait_for_value(lambda: [poll for poll in polls if poll.is_done()], bool, "a refusal")
+    assert refused[0].reply().outcome == "RESOURCE_EXHAUSTED"
+    assert kinds(Reader(lab.stock).page()) == ["stock.back"]
+
+
+def test_a_held_level_delays_only_its_own_event_when_warehouses_go_off_sale(lab):
+    def told(count):
+        return {(each["kind"], each["level"]["sku"]) for each in reader.wait_for(count)}
+
+    lab.start_stock()
+    for sku, warehouse in (("A", "east"), ("B", "east"), ("C", "west")):
+        lab.count(sku, 50, warehouse)
+    lab.set_rules("C", "west", low_at=2)
+    reader = Reader.from_now(lab.stock)
+    with held_level(lab, "A", "east"):
+        lab.set_warehouse("east", not_for_sale=True)
+        lab.set_warehouse("west", not_for_sale=True)
+        assert told(2) == {("stock.sold_out", "B"), ("stock.sold_out", "C")}
+    assert told(1) == {("stock.sold_out", "A")}
+    assert lab.stock.ok("List", concern="LOW")["levels"] == []
