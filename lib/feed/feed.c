@@ -13,6 +13,8 @@
 enum {
     DEFAULT_PAGE_SIZE = 100,
     MAX_PAGE_SIZE = 1000,
+    /* One commit wakes every poll at once, so their pages together are bounded. */
+    EVENTS_FOR_ALL_POLLS = 10000,
     /* Lets events gather, so that many share the commit that places them. */
     GAP_MS = 20,
     /* From one look at the tables to the next: while a reader waits, and otherwise. */
@@ -52,6 +54,8 @@ struct poll {
      * only for the batch. */
     struct cursor start;
     bool is_empty, has_waited;
+    /* Its share of a round that woke it, or 0. */
+    int most_events;
     GList link;
 };
 
@@ -85,6 +89,8 @@ static bool read_page(struct batch *batch, struct poll *poll, struct feed_ends e
     if (after.place > ends.last_place)
         return feed_page_refuse_as_restored(batch->status);
     int size = poll->request->page_size > 0 ? poll->request->page_size : DEFAULT_PAGE_SIZE;
+    if (poll->most_events > 0)
+        size = MIN(size, poll->most_events);
     const char *key =
         arena_printf(batch->arena, "%d %" PRId64 " %s", size, after.place, after.parcel);
     *page = g_hash_table_lookup(pages, key);
@@ -173,6 +179,7 @@ static const struct step read_step = {read_pages, .then = leave_read};
 struct round {
     feed *feed;
     int64_t started_ms;
+    int poll_count;
     struct feed_ends ends;
     bool has_work, has_advanced;
     struct feed_backlog backlog;
@@ -223,6 +230,7 @@ static int64_t attend(struct poll *poll, const struct round *round)
     int64_t left_ms = poll->until_ms - round->started_ms;
     bool has_read = poll->start.parcel != NULL;
     if (has_read ? feed->durable_place > poll->start.place : is_all_placed) {
+        poll->most_events = MAX(EVENTS_FOR_ALL_POLLS / round->poll_count, 1);
         desk_take_task(feed->config.desk, &read_step, &poll->task, 1);
     } else if (left_ms <= 0 && is_all_placed) {
         rpc_finish(call);
@@ -241,7 +249,7 @@ static struct pause tick(void *context)
 {
     feed *feed = context;
     GQueue polls = take_waiting(feed);
-    struct round round = {feed, clock_now_ms()};
+    struct round round = {feed, clock_now_ms(), (int)polls.length};
     round.has_advanced = advance(&round);
     metric_set(&waiting_polls, NO_LABELS, polls.length);
     int64_t pause_ms = round.backlog.to_place || round.backlog.to_purge ? GAP_MS : IDLE_POLL_MS;

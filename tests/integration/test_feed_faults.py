@@ -15,7 +15,7 @@ from support.proxy import Fault, Proxy
 from support.shop import new_order
 from support.sql_proxy import SqlProxy
 from support.usage import threads
-from support.waiting import now_ms, wait_for_value
+from support.waiting import now_ms, wait_for_value, wait_until
 from test_backup import dump, restore
 
 POLLS = 1000
@@ -212,8 +212,9 @@ def test_polls_that_wait_leave_room_for_a_reader_that_has_events_to_fetch(lab):
     lab.count("MUG", 1)
     waiting = Reader.from_now(lab.stock)
     polls = [waiting.start(wait_ms=LONG_WAIT_MS) for _ in range(8)]
-    refused = wait_for_value(lambda: [poll for poll in polls if poll.is_done()], bool, "a refusal")
-    assert refused[0].reply().outcome == "RESOURCE_EXHAUSTED"
+    refused = wait_until(lambda: next((each for each in polls if each.payload.done()), None),
+                         "a refusal")
+    assert refused.reply().outcome == "RESOURCE_EXHAUSTED"
     assert kinds(Reader(lab.stock).page()) == ["stock.back"]
 
 

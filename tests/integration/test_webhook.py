@@ -79,7 +79,7 @@ def sell_out(shop, count=1):
 
 
 def stored_place(shop, name):
-    rows = Database(shop.order_db).query("SELECT place FROM bookmarks WHERE name = %s", name)
+    rows = Database(shop.order_db).query("SELECT cursor_text FROM bookmarks WHERE name = %s", name)
     return rows[0][0].decode()
 
 
