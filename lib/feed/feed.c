@@ -76,9 +76,10 @@ static struct poll *poll_at(const struct batch *batch, size_t index)
     return CONTAINER_OF(batch->tasks[index], struct poll, task);
 }
 
-/* `pages` has those of the batch so far, since readers that have caught up all want the same. */
-static bool read_page(struct batch *batch, struct poll *poll, struct feed_ends ends,
-                      GHashTable *pages, const struct feed_page **page)
+/* `pages` has those of the batch so far, since readers that have caught up all want the same.
+ * NULL after a failure. */
+static const struct feed_page *read_page(struct batch *batch, struct poll *poll,
+                                         struct feed_ends ends, GHashTable *pages)
 {
     const feed *feed = poll->feed;
     struct cursor after = poll->after;
@@ -86,24 +87,25 @@ static bool read_page(struct batch *batch, struct poll *poll, struct feed_ends e
         after = poll->request->from_now ? (struct cursor){ends.last_place, ends.last_name}
                                         : (struct cursor){ends.purged_place, ""};
     poll->start = after;
-    if (after.place > ends.last_place)
-        return feed_page_refuse_as_restored(batch->status);
+    if (after.place > ends.last_place) {
+        feed_page_refuse_as_restored(batch->status);
+        return NULL;
+    }
     int size = poll->request->page_size > 0 ? poll->request->page_size : DEFAULT_PAGE_SIZE;
     if (poll->most_events > 0)
         size = MIN(size, poll->most_events);
     const char *key =
         arena_printf(batch->arena, "%d %" PRId64 " %s", size, after.place, after.parcel);
-    *page = g_hash_table_lookup(pages, key);
-    if (*page)
-        return true;
-    struct feed_page *fresh = ARENA_NEW(batch->arena, struct feed_page);
+    struct feed_page *page = g_hash_table_lookup(pages, key);
+    if (page)
+        return page;
+    page = ARENA_NEW(batch->arena, struct feed_page);
     ends.last_place = MIN(ends.last_place, feed->durable_place);
     if (!feed_page_read(batch->db, feed_page_event_type(feed->config.page_type), ends, after, size,
-                        fresh))
-        return false;
-    g_hash_table_insert(pages, (void *)key, fresh);
-    *page = fresh;
-    return true;
+                        page))
+        return NULL;
+    g_hash_table_insert(pages, (void *)key, page);
+    return page;
 }
 
 static bool read_pages(struct batch *batch)
@@ -114,9 +116,9 @@ static bool read_pages(struct batch *batch)
         return false;
     for (size_t i = 0; i < batch->count; i++) {
         struct poll *poll = poll_at(batch, i);
-        const struct feed_page *page = NULL;
+        const struct feed_page *page = read_page(batch, poll, ends, pages);
         poll->is_empty = false;
-        if (read_page(batch, poll, ends, pages, &page)) {
+        if (page) {
             const char *cursor = cursor_format(batch->arena, feed_name(poll->feed), page->end);
             poll->is_empty = page->events->len == 0;
             if (!batch_reply(

@@ -46,7 +46,7 @@ static bool adopt_lines(keyring *keyring, const char *text, struct status *statu
     g_free(keyring->text);
     keyring->text = g_strdup(text);
     pthread_rwlock_wrlock(&keyring->lock);
-    g_autoptr(GHashTable) old = keyring->callers;
+    g_clear_pointer(&keyring->callers, g_hash_table_unref);
     keyring->callers = callers;
     pthread_rwlock_unlock(&keyring->lock);
     return keyring->faults == 0;

@@ -78,7 +78,7 @@ static bool validate_moved(Ls__Line *const *lines, size_t count, size_t levels_p
             !field_validate_range("quantity", lines[i]->quantity, 1, LIMIT_QUANTITY, status) ||
             (lines[i]->no_stock && !status_invalid(status, "no_stock is for an order's lines")))
             return status_prefix(status, "lines[%zu].", i);
-    size_t most = LIMIT_REASONS_SIZE / (count * levels_per_line);
+    size_t most = LIMIT_REASONS_SIZE / MAX(count * levels_per_line, 1);
     return strlen(reason) <= most ||
            status_invalid(status, "reason has %zu bytes; with so many lines, the limit is %zu",
                           strlen(reason), most);

@@ -1,7 +1,7 @@
 #include "services/order/store/lists.h"
 
 #include "lib/base/clock.h"
-#include "lib/db/newest.h"
+#include "lib/db/by_time.h"
 #include "services/order/store/orders.h"
 
 #define SELECT_KEYS(index) "SELECT created_at_ms, order_id FROM orders FORCE INDEX (" index ")"
@@ -40,7 +40,7 @@ static struct db_value end_of(const struct order_filter *filter)
     return DB_INT(filter->created_before_ms != 0 ? filter->created_before_ms : INT64_MAX);
 }
 
-static bool find_in_ranges(struct db_newest *newest, const struct order_filter *filter)
+static bool find_in_ranges(struct db_by_time *listing, const struct order_filter *filter)
 {
     struct db_value from = DB_INT(filter->created_from_ms);
     struct db_value before = end_of(filter);
@@ -49,13 +49,13 @@ static bool find_in_ranges(struct db_newest *newest, const struct order_filter *
         struct db_value has_debt = DB_INT(range->has_debt);
         if (may_match(filter, *range) &&
             !(*filter->warehouse
-                  ? db_newest_add(
-                        newest,
+                  ? db_by_time_add(
+                        listing,
                         SELECT_KEYS(
                             "of_state") " WHERE state = ? AND has_debt = ?" MENTIONS IN_PERIOD,
                         DB_ARGS(state, has_debt, DB_TEXT(filter->warehouse), from, before))
-                  : db_newest_add(
-                        newest,
+                  : db_by_time_add(
+                        listing,
                         SELECT_KEYS("of_state") " WHERE state = ? AND has_debt = ?" IN_PERIOD,
                         DB_ARGS(state, has_debt, from, before))))
             return false;
@@ -63,7 +63,7 @@ static bool find_in_ranges(struct db_newest *newest, const struct order_filter *
     return true;
 }
 
-static bool find_of_customer(struct db_newest *newest, const struct order_filter *filter)
+static bool find_of_customer(struct db_by_time *listing, const struct order_filter *filter)
 {
     struct db_value parts[G_N_ELEMENTS(ranges)][2];
     struct db_value wanted[G_N_ELEMENTS(ranges)];
@@ -75,8 +75,8 @@ static bool find_of_customer(struct db_newest *newest, const struct order_filter
             wanted[count++] = DB_LIST(parts[i], 2);
     }
     return count == 0 ||
-           db_newest_add(
-               newest,
+           db_by_time_add(
+               listing,
                SELECT_KEYS(
                    "of_customer") " WHERE customer_id = ? AND (state, has_debt) IN ?" MENTIONS
                    IN_PERIOD,
@@ -87,12 +87,12 @@ static bool find_of_customer(struct db_newest *newest, const struct order_filter
 
 bool order_store_list(db *db, const struct order_filter *filter, struct page *page)
 {
-    struct db_newest newest =
-        db_newest_begin(db, "created_at_ms", "order_id", filter->is_oldest_first, page->size,
-                        page_number(page, filter->is_oldest_first), page_key(page));
+    struct db_by_time listing =
+        db_by_time_begin(db, "created_at_ms", "order_id", filter->is_oldest_first, page->size,
+                         page_number(page, filter->is_oldest_first), page_key(page));
     struct db_rows rows;
-    if (!(*filter->customer_id ? find_of_customer : find_in_ranges)(&newest, filter) ||
-        !db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE, SELECT_ORDERS))
+    if (!(*filter->customer_id ? find_of_customer : find_in_ranges)(&listing, filter) ||
+        !db_by_time_fetch(&listing, &rows, PAGE_MAX_STORED_SIZE, SELECT_ORDERS))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         struct order *order = order_store_read_row(db, rows.rows[i]);
@@ -101,9 +101,9 @@ bool order_store_list(db *db, const struct order_filter *filter, struct page *pa
         else if (matches(filter, order))
             g_ptr_array_add(page->items, order);
     }
-    if (newest.last)
+    if (listing.last)
         page->next_token =
-            page_token(db_arena(db), db_int(newest.last[0]), newest.last[1].data, "");
+            page_token(db_arena(db), db_int(listing.last[0]), listing.last[1].data, "");
     return true;
 }
 

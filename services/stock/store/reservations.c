@@ -1,8 +1,8 @@
 #include "services/stock/store/reservations.h"
 
 #include "lib/db/bulk.h"
+#include "lib/db/by_time.h"
 #include "lib/db/held.h"
-#include "lib/db/newest.h"
 #include "proto/contract/goods_codec.h"
 #include "proto/contract/limits.h"
 #include "services/stock/store/packing.h"
@@ -188,34 +188,34 @@ bool store_write_reservations(db *db, const struct reservation_set *set)
            db_bulk_run(&writes.removed);
 }
 
-static bool find_in_state(struct db_newest *newest, const char *sku, enum reservation_state state)
+static bool find_in_state(struct db_by_time *listing, const char *sku, enum reservation_state state)
 {
     if (*sku)
-        return db_newest_add(newest,
-                             "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
-                             " WHERE sku = ? AND state = ?",
-                             DB_ARGS(DB_TEXT(sku), DB_INT(state)));
-    return db_newest_add(newest,
-                         "SELECT locked_at_ms, order_id FROM reservations"
-                         " FORCE INDEX (by_state) WHERE state = ?",
-                         DB_ARGS(DB_INT(state)));
+        return db_by_time_add(listing,
+                              "SELECT DISTINCT locked_at_ms, order_id FROM allocations"
+                              " WHERE sku = ? AND state = ?",
+                              DB_ARGS(DB_TEXT(sku), DB_INT(state)));
+    return db_by_time_add(listing,
+                          "SELECT locked_at_ms, order_id FROM reservations"
+                          " FORCE INDEX (by_state) WHERE state = ?",
+                          DB_ARGS(DB_INT(state)));
 }
 
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
                              bool is_oldest_first, struct page *page)
 {
-    struct db_newest newest =
-        db_newest_begin(db, "locked_at_ms", "order_id", is_oldest_first, page->size,
-                        page_number(page, is_oldest_first), page_key(page));
+    struct db_by_time listing =
+        db_by_time_begin(db, "locked_at_ms", "order_id", is_oldest_first, page->size,
+                         page_number(page, is_oldest_first), page_key(page));
     /* A revival moves a row from RELEASED back to LOCKED. */
     static const enum reservation_state states[] = {RESERVATION_RELEASED, RESERVATION_LOCKED,
                                                     RESERVATION_DEDUCTED, RESERVATION_RELEASED};
     for (size_t i = state == RESERVATION_NONE ? 0 : 1; i < G_N_ELEMENTS(states); i++)
         if ((state == RESERVATION_NONE || state == states[i]) &&
-            !find_in_state(&newest, sku, states[i]))
+            !find_in_state(&listing, sku, states[i]))
             return false;
     struct db_rows rows;
-    if (!db_newest_fetch(&newest, &rows, PAGE_MAX_STORED_SIZE, SELECT_RESERVATIONS("''")))
+    if (!db_by_time_fetch(&listing, &rows, PAGE_MAX_STORED_SIZE, SELECT_RESERVATIONS("''")))
         return false;
     for (size_t i = 0; i < rows.count; i++) {
         struct reservation *reservation = read_reservation(db, rows.rows[i]);
@@ -225,9 +225,9 @@ bool store_list_reservations(db *db, enum reservation_state state, const char *s
         else if (state == RESERVATION_NONE || state == reservation->state)
             g_ptr_array_add(page->items, reservation);
     }
-    if (newest.last)
+    if (listing.last)
         page->next_token =
-            page_token(db_arena(db), db_int(newest.last[0]), newest.last[1].data, "");
+            page_token(db_arena(db), db_int(listing.last[0]), listing.last[1].data, "");
     return true;
 }
 
