@@ -64,7 +64,7 @@ bool db_by_time_fetch(struct db_by_time *listing, struct db_rows *rows, size_t m
                       const char *sql)
 {
     g_ptr_array_sort(listing->candidates, listing->is_oldest_first ? oldest_first : newest_first);
-    const struct bytes **candidates = (const struct bytes **)newest->candidates->pdata;
+    const struct bytes **candidates = (const struct bytes **)listing->candidates->pdata;
     struct db_value *keys =
         ARENA_ARRAY(db_arena(listing->db), struct db_value, listing->candidates->len);
     size_t count = 0;
