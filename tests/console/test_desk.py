@@ -65,6 +65,13 @@ def test_an_amendment_shows_its_money_and_stock_and_the_rest_is_paid(
     console.see("Total £15.50\nby sam", ".timeline")
     console.click("Pay")
     console.see("This payment\n£8.00", "dialog")
+    first = shop.order.ok("Get", order_id=order_id)["payment_id"]
+    console.fill("Payment id", first, Keys.ENTER)
+    repeated = "so nothing new was recorded. It still owes £8.00. A further payment needs its own"
+    console.see(repeated, "dialog")
+    assert repeated in console.evaluate("order-pay.js", f"""import("./console/api.js").then(
+        async (api) => m.Pay.outcome(await api.getOrder("{order_id}"), {{payment_id: "{first}"}}))
+    """)
     console.fill("Payment id", "rest", Keys.ENTER)
     console.see("Payment rest\nby sam", ".timeline")
     see_buttons(console, "Amend Cancel")
@@ -140,7 +147,15 @@ def test_an_expired_order_is_revived_once_its_goods_are_back(console: Console, s
     console.see("or refund the buyer")
     console.click("Revive")
     console.see("Not enough stock", ".preview")
+    final = "A refusal is final for that payment, whatever is in stock now, so refund it. The cause"
+    console.fill("Payment id", "early", Keys.ENTER)
+    console.see(final, "dialog")
     shop.receive(sku, 1).ok()
+    console.fill("Payment id", "early")
+    console.see(f"Locks\n1\xa0×\xa0{sku}", ".preview")
+    console.press(Keys.ENTER)
+    console.see(f"{final} when it was first tried", "dialog")
+    assert console.text(".preview") == ""
     console.fill("Payment id", "late")
     console.see(f"Locks\n1\xa0×\xa0{sku}", ".preview")
     console.press(Keys.ENTER)

@@ -40,6 +40,7 @@ const ACTIONS = {
     }),
     outcome({ order_id: id, state: now, expires_at_ms: expiryMs }, sent) {
       if (now === "CONFIRMED") return `Order ${id} has been confirmed, so it never expires.`;
+      if (now !== "UNPAID") return `Order ${id} is ${now.toLowerCase()}, and has no expiry now.`;
       return expiryMs === sent.expires_at_ms
         ? `Order ${id} now expires on ${dateTime(expiryMs)}.`
         : `Someone else had already extended order ${id} further, to ${dateTime(expiryMs)}.`;

@@ -5,11 +5,18 @@ import { goodsOf } from "./effects.js";
 import { money, plural, sum } from "./format.js";
 import { effects, locking, objection } from "./previews.js";
 import { balance, isLive, mayShip, openUnits, takesPayment } from "./standing.js";
+import { getChanges } from "./timeline.js";
 import { field, input } from "./widgets.js";
 
 // Not `required`, which would hold the preview back until it is typed.
 const paymentId = () => field("Payment id", input({ name: "payment_id", "aria-required": "true" }),
   "The payment provider’s reference.");
+
+/** @param {Order} order @param {string} id */
+const repeated = (order, id) => `Order ${order.order_id} already has payment ${id}, so nothing ` +
+  "new was recorded." + (takesPayment(order)
+  ? ` It still owes ${money(balance(order), order.currency)}.` : "") +
+  " A further payment needs its own id.";
 
 /** @param {Values} values */
 function payment({ payment_id: id }) {
@@ -30,21 +37,41 @@ function stillLocked(order) {
   return { "Stays locked": open > 0 && `${plural(open, "unit")}, until shipped` };
 }
 
-/** @param {Order} order @param {Values} sent */
-const recorded = (order, sent) => `Payment ${sent.payment_id} is recorded. ` +
-  `Order ${order.order_id} is ${order.state.toLowerCase()}.`;
+/** The service answers OK to a payment that the order already has, and changes nothing.
+ * @param {Order} order @param {Values} sent */
+const recorded = (order, { payment_id: id }) => order.payment_id !== id || takesPayment(order)
+  ? repeated(order, id)
+  : `Payment ${id} is recorded. Order ${order.order_id} is ${order.state.toLowerCase()}.`;
+
+/** The service repeats a payment's first refusal, whose cause may have passed since.
+ * @param {import("./api.js").ApiError} error @param {Values} sent */
+function finalRefusal({ reason, message }, { payment_id: id }) {
+  if (reason !== "ORDER_EXPIRED") return undefined;
+  const cause = message.split("The cause: ")[1];
+  return `Payment ${id} cannot revive this order. A refusal is final for that payment, whatever ` +
+    `is in stock now, so refund it.${cause ? ` The cause when it was first tried: ${cause}` : ""}`;
+}
 
 /** @type {Action} */
 export const Pay = {
   verb: "Mark as paid",
   isAllowed: takesPayment,
-  form: (order) => ({
-    effect: `This records a payment of ${money(balance(order), order.currency)}, and takes no ` +
-      "money. It cannot be undone.",
-    fields: [paymentId()],
-    preview: () => effects(account(order, "This payment", balance(order)), stillLocked(order)),
-    body: payment,
-  }),
+  async form(order) {
+    const changes = order.payment_id ? await getChanges(order.order_id) : [];
+    return {
+      effect: `This records a payment of ${money(balance(order), order.currency)}, and takes no ` +
+        "money. It cannot be undone.",
+      fields: [paymentId()],
+      preview: () => effects(account(order, "This payment", balance(order)), stillLocked(order)),
+      body(values) {
+        const body = payment(values);
+        if (changes.some((change) => change.payment_id === body.payment_id)) {
+          throw objection(repeated(order, body.payment_id));
+        }
+        return body;
+      },
+    };
+  },
   outcome: recorded,
 };
 
@@ -52,6 +79,7 @@ export const Pay = {
 export const Revive = {
   verb: "Revive as paid",
   method: "Pay",
+  dialog: { finalRefusal },
   isAllowed: (order) => order.state === "EXPIRED",
   form: (order) => ({
     effect: `This records a late payment of ${money(order.total, order.currency)}, and locks the ` +
@@ -77,6 +105,7 @@ export const Confirm = {
     preview: () => effects(account(order, "To collect later", balance(order)), stillLocked(order)),
     body: () => ({}),
   }),
-  outcome: (order) =>
-    `Order ${order.order_id} is confirmed${mayShip(order) ? ", and may ship" : ""}.`,
+  outcome: (order) => order.state === "CANCELLED"
+    ? `Order ${order.order_id} has been cancelled, and will not ship.`
+    : `Order ${order.order_id} is confirmed${mayShip(order) ? ", and may ship" : ""}.`,
 };

@@ -82,6 +82,8 @@ interface Write {
   path: string, title: string, verb: string, isDestructive?: boolean, isWide?: boolean,
   /** The service repeats a refusal for its id, so a correction needs a new one. */
   isIdSpentByRefusal?: boolean,
+  /** Words for a refusal that no later try can change. They take the preview's place. */
+  finalRefusal?: (error: import("./api.js").ApiError, sent: Values) => string | undefined,
   /** Is given what has been typed, if anything has. */
   read: (values?: Values) => Promise<Form>,
   outcome: (reply: any, sent: Values) => string,

@@ -195,7 +195,13 @@ function newDialog(write, kind, args) {
   function fail(error, request, isRepeat) {
     // A token that is refused now says nothing of an earlier try.
     const isRefused = error.isRefusal || (error.code === "PERMISSION_DENIED" && !isRepeat);
-    const message = isRefused ? error.message
+    const final = request && write.finalRefusal?.(error, request.body);
+    if (final) {
+      clearTimeout(typing);
+      typing = 0;
+      preview.replaceChildren();
+    }
+    const message = isRefused ? final ?? error.message
       : `${error.message} ${request ? UNKNOWN : "Nothing was sent."}`;
     if (isRefused && write.isIdSpentByRefusal) id = newId();
     if (request && !isRefused) keep(request);
