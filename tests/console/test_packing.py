@@ -90,8 +90,25 @@ def test_a_packer_sees_another_parcel_and_ships_from_elsewhere(
     console.run("arguments[0].value = arguments[1]", console.field("Leaves from"), depot)
     console.fill("Tracking (optional)", "DHL-2")
     console.see(f"Frees\n2\xa0×\xa0{sku} in main", ".preview")
-    console.see(f"{depot} has 1 of {sku} on hand, not 2.", ".preview")
+    console.see(f"{depot} has only 1 {sku} on hand.", ".preview")
     console.click("Mark as shipped")
     console.see("It is complete.", "#toast")
     shop.wait_for_level(sku, 2, 0)
     shop.wait_for_level(sku, -1, 0, depot)
+
+
+def test_held_units_that_are_not_on_hand_ship_only_after_a_warning(
+    console: Console, shop: Shop
+) -> None:
+    sku = shop.new_sku(2)
+    order_id = shop.submit(sku, 2)
+    shop.pay(order_id).ok()
+    console.sign_in_as("warehouse", order_address(order_id))
+    console.click("Ship")
+    console.click("Pack all")
+    console.see("the order is complete", ".preview")
+    shop.count(sku, 1)
+    console.click("Mark as shipped")
+    console.see("Nothing was sent yet. Read the warning", "dialog")
+    console.see(f"main has only 1 {sku} on hand.", ".preview")
+    assert shop.order.ok("Get", order_id=order_id)["state"] == "PAID"

@@ -68,7 +68,7 @@ export const coverage = (wanted, supply) => wanted.map(({ sku, quantity }, index
 
 /** Where a parcel's units leave from, and the holds elsewhere that this frees.
  * @param {Order} order @param {Units[]} parcel @param {string} from Or "" for where they are held.
- * @returns {{leaves: (PlacedUnits & {isDoubtful: boolean})[], frees: PlacedUnits[]}} */
+ * @returns {{leaves: PlacedUnits[], frees: PlacedUnits[]}} */
 export function shipment(order, parcel, from) {
   const held = Map.groupBy(openParts(order, ""), (part) => part.sku);
   const taken = parcel.flatMap(({ sku, quantity: left }) => {
@@ -83,18 +83,12 @@ export function shipment(order, parcel, from) {
         left -= more;
       }
     }
-    return own.filter(({ quantity }) => quantity).map(({ part, quantity }) => ({
-      sku, quantity, warehouse: part.warehouse,
-      isDoubtful: quantity > openUnits(part) - part.backordered,
-    }));
+    return own.filter(({ quantity }) => quantity)
+      .map(({ part, quantity }) => ({ sku, quantity, warehouse: part.warehouse }));
   });
   if (!from) return { leaves: taken, frees: [] };
   const frees = taken.filter(({ warehouse }) => warehouse !== from);
-  const doubts = new Set([...frees, ...taken.filter((each) => each.isDoubtful)]
-    .map(({ sku }) => sku));
-  const leaves = parcel.map((each) =>
-    ({ ...each, warehouse: from, isDoubtful: doubts.has(each.sku) }));
-  return { leaves, frees };
+  return { leaves: parcel.map((each) => ({ ...each, warehouse: from })), frees };
 }
 
 /** A SKU at several prices comes back from its first line on, after its earlier returns.

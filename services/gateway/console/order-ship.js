@@ -1,9 +1,9 @@
 // Ships some or all of an order's open units.
 
-import { getLevels } from "./api.js";
 import { h } from "./dom.js";
 import { bySku, openParts, shipment, unitsIn } from "./effects.js";
 import { money, number, plural, sum } from "./format.js";
+import { levelsOfGoods } from "./goods-form.js";
 import { warehouseChoice } from "./places.js";
 import { effects, inWords, objection } from "./previews.js";
 import { scanner } from "./scanner.js";
@@ -26,20 +26,27 @@ function whyUnknown(order, place, sku) {
   return `This order has no ${sku} to ship${place && ` from ${place}`}.`;
 }
 
-/** @param {PlacedUnits} units */
-async function shelfWarning({ sku, quantity, warehouse }) {
-  const levels = await getLevels(sku).catch(() => undefined);
-  const level = levels?.find((each) => each.warehouse === warehouse);
-  if (levels && !level) throw objection(`${sku} has never been stocked in ${warehouse}.`);
-  return level && level.on_hand < quantity
-    ? `${warehouse} has ${number(level.on_hand)} of ${sku} on hand, not ${number(quantity)}. ` : "";
+/** Even held units may be missing: written off since, or a pre-order that has not arrived.
+ * @param {PlacedUnits[]} leaves @param {Map<string, Level[]>} known Spares each scan the reads. */
+async function shelfWarnings(leaves, known) {
+  const unread = bySku(leaves, (each) => each.quantity).filter(({ sku }) => !known.has(sku));
+  // Goods may ship while stock does not answer.
+  const found = await levelsOfGoods(unread).catch(() => []);
+  for (const [sku, levels] of Map.groupBy(found, (level) => level.sku)) known.set(sku, levels);
+  return leaves.flatMap(({ sku, quantity, warehouse }) => {
+    if (!known.has(sku)) return [];
+    const level = known.get(sku)?.find((each) => each.warehouse === warehouse);
+    if (!level) throw objection(`${sku} has never been stocked in ${warehouse}.`);
+    const has = level.on_hand > 0 ? `only ${number(level.on_hand)}` : "no";
+    return level.on_hand < quantity ? `${warehouse} has ${has} ${sku} on hand. ` : [];
+  });
 }
 
-/** @param {Order} order @param {Values} values */
-async function preview(order, { lines, warehouse: from }) {
+/** @param {Order} order @param {Values} values @param {Map<string, Level[]>} levels */
+async function preview(order, { lines, warehouse: from }, levels) {
   if (!lines.length) return false;
   const { leaves, frees } = shipment(order, lines, from);
-  const warnings = await Promise.all(leaves.filter((each) => each.isDoubtful).map(shelfWarning));
+  const warnings = await shelfWarnings(leaves, levels);
   const rest = bySku([...bySku(order.allocations, openUnits),
     ...leaves.map(({ sku, quantity }) => ({ sku, quantity: -quantity }))], (row) => row.quantity);
   const due = balance(order);
@@ -47,7 +54,7 @@ async function preview(order, { lines, warehouse: from }) {
     Leaves: inWords(leaves, ({ warehouse }) => ` from ${warehouse}`),
     Frees: inWords(frees, ({ warehouse }) => ` in ${warehouse}`),
     "Stays open": inWords(rest) || "Nothing: the order is complete",
-  }, warnings.some(Boolean) && notice("warn", "Short on the shelf",
+  }, warnings.length > 0 && notice("warn", "Short on the shelf",
     h("p", {}, ...warnings, "If the goods are there, ship them and book their delivery.")));
 }
 
@@ -60,6 +67,7 @@ export const Ship = {
     const parcel = tally("Open", { quantity: "Packed" }, typed.lines);
     const from = await warehouseChoice(order, "Where each is held");
     from.value = place;
+    const levels = new Map();
     function packAll() {
       for (const box of parcel.boxes().values()) box.value = box.max;
       announce(parcel.element);
@@ -75,7 +83,7 @@ export const Ship = {
       ],
       update: (now) => parcel.show(rowsOf(now, place)),
       values: () => ({ lines: parcel.lines() }),
-      preview: (values) => preview(order, values),
+      preview: (values) => preview(order, values, levels),
       summary: ({ lines, tracking, warehouse }) => `Ship ${inWords(lines)}` +
         `${warehouse && ` from ${warehouse}`}${tracking && `\nTracking: ${tracking}`}`,
       body({ lines, tracking, warehouse }, id) {
