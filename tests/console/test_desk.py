@@ -8,7 +8,7 @@ from browser import Console, order_address
 from network import Network
 from support.proxy import Fault
 from support.shop import Shop, line, unique
-from support.waiting import wait_for_value
+from support.waiting import wait_for_value, wait_until
 
 
 def paid_order(shop: Shop, sku: str, quantity: int) -> str:
@@ -116,6 +116,21 @@ def test_the_second_of_two_people_is_told_what_the_first_changed(
     console.see("its total is £17.50", "#toast")
 
 
+def test_a_change_that_makes_an_amendment_invalid_is_named(console: Console, shop: Shop) -> None:
+    sku = shop.new_sku(3)
+    order_id = shop.submit(sku, lines=[line(sku, 3, 250), line(shop.new_sku(1), 1, 900)])
+    console.sign_in_as("support", order_address(order_id))
+    console.click("Amend")
+    console.box(f"Remove {sku}").send_keys("3")
+    console.see("Frees", ".preview")
+    shop.order.ok("Amend", order_id=order_id, change_id="x", remove=[{"sku": sku, "quantity": 2}])
+    console.press(Keys.ENTER)
+    console.see("Nothing was sent", "dialog")
+    console.box(f"Remove {sku}").send_keys(Keys.BACKSPACE, "2")
+    wait_until(lambda: "Frees" not in console.text(".preview"), "the effects to go")
+    assert f"Amended. Removed 2\xa0×\xa0{sku}." in console.text(".preview")
+
+
 def test_an_order_is_confirmed_and_its_goods_come_back(console: Console, shop: Shop) -> None:
     sku, depot = shop.new_sku(5), unique("depot")
     shop.count(sku, 0, depot)
@@ -130,7 +145,11 @@ def test_an_order_is_confirmed_and_its_goods_come_back(console: Console, shop: S
     console.click("Return")
     console.box(f"Returned {sku}").send_keys("2", Keys.TAB, "3")
     console.see("are damaged than came back", ".preview")
-    console.press(Keys.BACKSPACE, "1", Keys.TAB, depot)
+    console.press(Keys.ENTER)
+    console.see("are damaged than came back", "dialog [role=alert]")
+    assert console.text("dialog").count("are damaged than came back") == 1
+    console.box(f"Damaged {sku}").send_keys(Keys.BACKSPACE, "1")
+    console.press(Keys.TAB, depot)
     console.see("These goods cost\n£5.00", ".preview")
     console.see(f"Back on hand\n1\xa0×\xa0{sku} in {depot}\nWritten off\n1", ".preview")
     console.click("Record the return")

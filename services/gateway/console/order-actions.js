@@ -1,7 +1,7 @@
 // Which actions an order offers, and the dialog that each opens. The larger ones have own files.
 
-import { asApiError, call, pathOf } from "./api.js";
-import { group, h } from "./dom.js";
+import { call, pathOf } from "./api.js";
+import { h } from "./dom.js";
 import { dateTime, money } from "./format.js";
 import { Amend } from "./order-amend.js";
 import { Confirm, Pay, Revive } from "./order-pay.js";
@@ -10,7 +10,7 @@ import { Ship } from "./order-ship.js";
 import { may } from "./session.js";
 import { balance, isLive, shippedUnits } from "./standing.js";
 import { changeInWords, getChanges } from "./timeline.js";
-import { facts, field, notice, select } from "./widgets.js";
+import { facts, field, select } from "./widgets.js";
 import { defineWrite } from "./write.js";
 
 const EXTENSION_MINUTES = { "15 minutes": 15, "1 hour": 60, "1 day": 1440, "7 days": 10_080 };
@@ -78,18 +78,6 @@ function whyNot(label, order) {
   return `${state(order)} already.${["Pay", "Revive"].includes(label) ? advice : ""}`;
 }
 
-/** Puts above a form's preview what others have done since its dialog opened.
- * @param {Form} form @param {string[]} news @returns {Form["preview"]} */
-const withNews = (form, news) => async (values) => {
-  try {
-    return group(notice("warn", "Changed since you opened this",
-      ...news.map((text) => h("p", {}, text))), await form.preview?.(values));
-  } catch (error) {
-    throw Object.assign(asApiError(error),
-      { message: `${asApiError(error).message} Since you opened this: ${news.join(" ")}` });
-  }
-};
-
 /** @param {string} id @param {string} label @param {string} place @returns {Write} */
 function describe(id, label, place = "") {
   const action = /** @type {Action} */ (ACTIONS[label]);
@@ -113,7 +101,7 @@ function describe(id, label, place = "") {
       if (order.version === version) return { ...form, basis };
       const news = (await getChanges(id)).filter((change) => change.version > version)
         .map((change) => changeInWords(change, order.currency));
-      return form.body ? { ...form, basis, preview: withNews(form, news) }
+      return form.body ? { ...form, basis, news }
         : { effect: [form.effect, ...news].join(" ") };
     },
   };

@@ -63,6 +63,8 @@ type Concerns = { orders?: (event: OrderEvent) => boolean, stock?: (event: Stock
 type Values = Record<string, any>;
 /** What a write would do to the state that was just read. It has no `body` if it is ruled out. */
 interface Form {
+  /** What others have done since the dialog opened. */
+  news?: string[],
   effect: string,
   /** Nothing is sent if this has changed since it was shown. It is `effect` by default. */
   basis?: string,

@@ -9,7 +9,7 @@ import { guardAgainstDoublePress } from "./double-press.js";
 import { refreshScreen } from "./screen.js";
 import { session } from "./session.js";
 import { drop, forget, keep, openers, sending, unfinished } from "./unfinished.js";
-import { toast } from "./widgets.js";
+import { notice, toast } from "./widgets.js";
 
 const UNKNOWN = "It is not known whether this went through. Send it again: it cannot count twice.";
 const CHANGED = "Nothing was sent, because this changed while the dialog was open.";
@@ -136,6 +136,14 @@ function newDialog(write, kind, args) {
     typing = setTimeout(showPreview, TYPING_MS);
   }
 
+  /** The news stays, even when it has left nothing valid to preview.
+   * @param {Child} [content] */
+  function setPreview(content) {
+    const news = form.news?.map((text) => h("p", {}, text));
+    preview.replaceChildren(news ? notice("warn", "Changed since you opened this", ...news) : "",
+      content || "");
+  }
+
   async function showPreview() {
     if (!form.preview || fields.disabled) return;
     const mine = typing;
@@ -144,9 +152,10 @@ function newDialog(write, kind, args) {
       const isValid = controls().every(({ validity }) => validity.valid);
       content = isValid && await form.preview(values());
     } catch (error) {
-      content = h("p", { class: "notice bad" }, asApiError(error).message);
+      const { message } = asApiError(error);
+      content = message !== problem.textContent && h("p", { class: "notice bad" }, message);
     }
-    if (mine === typing && !fields.disabled) preview.replaceChildren(content || "");
+    if (mine === typing && !fields.disabled) setPreview(content);
   }
 
   /** @returns {Promise<Unfinished>} */
@@ -155,8 +164,8 @@ function newDialog(write, kind, args) {
     const typed = values();
     const warned = warningsIn(preview);
     form = await read(typed);
-    preview.replaceChildren();
-    if (form.body) preview.append(await form.preview?.(typed) || "");
+    setPreview();
+    if (form.body) setPreview(await form.preview?.(typed));
     if (!form.body || (form.basis ?? form.effect) !== confirmed) {
       throw new ApiError("ABORTED", CHANGED);
     }
@@ -199,7 +208,7 @@ function newDialog(write, kind, args) {
     if (final) {
       clearTimeout(typing);
       typing = 0;
-      preview.replaceChildren();
+      setPreview();
     }
     const message = isRefused ? final ?? error.message
       : `${error.message} ${request ? UNKNOWN : "Nothing was sent."}`;
