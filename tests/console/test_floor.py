@@ -219,3 +219,17 @@ def test_a_viewer_sees_levels_go_low_and_short_and_can_do_nothing(
     for address in (sku_address(sku), "/warehouses"):
         console.go(address)
         assert buttons(console) == []
+
+
+def test_a_phone_shows_the_role_and_the_lines(console: Console, shop: Shop) -> None:
+    console.resize(375, 740)
+    console.sign_in_as("warehouse", "/receive")
+    begin_note(console, "note", "a", "b", "c")
+    console.see("3 units of 3 SKUs")
+    assert console.run("""
+        scrollTo(0, 0);
+        const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+        return [box(".line-editor").bottom <= box(".goods-foot").top,
+            [...document.querySelectorAll("#caller, #caller > *")]
+                .every((each) => each.scrollWidth <= each.clientWidth)];
+    """) == [True, True]

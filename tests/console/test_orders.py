@@ -100,6 +100,7 @@ def test_money_follows_each_currency(console: Console) -> None:
         (2**53 - 1, "GBP", "£90,071,992,547,409.91"),
         (1234, "points", "1,234 points"),
         (1234, "", "1,234 minor units"),
+        (0, "", "0"),
     ]:
         shown = console.evaluate("format.js", f"m.money({minor_units}, '{currency}')")
         assert shown.replace("\N{NO-BREAK SPACE}", " ") == wanted

@@ -33,6 +33,7 @@ export const word = (name) => name.charAt(0) + name.slice(1).toLowerCase().repla
 /** @param {number} minorUnits @param {string} currency Any text, or none. */
 export function money(minorUnits, currency) {
   const code = currency.toUpperCase();
+  if (!currency && !minorUnits) return "0";
   if (!CURRENCIES.has(code)) return `${number(minorUnits)} ${currency || "minor units"}`;
   const digits = EXPONENTS.get(code) ?? 2;
   // Text is formatted exactly, where a division would round a large amount.
