@@ -47,10 +47,18 @@ def test_a_scanned_note_is_previewed_and_booked_once(console: Console, shop: Sho
     console.driver.refresh()
     console.see("6 units of 3 SKUs")
 
-    # Neither the choice of warehouse nor the button that confirms takes a scan.
+    # Letters choose in a list, but neither the choice of warehouse nor a button takes a scan.
     console.run("arguments[0].focus()", console.field("Into"))
-    scan(console, "north")
-    console.run("document.querySelector('[aria-label=\"Remove north\"]').click()")
+    console.press("nor", Keys.ENTER)
+    assert console.field("Into").get_property("value").startswith("nor")
+    assert console.field("Scan or type a SKU").get_property("value") == ""
+    choose(console, "Into", "main")
+    console.run("arguments[0].focus()", console.field("Into"))
+    scan(console, "north-star", tea.upper())
+    console.see(f"{tea} exists.", ".line-editor")
+    assert console.field("Into").get_property("value") == "main"
+    for sku in ("north-star", tea.upper()):
+        console.run("arguments[0].click()", console.box(f"Remove {sku}"))
     console.click("Review")
     console.run("arguments[0].focus()", console.control("Book the delivery"))
     scan(console, tea)

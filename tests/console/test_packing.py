@@ -55,6 +55,8 @@ def test_a_parcel_is_scanned_and_no_scan_sends_it(console: Console, shop: Shop) 
     console.see(f"One too many: {mug} needs only 1.", ".refused")
     console.press("nonsense", Keys.ENTER)
     console.see("nonsense is not in this order.", ".refused")
+    console.press(tea.upper(), Keys.ENTER)
+    console.see(f"is not in this order, but {tea} is.", ".refused")
     console.fill("Tracking (optional)", "RM-1", Keys.ENTER)
     for control in (console.control("Mark as shipped"), console.field("Leaves from")):
         console.run("arguments[0].focus()", control)

@@ -3,7 +3,8 @@
 import { getLevels } from "./api.js";
 import { h } from "./dom.js";
 import { number, plural, sum } from "./format.js";
-import { screenLife } from "./screen.js";
+import { spellingOf } from "./letter-case.js";
+import { scanBox } from "./scanner.js";
 import { table } from "./table.js";
 import { badge, empty, field, input, name } from "./widgets.js";
 
@@ -14,26 +15,23 @@ const QUANTITY = /^[1-9]\d{0,6}$/;
 export const goodsInWords = (lines) =>
   `${plural(sum(lines, (line) => line.quantity), "unit")} of ${plural(lines.length, "SKU")}`;
 
-/** A scanner types wherever the focus is, where it would choose another warehouse or press a
- * button. So typing outside a text field goes to `scan`, even from a dialog that only confirms.
- * @param {HTMLInputElement} scan */
-function catchScans(scan) {
-  addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
-    if (!/^\S$/u.test(key) || ctrlKey || metaKey || altKey) return;
-    const dialog = document.querySelector("dialog");
-    if (target instanceof HTMLInputElement || dialog?.querySelector("input, select")) return;
-    dialog?.close();
-    scan.focus();
-  }, { signal: screenLife.signal });
+/** The spelling of a SKU that the shop has, if any.
+ * @param {string} sku */
+async function knownAs(sku) {
+  /** @type {Set<string>} */
+  const known = new Set();
+  const spelling =
+    await spellingOf(sku, async (form) => (await getLevels(form)).length && known.add(form));
+  return known.has(spelling) ? spelling : undefined;
 }
 
 /** @param {() => Goods} get @param {(lines: Goods) => void} set */
 export function lineEditor(get, set) {
-  const scan = input({ enterkeyhint: "enter", onkeydown: onEnter(add) });
+  const scan = scanBox(add);
   const status = h("p", { role: "status" });
   const rows = h("div");
-  /** @type {Map<string, Promise<boolean>>} */
-  const newSkus = new Map();
+  /** @type {Map<string, Promise<string | undefined>>} */
+  const spellings = new Map();
 
   /** @param {() => void} action @returns {EventListener} */
   function onEnter(action) {
@@ -48,8 +46,7 @@ export function lineEditor(get, set) {
   }
 
   /** The line goes to the top, where it is in sight and one Tab away. */
-  function add() {
-    const sku = scan.value.trim();
+  function add(sku = scan.value.trim()) {
     scan.value = "";
     if (!sku) return;
     const quantity = (get().find((line) => line.sku === sku)?.quantity ?? 0) + 1;
@@ -90,15 +87,16 @@ export function lineEditor(get, set) {
   function skuCell({ sku }) {
     const cell = h("span", {}, name(sku), " ");
     // Only an early hint: the review looks again, and reports any failure.
-    const isNew = newSkus.get(sku) ?? getLevels(sku).then((found) => !found.length, () => false);
-    newSkus.set(sku, isNew);
-    isNew.then((is) => is && cell.append(badge("Not known", "warn")));
+    const spelling = spellings.get(sku) ?? knownAs(sku).catch(() => sku);
+    spellings.set(sku, spelling);
+    spelling.then((known) => known !== sku && cell.append(badge("Not known", "warn"),
+      known ? h("small", { class: "note short" }, name(known), " exists. Capitals count.") : ""));
     return cell;
   }
 
   function draw() {
     status.replaceChildren();
-    if (!get().length) newSkus.clear();
+    if (!get().length) spellings.clear();
     rows.replaceChildren(get().length ? table([
       ["SKU", skuCell],
       ["Units", quantityCell, "number"],
@@ -107,7 +105,6 @@ export function lineEditor(get, set) {
     ], get()) : empty("No lines yet. Each scan adds one unit."));
   }
 
-  catchScans(scan);
   draw();
   const element = h("section", { class: "card line-editor", "aria-label": "Lines" },
     h("div", { class: "scan" }, field("Scan or type a SKU", scan),

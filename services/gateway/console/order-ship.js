@@ -4,9 +4,9 @@ import { h } from "./dom.js";
 import { bySku, openParts, shipment, unitsIn } from "./effects.js";
 import { money, number, plural, sum } from "./format.js";
 import { levelsOfGoods } from "./goods-form.js";
+import { parcelScanner } from "./parcel-scanner.js";
 import { warehouseChoice } from "./places.js";
 import { effects, inWords, objection } from "./previews.js";
-import { scanner } from "./scanner.js";
 import { balance, mayShip, openUnits } from "./standing.js";
 import { announce, tally } from "./tally.js";
 import { field, input, notice } from "./widgets.js";
@@ -22,8 +22,11 @@ const rowsOf = (order, place) => [...Map.groupBy(openParts(order, place), (part)
 
 /** @param {Order} order @param {string} place @param {string} sku */
 function whyUnknown(order, place, sku) {
-  if (!order.lines.some((line) => line.sku === sku)) return `${sku} is not in this order.`;
-  return `This order has no ${sku} to ship${place && ` from ${place}`}.`;
+  if (order.lines.some((line) => line.sku === sku)) {
+    return `This order has no ${sku} to ship${place && ` from ${place}`}.`;
+  }
+  const like = order.lines.find((line) => line.sku.toLowerCase() === sku.toLowerCase());
+  return `${sku} is not in this order${like ? `, but ${like.sku} is. Capitals count` : ""}.`;
 }
 
 /** Even held units may be missing: written off since, or a pre-order that has not arrived.
@@ -75,7 +78,7 @@ export const Ship = {
     return {
       effect: "This deducts what is packed, and cannot be undone. Ctrl+Enter confirms.",
       fields: [
-        scanner(parcel.boxes, (sku) => whyUnknown(order, place, sku),
+        parcelScanner(parcel.boxes, (sku) => whyUnknown(order, place, sku),
           h("button", { type: "button", onclick: packAll }, "Pack all")),
         parcel.element,
         h("div", { class: "pair" }, field("Tracking (optional)", input({ name: "tracking" })),

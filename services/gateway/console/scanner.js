@@ -1,90 +1,82 @@
-// Counts the scans of a device that types a SKU and then Enter, wherever in a dialog it types.
+// Brings what a scanner types, a SKU and then Enter, to the scan field, wherever the focus is.
 
-import { h } from "./dom.js";
-import { number } from "./format.js";
-import { inWords } from "./previews.js";
 import { announce } from "./tally.js";
-import { field, input } from "./widgets.js";
+import { input } from "./widgets.js";
 
-const BUZZ_HZ = 220;
-const BUZZ_MS = 400;
+// No scanner pauses this long between two keys.
+const PAUSE_MS = 400;
 
-/** @type {AudioContext | undefined} */
-let audio;
 let isMidScan = false;
+/** The latest run of keys in a list, and what was chosen before it. */
+let run = { text: "", before: "", atMs: 0 };
 
-function buzz() {
-  navigator.vibrate?.(BUZZ_MS);
-  audio ??= new AudioContext();
-  const tone = new OscillatorNode(audio, { type: "square", frequency: BUZZ_HZ });
-  tone.connect(new GainNode(audio, { gain: 0.25 })).connect(audio.destination);
-  tone.start();
-  tone.stop(audio.currentTime + BUZZ_MS / 1000);
+/** The scan field in sight: a dialog's own, or the screen's behind one that only confirms. */
+function currentBox() {
+  const dialog = document.querySelector("dialog[open]");
+  const box = (dialog?.querySelector("input, select") ? dialog : document)
+    .querySelector(".scan-box");
+  return box instanceof HTMLInputElement ? box : undefined;
+}
+
+/** Letters choose in a list, as anywhere. Only Enter shows whether they were a scan: then they are
+ * no part of the name that they chose, and the choice is undone.
+ * @param {KeyboardEvent} event @param {HTMLSelectElement} list @param {HTMLInputElement} box
+ * @param {boolean} isText */
+function typeInList(event, list, box, isText) {
+  if (!isMidScan || event.timeStamp - run.atMs > PAUSE_MS) {
+    run = { text: "", before: list.value, atMs: 0 };
+  }
+  run.atMs = event.timeStamp;
+  if (isText) run.text += event.key;
+  if (event.key !== "Enter" || !isMidScan) return;
+  event.preventDefault();
+  box.focus();
+  if (list.value.toLowerCase().includes(run.text.toLowerCase())) return;
+  list.value = run.before;
+  announce(list);
+  box.value = run.text;
+  box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
 }
 
 addEventListener("pointerdown", () => { isMidScan = false; });
 addEventListener("keydown", (event) => {
-  const box = document.querySelector("dialog[open] .scan-box");
-  if (!(box instanceof HTMLInputElement)) return;
-  const { target } = event;
+  const box = currentBox();
+  // Autofill sends this event with no key.
+  if (!box || !event.key || event.key === "Shift") return;
+  const { target, key } = event;
   const isInField = target instanceof HTMLInputElement;
   const isCount = isInField && target.type === "number";
   const isCommand = event.ctrlKey || event.metaKey;
-  const isText = event.key.length === 1 && !isCommand && (event.key !== " " || isMidScan);
-  if (event.key === "Enter" && (isCommand || isInField || isMidScan)) {
+  const isText = key.length === 1 && !isCommand && !event.altKey && (key !== " " || isMidScan);
+  if (target instanceof HTMLSelectElement && !isCommand) {
+    typeInList(event, target, box, isText);
+  } else if (key === "Enter" && box.form && (isCommand || isInField || isMidScan)) {
+    // In a form, a scan's Enter would send it.
     event.preventDefault();
     if (!isCommand) box.focus();
     // A scan that still lacks its Enter has not been counted.
-    else if (!event.repeat && !box.value.trim()) box.form?.requestSubmit();
-  } else if (isText && (!isInField || (isCount && /\D/.test(event.key)))) {
-    // On a button the scan would end by pressing it, and elsewhere it would change a value.
+    else if (!event.repeat && !box.value.trim()) box.form.requestSubmit();
+  } else if (isText && (!isInField || (isCount && /\D/.test(key)))) {
+    // On a button the scan would end by pressing it, and in a count it would change the number.
+    if (!box.form) document.querySelector("dialog")?.close();
     box.focus();
   }
-  if (event.key !== "Shift") isMidScan = isText;
+  isMidScan = isText;
 });
 
-/** @param {() => Map<string, HTMLInputElement>} boxes Each SKU's count, with its `max`.
- * @param {(sku: string) => string} whyUnknown @param {Node} button Stands beside the field. */
-export function scanner(boxes, whyUnknown, button) {
-  const box = input({ class: "scan-box", autofocus: true, enterkeyhint: "enter", onkeydown });
-  const said = h("p", { class: "scanned", "aria-live": "assertive" },
-    "Each scan adds one, and never ships.");
-  const aside = h("p", { class: "short", hidden: true });
-  /** @type {Map<string, number>} */
-  const refused = new Map();
-
-  /** The next scan replaces the alarm, so a list of what was refused stays.
-   * @param {string} sku @param {string} why */
-  function refuse(sku, why) {
-    refused.set(sku, (refused.get(sku) ?? 0) + 1);
-    aside.hidden = false;
-    aside.textContent = "Not counted, so keep out of the parcel: " +
-      inWords([...refused].map(([each, quantity]) => ({ sku: each, quantity })));
-    said.className = "scanned refused";
-    said.textContent = why;
-    said.scrollIntoView({ block: "nearest" });
-    buzz();
-  }
-
+/** @param {(sku: string) => void} onscan */
+export function scanBox(onscan) {
+  const box = input({ class: "scan-box", enterkeyhint: "enter", onkeydown });
   /** @param {Event} event */
   function onkeydown(event) {
     const sku = box.value.trim();
     if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || !sku) return;
     // Nothing is sent in the same breath as a scan, whose result nobody has seen yet.
     event.preventDefault();
-    event.stopPropagation();
+    if (box.form) event.stopPropagation();
     isMidScan = false;
     box.value = "";
-    const count = boxes().get(sku);
-    if (!count) return refuse(sku, whyUnknown(sku));
-    const [next, most] = [Number(count.value) + 1, Number(count.max)];
-    if (next > most) return refuse(sku, `One too many: ${sku} needs only ${number(most)}.`);
-    count.value = String(next);
-    said.className = "scanned counted";
-    said.textContent = `${sku}: ${number(next)} of ${number(most)}`;
-    announce(count);
+    onscan(sku);
   }
-
-  return h("div", { class: "group scanner" },
-    h("div", { class: "search" }, field("Scan or type a SKU", box), button), said, aside);
+  return box;
 }
