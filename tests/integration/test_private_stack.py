@@ -96,7 +96,8 @@ def test_up_passes_on_its_settings_and_delivers_signed_events(user, receiver):
                "the cancellation's event")
 
     user.stack("stop webhook")
-    assert "webhook" not in user.stack("up", webhook_url="").stdout
+    again = user.stack("up", webhook_url="").stdout
+    assert "webhook" not in again and "already running keep their settings" in again
     assert "webhook" not in user.stack("status").stdout
     assert user.secret() == secret
 

@@ -19,6 +19,8 @@ command_up() {
     keep_spawned
     show_status "${PARTS[@]}"
     show_first_steps
+    all_were_spawned ||
+        say "Parts that were already running keep their settings. To restart them, stop it and run up again."
 }
 
 command_start() {
