@@ -136,7 +136,8 @@ def test_taking_held_units_warns_first_and_tells_the_amount(console: Console, sh
     console.see("This takes 1 unit that orders hold in main.", "dialog")
     console.see_rows(PREVIEW, [[f"{sku} main", "10 → 7", "2 → 0"]])
     assert shop.level(sku) == (10, 8)
-    console.field("Reason").send_keys(Keys.ENTER)
+    # Another key comes first, or a quick second Enter would count as a double press.
+    console.field("Reason").send_keys(Keys.END, Keys.ENTER)
     console.see("by -3. It has 7 on hand in main. Orders hold 8, which is 1 more", "#toast")
 
     console.click("Count")
