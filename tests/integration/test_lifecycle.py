@@ -135,7 +135,8 @@ def test_resolve_gives_a_verdict_for_each_id_in_order(shop):
         order = shop.order.ok("Get", order_id=order_in_state(shop, state, sku))
         expected.append({"order_id": order["order_id"], "verdict": verdict,
                          "shipped_at_ms": order["shipped_at_ms"], "entries": [],
-                         "journal_length": int(verdict != "HOLD"), "refused_holds": []})
+                         "journal_length": int(verdict != "HOLD"), "refused_holds": [],
+                         "actor": ""})
     expected += expected[:2]
     ids = [result["order_id"] for result in expected]
     assert shop.order.ok("Resolve", order_ids=ids)["results"] == expected
