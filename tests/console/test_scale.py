@@ -59,7 +59,7 @@ def test_no_screen_scans_a_table(console: Console, shop: Shop) -> None:
         (f"/orders?page={far_page['next_page_token']}", "old-0000198"),
         ("/orders?state=CANCELLED", "Next"),
         ("/orders?customer=old-customer-7&state=PAID", "old-0001400"),
-        (order_address(middle), "Stock locked"),
+        (order_address(middle), "Order placed"),
     ]:
         rows_before, started = shop.database.rows_read(), time.monotonic()
         console.go(address)
