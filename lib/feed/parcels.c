@@ -14,8 +14,9 @@ enum {
     /* In a reply, events are up to eight times as large. */
     MAX_PAGE_BYTES = 256 * 1024,
     PLACED_AT_ONCE = 1000,
-    /* Few, since new events wait for their places meanwhile. */
+    /* Little, since new events wait for their places meanwhile, and checkout shares the disk. */
     PURGED_AT_ONCE = 100,
+    PURGED_BYTES = 512 * 1024,
 };
 
 static void put_parcel(struct db_bulk *rows, ProtobufCBinaryData *events, size_t count)
@@ -111,14 +112,18 @@ static bool purge(db *db, int64_t before_ms, struct feed_ends *ends, bool *has_m
 {
     struct db_rows rows;
     if (!db_select(db, &rows,
-                   "SELECT id, place, placed_at_ms" BY_PLACE
+                   "SELECT id, place, placed_at_ms, size" BY_PLACE
                    " WHERE place > ? ORDER BY place LIMIT ?",
                    DB_ARGS(DB_INT(ends->purged_place), DB_INT(PURGED_AT_ONCE))))
         return false;
     struct db_value ids[PURGED_AT_ONCE];
     size_t old = 0;
-    for (; old < rows.count && db_int(rows.rows[old][2]) < before_ms; old++)
+    int64_t size = 0;
+    for (; old < rows.count && db_int(rows.rows[old][2]) < before_ms && size < PURGED_BYTES;
+         old++) {
         ids[old] = DB_INT(db_int(rows.rows[old][0]));
+        size += db_int(rows.rows[old][3]);
+    }
     struct db_rows locked;
     if (!db_select_keys(db, &locked,
                         "SELECT id FROM events FORCE INDEX (PRIMARY) WHERE id IN ?"
@@ -128,7 +133,7 @@ static bool purge(db *db, int64_t before_ms, struct feed_ends *ends, bool *has_m
     size_t count = 0;
     for (; count < locked.count && db_int(locked.rows[count][0]) == ids[count].number; count++)
         ends->purged_place = db_int(rows.rows[count][1]);
-    *has_more = count == PURGED_AT_ONCE;
+    *has_more = count == old && (old == PURGED_AT_ONCE || size >= PURGED_BYTES);
     return count == 0 ||
            db_execute(db, "DELETE events FROM events FORCE INDEX (PRIMARY) WHERE id IN ?",
                       DB_ARGS(DB_LIST(ids, count)));
