@@ -174,8 +174,11 @@ def test_no_dialog_acts_on_an_order_that_someone_else_has_cancelled(
     network.sent.clear()
     if is_open_already:
         open_dialog(console, action, order_id)
+    # The screen follows the feed, and may take its own button away at any moment.
+    console.run("window.pressed = arguments[0]",
+                console.control(VERBS[action] if is_open_already else action))
     shop.order.ok("Cancel", order_id=order_id)
-    console.click(VERBS[action] if is_open_already else action)
+    console.run("pressed.click()")
     console.see(f"Order {order_id} is cancelled already.", "dialog")
     assert "refund" not in console.text("dialog").lower()
     assert console.text("dialog .buttons") == "Close" and b"POST" not in network.sent
