@@ -121,7 +121,10 @@ def test_a_double_tap_does_not_reach_what_appears_under_the_finger(
     console.wait_until_loaded()
     console.run("""
         const [button, {x, y}] = arguments;
-        Object.assign(button.style, {position: "fixed", left: `${x - 20}px`, top: `${y - 20}px`});
+        // By a rule, since a live screen would replace a button that has a style of its own.
+        const place = [...button.parentNode.children].indexOf(button) + 1;
+        document.styleSheets[0].insertRule(`.summary .buttons > :nth-child(${place})
+            { position: fixed; left: ${x - 20}px; top: ${y - 20}px }`);
     """, console.control(action), point)
     console.run(COUNT_CLICKS)
 

@@ -29,11 +29,12 @@ export function table(columns, rows) {
     h("thead", {}, h("tr", {}, ...titles)), h("tbody", {}, ...body));
 }
 
-/** @param {string} key @param {string} nextToken */
-function pager(key, nextToken) {
+/** `shownToken` is the page's own, since the address may have moved on while it loaded.
+ * @param {string} key @param {string} shownToken @param {string} nextToken */
+function pager(key, shownToken, nextToken) {
   const hrefOf = (/** @type {string} */ token) => hrefWith({ [key]: token });
-  const here = hrefOf(param(key));
-  const first = param(key) && hrefOf("");
+  const here = hrefOf(shownToken);
+  const first = shownToken && hrefOf("");
   const next = nextToken && hrefOf(nextToken);
   const previous = previousPages();
   if (next) {
@@ -56,12 +57,13 @@ function pager(key, nextToken) {
  */
 export function pagedTable({ key, filters = [], load, columns, whenEmpty }) {
   return region([key, ...filters], async () => {
-    const { rows, next, damaged = [] } = await load(param(key));
+    const token = param(key);
+    const { rows, next, damaged = [] } = await load(token);
     return group(
-      rows.length ? table(columns, rows) : empty(param(key) ? "There is no more." : whenEmpty()),
+      rows.length ? table(columns, rows) : empty(token ? "There is no more." : whenEmpty()),
       damaged.length > 0 &&
         empty(`Left out, because their stored rows are damaged: ${damaged.join(", ")}`),
-      pager(key, next));
+      pager(key, token, next));
   });
 }
 
@@ -71,5 +73,6 @@ export function pagedTable({ key, filters = [], load, columns, whenEmpty }) {
 export const localTable = (key, columns, rows) => region([key], () => {
   const start = Number(param(key)) || 0;
   const end = start + LOCAL_PAGE_SIZE;
-  return group(table(columns, rows.slice(start, end)), pager(key, rows[end] ? String(end) : ""));
+  return group(table(columns, rows.slice(start, end)),
+    pager(key, param(key), rows[end] ? String(end) : ""));
 });
