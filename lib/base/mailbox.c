@@ -1,5 +1,7 @@
 #include "lib/base/mailbox.h"
 
+#include "lib/base/burst.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -24,14 +26,27 @@ void mailbox_wake(struct mailbox *mailbox)
     eventfd_write(mailbox->signal, 1);
 }
 
-void mailbox_post(struct mailbox *mailbox, GList *link)
+static void post_all(void *context, GQueue links)
 {
+    struct mailbox *mailbox = context;
     pthread_mutex_lock(&mailbox->mutex);
-    g_queue_push_tail_link(&mailbox->items, link);
+    bool was_empty = !mailbox->items.head;
+    for (GList *link = NULL; (link = g_queue_pop_head_link(&links));)
+        g_queue_push_tail_link(&mailbox->items, link);
     /* Under the mutex, since the mailbox may be closed as soon as its last item is taken. */
-    if (mailbox->items.length == 1)
+    if (was_empty)
         mailbox_wake(mailbox);
     pthread_mutex_unlock(&mailbox->mutex);
+}
+
+void mailbox_post(struct mailbox *mailbox, GList *link)
+{
+    post_all(mailbox, (GQueue){link, link, 1});
+}
+
+void mailbox_post_soon(struct mailbox *mailbox, GList *link)
+{
+    burst_add(post_all, mailbox, link);
 }
 
 void mailbox_wait(struct mailbox *mailbox, int64_t until_us)

@@ -17,6 +17,8 @@ void mailbox_open(struct mailbox *mailbox);
 void mailbox_close(struct mailbox *mailbox);
 /* Borrows `link` until it is taken. */
 void mailbox_post(struct mailbox *mailbox, GList *link);
+/* The same at the end of this thread's burst, if it is in one. */
+void mailbox_post_soon(struct mailbox *mailbox, GList *link);
 void mailbox_wake(struct mailbox *mailbox);
 /* For a thread with nothing else to poll. `until_us` is on the monotonic clock. */
 void mailbox_wait(struct mailbox *mailbox, int64_t until_us);

@@ -1,5 +1,10 @@
 #include "lib/base/url.h"
 
+#include <netdb.h>
+
+#define BETWEEN_URLS "\\s*,\\s*(?=[A-Za-z+]+://)"
+#define COMMA_AFTER_HOST "^[^/]*//[^/]*,[^/@]*(/|$)"
+
 static const char *copy_part(struct arena *arena, const char *part)
 {
     return part ? arena_text(arena, part) : "";
@@ -28,6 +33,9 @@ static const char *find_fault(GUri *uri, const struct url_form *form)
 bool url_parse(struct arena *arena, const char *text, const struct url_form *form, struct url *url,
                struct status *status)
 {
+    if (g_regex_match_simple(BETWEEN_URLS "|" COMMA_AFTER_HOST, text, G_REGEX_RAW, 0))
+        return status_invalid(status, "names several hosts; %s",
+                              form->list_advice ? form->list_advice : "name one");
     GUri *uri = g_uri_parse(text, G_URI_FLAGS_HAS_PASSWORD, NULL);
     if (uri)
         arena_adopt(arena, uri, (GDestroyNotify)g_uri_unref);
@@ -47,4 +55,30 @@ bool url_parse(struct arena *arena, const char *text, const struct url_form *for
         .is_secure = is_secure(uri, form),
     };
     return true;
+}
+
+char **url_split_list(struct arena *arena, const char *text)
+{
+    return arena_adopt(arena, g_regex_split_simple(BETWEEN_URLS, text, G_REGEX_RAW, 0),
+                       (GDestroyNotify)g_strfreev);
+}
+
+char **url_look_up(const struct url *url, struct status *status)
+{
+    struct addrinfo *found = NULL;
+    int error =
+        getaddrinfo(url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (error != 0) {
+        status_set(status, CODE_UNAVAILABLE, "cannot look up %s: %s", url->host,
+                   gai_strerror(error));
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) addresses = g_strv_builder_new();
+    for (const struct addrinfo *each = found; each; each = each->ai_next) {
+        char ip[NI_MAXHOST] = "";
+        getnameinfo(each->ai_addr, each->ai_addrlen, ip, sizeof ip, NULL, 0, NI_NUMERICHOST);
+        g_strv_builder_add(addresses, ip);
+    }
+    freeaddrinfo(found);
+    return g_strv_builder_end(addresses);
 }

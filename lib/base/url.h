@@ -22,7 +22,13 @@ struct url_form {
     /* Optional: the same over TLS. */
     const char *secure_scheme;
     int secure_default_port;
+    /* Optional: what to do instead of naming several hosts. */
+    const char *list_advice;
 };
 
 bool url_parse(struct arena *arena, const char *text, const struct url_form *form, struct url *url,
                struct status *status);
+/* Cuts at each comma that a scheme follows, since a password may have one too. Ends with NULL. */
+char **url_split_list(struct arena *arena, const char *text);
+/* The host's IP addresses, for `g_strfreev`, or NULL. Blocks on DNS. */
+char **url_look_up(const struct url *url, struct status *status);

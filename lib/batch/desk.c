@@ -1,5 +1,6 @@
 #include "lib/batch/desk.h"
 
+#include "lib/base/burst.h"
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/metrics.h"
@@ -61,19 +62,28 @@ static void fail_task(desk *desk, struct task *task, const struct status *status
     rpc_fail(task->call, status);
 }
 
-static void fail_queue(desk *desk, const struct status *status)
+static void fail_jobs(desk *desk, GQueue jobs, const struct status *status)
 {
-    GQueue jobs = lane_take_waiting(desk->lane);
     for (GList *link = NULL; (link = g_queue_pop_head_link(&jobs));)
         fail_task(desk, CONTAINER_OF(link->data, struct task, job), status);
 }
 
+static void fail_queue(desk *desk, const struct status *status)
+{
+    fail_jobs(desk, lane_take_waiting(desk->lane), status);
+}
+
 static const struct status shutting_down = {CODE_UNAVAILABLE, "", "the server is shutting down"};
 
-static void enqueue(desk *desk, struct task *task, int64_t pause_ms)
+static void enqueue_after(desk *desk, GQueue jobs, int64_t pause_ms)
 {
-    if (!lane_submit(desk->lane, &task->job, pause_ms))
-        fail_task(desk, task, &shutting_down);
+    if (!lane_submit(desk->lane, jobs, pause_ms))
+        fail_jobs(desk, jobs, &shutting_down);
+}
+
+static void enqueue(void *desk, GQueue jobs)
+{
+    enqueue_after(desk, jobs, 0);
 }
 
 /* Without a limit, the calls for one row could fill the server and shut out all the others. */
@@ -99,7 +109,8 @@ static void set_aside(desk *desk, struct task *task)
         desk->waiting_units - weight_of(task) + units_of(task) > room)
         fail_task(desk, task, &too_many);
     else
-        enqueue(desk, task, CLAMP(waited_ms / 4, LEAST_PAUSE_MS, MOST_PAUSE_MS));
+        enqueue_after(desk, (GQueue){&task->job.link, &task->job.link, 1},
+                      CLAMP(waited_ms / 4, LEAST_PAUSE_MS, MOST_PAUSE_MS));
 }
 
 /* For a step that has met a busy row and cannot tell which. If the call is about several orders,
@@ -168,6 +179,7 @@ static void conclude(desk *desk, struct batch *batch)
 {
     const struct step *step = step_of(batch->tasks[0]);
     size_t kept = 0;
+    burst_begin();
     for (size_t i = 0; i < batch->count; i++) {
         struct task *task = batch->tasks[i];
         if (task->must_wait) {
@@ -183,6 +195,7 @@ static void conclude(desk *desk, struct batch *batch)
     batch->count = kept;
     if (kept > 0)
         step->then(batch);
+    burst_end();
 }
 
 static void run_batch(desk *desk, db *db, struct task **tasks, size_t count)
@@ -245,9 +258,12 @@ desk *desk_open(const struct desk_config *config)
 void desk_take_task(desk *desk, const struct step *step, struct task *task, size_t units)
 {
     g_assert(task->waits_since_ms == 0);
-    task->job =
-        (struct job){step, step->is_alone ? desk->config.max_units : units, task->call->size};
-    enqueue(desk, task, 0);
+    task->job = (struct job){step,
+                             step->is_alone ? desk->config.max_units : units,
+                             task->call->size,
+                             step->has_later_stages ? task->call->crowd : 0,
+                             {&task->job}};
+    burst_add(enqueue, desk, &task->job.link);
 }
 
 void desk_take_call(desk *desk, const struct step *step, struct rpc_call *call, size_t units)

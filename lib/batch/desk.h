@@ -52,6 +52,8 @@ struct step {
     bool is_alone;
     /* Its caller has other work to do, so a call does not wait long for a row. */
     bool is_impatient;
+    /* Its calls go on to other desks and services, which a batch must leave some work for. */
+    bool has_later_stages;
     /* Its thread rests for as long as it has worked, to leave the database to checkout. */
     bool is_heavy;
 };

@@ -8,6 +8,10 @@ enum {
     MAX_BATCH_SIZE = 1024 * 1024,
     /* The longest that a free thread leaves jobs to gather while others are running. */
     GATHER_MS = 30,
+    /* Below this, two batches would cost more than they gain by running side by side. */
+    LEAST_SHARE = 16,
+    /* About how many batches a crowd is remembered for. */
+    CROWD_MEMORY = 32,
 };
 
 struct lane {
@@ -16,6 +20,7 @@ struct lane {
     pthread_cond_t changed;
     /* `paused` is sorted by `due_ms`. */
     GQueue ready, paused, errands;
+    size_t crowd;
     int running_count, started_threads;
     bool is_stopped;
     pthread_t threads[];
@@ -73,12 +78,22 @@ static bool await_jobs(lane *lane)
     return false;
 }
 
+/* Callers who are answered together come again together. As one batch they would go from stage to
+ * stage with all other stages idle, so a batch takes at most half of them. */
+static size_t choose_share(lane *lane)
+{
+    const struct job *newest = lane->ready.tail->data;
+    lane->crowd = MAX(newest->crowd, lane->crowd - (lane->crowd + CROWD_MEMORY - 1) / CROWD_MEMORY);
+    return newest->crowd > 0 ? MAX((lane->crowd + 1) / 2, LEAST_SHARE) : SIZE_MAX;
+}
+
 static void take_batch(lane *lane, GPtrArray *batch)
 {
     const void *kind = first_of(&lane->ready)->kind;
     size_t units = 0;
     size_t size = 0;
-    for (struct job *job = NULL; (job = first_of(&lane->ready));) {
+    size_t share = choose_share(lane);
+    for (struct job *job = NULL; batch->len < share && (job = first_of(&lane->ready));) {
         units += MAX(job->units, 1);
         size += job->size;
         if (batch->len > 0 &&
@@ -130,18 +145,20 @@ static void pause_job(lane *lane, struct job *job)
     g_queue_insert_after_link(&lane->paused, before, &job->link);
 }
 
-bool lane_submit(lane *lane, struct job *job, int64_t pause_ms)
+bool lane_submit(lane *lane, GQueue jobs, int64_t pause_ms)
 {
-    job->link = (GList){.data = job};
-    job->due_ms = clock_now_ms() + pause_ms;
+    int64_t due_ms = clock_now_ms() + pause_ms;
     pthread_mutex_lock(&lane->mutex);
     bool is_taken = !lane->is_stopped;
-    if (is_taken && pause_ms > 0)
-        pause_job(lane, job);
-    else if (is_taken)
-        g_queue_push_tail_link(&lane->ready, &job->link);
-    int length = (int)lane->ready.length;
-    bool changes_next_start = pause_ms > 0 || length == 1 || length == lane->running_count;
+    int64_t start_ms = next_start_ms(lane);
+    for (GList *link = NULL; is_taken && (link = g_queue_pop_head_link(&jobs));) {
+        ((struct job *)link->data)->due_ms = due_ms;
+        if (pause_ms > 0)
+            pause_job(lane, link->data);
+        else
+            g_queue_push_tail_link(&lane->ready, link);
+    }
+    bool changes_next_start = pause_ms > 0 || next_start_ms(lane) != start_ms;
     pthread_mutex_unlock(&lane->mutex);
     if (changes_next_start)
         pthread_cond_signal(&lane->changed);

@@ -15,9 +15,12 @@ struct job {
     const void *kind;
     /* Its share of a batch's two limits: `max_units`, and a size in bytes. */
     size_t units, size;
+    /* Optional: how many such jobs are about, here and at the stages that follow. */
+    size_t crowd;
+    /* By which it is in a queue of jobs. Its `data` is the job. */
+    GList link;
 
     /* The lane's own. */
-    GList link;
     int64_t due_ms;
 };
 
@@ -38,9 +41,9 @@ struct lane_config {
 };
 
 lane *lane_start(const struct lane_config *config);
-/* The job joins the queue after `pause_ms`. False, with nothing taken, once the lane has stopped.
+/* The jobs join the queue after `pause_ms`. False, with nothing taken, once the lane has stopped.
  */
-bool lane_submit(lane *lane, struct job *job, int64_t pause_ms);
+bool lane_submit(lane *lane, GQueue jobs, int64_t pause_ms);
 /* Goes on counting a batch as running after `run` has returned, while it waits for something that
  * needs no thread. So the next batch gathers meanwhile. That lapses by itself if the wait is long;
  * the lane borrows `errand` until it is ended all the same. */

@@ -3,12 +3,16 @@
 #include "lib/codec/field.h"
 
 enum { MAX_FIELDS = 64, MAX_QUOTED_SIZE = 64 };
+/* An empty map is one byte, and a whole struct once it is decoded. Any other is three values or
+ * more, so only a request that is padded with empty ones can pass this. */
+enum { MAX_REQUEST_MAPS = DOCUMENT_MAX_REQUEST_VALUES / 3 };
 
 /* An error's text is built from the inside out: " must be ...", then ".quantity", "[2]"... */
 struct decoder {
     struct arena *arena;
     enum decode_mode mode;
     struct status *status;
+    size_t map_count;
 };
 
 static ProtobufCMessage *read_message(struct decoder *decoder,
@@ -175,6 +179,11 @@ static ProtobufCMessage *read_message(struct decoder *decoder,
 {
     if (map && map->type != MSGPACK_OBJECT_MAP) {
         wrong_type(decoder, "a map", map);
+        return NULL;
+    }
+    if (decoder->mode == DECODE_STRICT && ++decoder->map_count > MAX_REQUEST_MAPS) {
+        status_invalid(decoder->status, " is beyond the %d maps that a request may hold",
+                       MAX_REQUEST_MAPS);
         return NULL;
     }
     ProtobufCMessage *message = message_new(decoder->arena, type);

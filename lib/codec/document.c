@@ -82,11 +82,11 @@ static bool scan_value(struct scanner *scanner, int depth)
     return true;
 }
 
-static bool scan(struct bytes bytes, size_t max_values, struct status *status)
+static bool scan(struct bytes bytes, size_t max_size, size_t max_values, struct status *status)
 {
     if (bytes.size == 0)
         return status_invalid(status, "the message is empty");
-    if (bytes.size > DOCUMENT_MAX_SIZE)
+    if (bytes.size > max_size)
         return status_too_large(status, "the message has %zu bytes; the limit is 4 MiB (%d)",
                                 bytes.size, DOCUMENT_MAX_SIZE);
     const uint8_t *start = (const uint8_t *)bytes.data;
@@ -99,7 +99,13 @@ static bool scan(struct bytes bytes, size_t max_values, struct status *status)
 bool document_open(struct document *document, struct bytes bytes, size_t max_values,
                    struct status *status)
 {
-    if (!scan(bytes, max_values, status))
+    return document_open_within(document, bytes, DOCUMENT_MAX_SIZE, max_values, status);
+}
+
+bool document_open_within(struct document *document, struct bytes bytes, size_t max_size,
+                          size_t max_values, struct status *status)
+{
+    if (!scan(bytes, max_size, max_values, status))
         return false;
     if (!msgpack_zone_init(&document->zone, ZONE_CHUNK_SIZE))
         g_error("out of memory");

@@ -21,6 +21,9 @@ struct document {
 /* Borrows `bytes` until `document_close`, which is needed only after success. */
 bool document_open(struct document *document, struct bytes bytes, size_t max_values,
                    struct status *status);
+/* The same with another limit than DOCUMENT_MAX_SIZE. */
+bool document_open_within(struct document *document, struct bytes bytes, size_t max_size,
+                          size_t max_values, struct status *status);
 void document_close(struct document *document);
 
 /* The value under `key`, or NULL if that is absent or nil. `map` must be a map. */

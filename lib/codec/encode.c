@@ -5,16 +5,22 @@
 enum { FIRST_CAPACITY = 512 };
 
 /* Not msgpack_sbuffer, which drops bytes when memory runs out and starts at 8 KiB. */
-static int append(void *context, const char *data, size_t size)
+static char *extend(struct encoder *encoder, size_t size)
 {
-    struct encoder *encoder = context;
     if (encoder->capacity - encoder->size < size) {
         encoder->capacity = 2 * (encoder->size + size);
         encoder->data = g_realloc(encoder->data, encoder->capacity);
     }
-    if (size > 0)
-        memcpy(encoder->data + encoder->size, data, size);
     encoder->size += size;
+    return encoder->data + encoder->size - size;
+}
+
+static int append(void *encoder, const char *data, size_t size)
+{
+    if (size == 1)
+        *extend(encoder, 1) = *data;
+    else if (size > 0)
+        memcpy(extend(encoder, size), data, size);
     return 0;
 }
 

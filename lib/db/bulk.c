@@ -2,8 +2,13 @@
 
 #include "lib/db/connection.h"
 
-/* With the largest row on top, this stays well below the server's default packet limit. */
-enum { MAX_PACKET_SIZE = 2 * 1024 * 1024 };
+enum {
+    /* With the largest row on top, this stays well below the server's default packet limit. */
+    MAX_PACKET_SIZE = 2 * 1024 * 1024,
+    /* Beyond these, parsing rows as text costs the server more than a trip of their own. */
+    MAX_DEFERRED_VALUES = 320,
+    MAX_DEFERRED_SIZE = 32 * 1024,
+};
 
 struct db_bulk db_bulk_begin(db *db, const char *sql)
 {
@@ -65,7 +70,7 @@ static MYSQL_BIND bind_column(struct arena *arena, const struct db_value *first,
 static bool send_rows(const struct db_bulk *bulk, const struct db_value *values, size_t count)
 {
     db *db = bulk->db;
-    MYSQL_STMT *statement = prepare(db, bulk->sql);
+    MYSQL_STMT *statement = db_send_deferred(db) ? prepare(db, bulk->sql) : NULL;
     if (!statement)
         return false;
     g_assert(mysql_stmt_param_count(statement) == bulk->width);
@@ -75,18 +80,54 @@ static bool send_rows(const struct db_bulk *bulk, const struct db_value *values,
     if (mysql_stmt_attr_set(statement, STMT_ATTR_ARRAY_SIZE, &(unsigned){(unsigned)count}) ||
         mysql_stmt_bind_param(statement, columns) || mysql_stmt_execute(statement))
         return fail_statement(db, statement);
-    db->needs_barrier &= mysql_stmt_affected_rows(statement) == 0;
+    db->has_written |= mysql_stmt_affected_rows(statement) > 0;
     return mysql_stmt_affected_rows(statement) == count || bulk->is_uncounted || db_conflict(db);
+}
+
+static size_t size_of(const struct db_value *value)
+{
+    return sizeof(int64_t) + (value->kind == DB_KIND_BYTES ? value->bytes.size : 0);
+}
+
+/* Only an INSERT fails by itself on a conflict, and so stops a COMMIT that is sent behind it. */
+static bool may_defer(const struct db_bulk *bulk, const struct db_value *values)
+{
+    size_t count = bulk->values->len;
+    if (count == 0 || count > MAX_DEFERRED_VALUES || bulk->db->is_autocommit || bulk->is_urgent ||
+        !g_str_has_prefix(bulk->sql, "INSERT INTO "))
+        return false;
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += size_of(&values[i]);
+    return size <= MAX_DEFERRED_SIZE;
+}
+
+static void defer(const struct db_bulk *bulk, const struct db_value *values)
+{
+    db *db = bulk->db;
+    const char *row = strstr(bulk->sql, " VALUES ") + strlen(" VALUES ");
+    const char *update = strstr(row, " ON DUPLICATE ");
+    struct bytes template = {row, update ? (size_t)(update - row) : strlen(row)};
+    g_string_append_len(db->deferred, bulk->sql, row - bulk->sql);
+    for (size_t first = 0; first < bulk->values->len; first += bulk->width)
+        db_format(db, g_string_append(db->deferred, first > 0 ? "," : ""), template,
+                  (struct db_args){values + first, bulk->width});
+    g_string_append_c(g_string_append(db->deferred, row + template.size), ';');
+    db->deferred_count++;
+    db->has_written = true;
 }
 
 bool db_bulk_run(struct db_bulk *bulk)
 {
     const struct db_value *values = (const struct db_value *)(void *)bulk->values->data;
+    if (may_defer(bulk, values)) {
+        defer(bulk, values);
+        return true;
+    }
     size_t start = 0;
     size_t size = 0;
     for (size_t end = 1; end <= bulk->values->len; end++) {
-        const struct db_value *last = &values[end - 1];
-        size += sizeof(int64_t) + (last->kind == DB_KIND_BYTES ? last->bytes.size : 0);
+        size += size_of(&values[end - 1]);
         if (end % bulk->width != 0 || (size < MAX_PACKET_SIZE && end < bulk->values->len))
             continue;
         if (!send_rows(bulk, values + start, (end - start) / bulk->width))

@@ -3,6 +3,7 @@
 #include "lib/base/log.h"
 #include "lib/base/random.h"
 #include "lib/db/fitness.h"
+#include "lib/db/galera.h"
 #include "lib/db/query.h"
 #include "lib/db/schema.h"
 
@@ -12,14 +13,20 @@
 enum { CONNECT_TIMEOUT_S = 3, IO_TIMEOUT_S = 10, RECONNECT_FIRST_MS = 20, RECONNECT_CAP_MS = 300 };
 
 static const struct url_form url_form = {
-    "mariadb", 3306, "mariadb://user:password@host:port/database", "mariadbs", 3306};
+    "mariadb",
+    3306,
+    "mariadb://user:password@host:port/database",
+    "mariadbs",
+    3306,
+    "name one address that always leads to a server which can write, such as a proxy's"};
 
 /* READ COMMITTED, because REPEATABLE READ deadlocks on absent keys. A key list stays a list of
- * ranges, which is locked in key order. Strict mode refuses a value instead of cutting it. */
+ * ranges, which is locked in key order, and planned without a look at each. Strict mode refuses a
+ * value instead of cutting it. */
 #define COMMON_SESSION                                                                             \
     "SET SESSION tx_isolation = 'READ-COMMITTED', autocommit = 1, time_zone = '+00:00',"           \
     " sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', completion_type = 0,"                 \
-    " in_predicate_conversion_threshold = 0,"
+    " in_predicate_conversion_threshold = 0, eq_range_index_dive_limit = 4,"
 
 /* The server soon drops a replica that froze while it held rows, and every statement ends before
  * our read times out. */
@@ -62,6 +69,7 @@ db *db_new(struct db_source *source, enum db_purpose purpose)
     db->purpose = purpose;
     db->name = random_name();
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, close_statement);
+    db->deferred = g_string_new("");
     db->backoff = (struct backoff){RECONNECT_FIRST_MS, RECONNECT_CAP_MS};
     return db;
 }
@@ -73,6 +81,7 @@ void db_free(db *db)
     db_disconnect(db);
     g_hash_table_unref(db->statements);
     arena_clear(&db->arena);
+    g_string_free(db->deferred, true);
     g_free(db->name);
     g_free(db);
 }
@@ -127,14 +136,17 @@ bool db_connect(db *db)
         mysql_options(db->mysql, MYSQL_OPT_WRITE_TIMEOUT, &(unsigned){IO_TIMEOUT_S});
     }
     db->is_autocommit = true;
-    /* With FOUND_ROWS an update counts the rows that it matched, as a compare-and-set needs. */
+    /* With FOUND_ROWS an update counts the rows that it matched, as a compare-and-set needs.
+     * MULTI_STATEMENTS is for `db_command`, and is safe since only `db_format` puts values in SQL.
+     */
     if (!mysql_real_connect(db->mysql, url->host, url->user, url->password, url->path,
-                            (unsigned)url->port, NULL, CLIENT_FOUND_ROWS)) {
+                            (unsigned)url->port, NULL,
+                            CLIENT_FOUND_ROWS | CLIENT_MULTI_STATEMENTS)) {
         db->source->unfitness = NULL;
         return db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
     }
     return fitness_require_make(db) && db_command(db, session_sql[db->purpose]) &&
-           fitness_require_settings(db) && await_predecessor(db);
+           galera_prepare(db) && fitness_require_settings(db) && await_predecessor(db);
 }
 
 void db_disconnect(db *db)
@@ -212,10 +224,44 @@ bool db_fail_as_unfit(db *db, const char *unfitness)
                       db->source->schema->name, unfitness);
 }
 
+void db_drop_deferred(db *db)
+{
+    g_string_truncate(db->deferred, 0);
+    db->deferred_count = 0;
+}
+
+/* Any other error that counts as a loss may be a proxy's, made up after the server went on. */
+static bool is_refusal(const db *db, unsigned number)
+{
+    return db->failure != DB_FAILURE_LOST || number == ER_OPTION_PREVENTS_STATEMENT ||
+           number == ER_READ_ONLY_MODE || number == ER_DISK_FULL || number == ER_RECORD_FILE_FULL;
+}
+
+/* The server stops at the first statement that fails. */
 bool db_command(db *db, const char *sql)
 {
-    return mysql_query(db->mysql, sql) == 0 ||
-           db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
+    g_string_append(db->deferred, sql);
+    size_t done = 0;
+    int result = mysql_real_query(db->mysql, db->deferred->str, db->deferred->len) ? 1 : 0;
+    for (; result == 0; done++)
+        result = mysql_next_result(db->mysql);
+    bool is_done = result < 0 || db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
+    db->has_deferred_failed =
+        !is_done && done < db->deferred_count && is_refusal(db, mysql_errno(db->mysql));
+    db_drop_deferred(db);
+    return is_done;
+}
+
+bool db_send_deferred(db *db)
+{
+    return db->deferred_count == 0 || db_command(db, "");
+}
+
+struct db_cluster db_cluster(const db *db)
+{
+    /* Those that are left must be more than half. */
+    int64_t nodes = db->source->cluster_size;
+    return (struct db_cluster){nodes, (nodes - 1) / 2};
 }
 
 struct arena *db_arena(db *db)

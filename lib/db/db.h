@@ -27,6 +27,14 @@ struct db_source {
     const char *_Atomic unfitness;
     _Atomic int64_t retry_at_ms;
     struct db_held *held;
+    _Atomic int64_t cluster_size;
+    /* Until then another Galera node may be writing too. Each new value ends all connections. */
+    _Atomic int64_t contested_until_ms;
+};
+
+/* The running nodes of a Galera cluster, and how many of them may fail at once. */
+struct db_cluster {
+    int64_t nodes, spare_nodes;
 };
 
 enum db_purpose {
@@ -73,6 +81,8 @@ void db_waive_durability(db *db);
 /* Gives up the locks of a transaction that has written nothing yet, and goes on. */
 bool db_release_rows(db *db);
 
+/* As the latest probe found it. All zero for a single server. */
+struct db_cluster db_cluster(const db *db);
 /* Whether the latest work failed because no fit connection could be made. */
 bool db_is_unreachable(const db *db);
 /* Whether it failed because another transaction holds a row. It has then changed nothing. */

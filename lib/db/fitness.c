@@ -2,6 +2,7 @@
 
 #include "lib/base/log.h"
 #include "lib/db/connection.h"
+#include "lib/db/galera.h"
 #include "lib/db/query.h"
 
 /* The first with SKIP LOCKED. */
@@ -39,6 +40,11 @@ bool fitness_require_make(db *db)
 
 bool fitness_require_settings(db *db)
 {
+    const char *fault = NULL;
+    if (!galera_inspect(db, &fault))
+        return false;
+    if (fault)
+        return refuse(db, fault);
     struct db_rows rows;
     if (!db_select(db, &rows, select_faults, DB_NO_ARGS))
         return false;

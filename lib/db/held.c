@@ -137,8 +137,10 @@ bool db_lock_keys(db *db, struct db_rows *rows, const struct db_table *table, co
                                                    key->list.values[1].bytes.data)
                                       : db_is_held(db, table, key->bytes.data, NULL))
             return db_fail_as_busy(db);
-    return lock_within_a_moment(db, rows, choose_wait(db->source->held), sql, keys) ||
-           (db_is_busy(db) && lock_if_all_free(db, rows, table, sql, keys));
+    /* First, or an INSERT that found its row busy would pass for this statement. */
+    return db_send_deferred(db) &&
+           (lock_within_a_moment(db, rows, choose_wait(db->source->held), sql, keys) ||
+            (db_is_busy(db) && lock_if_all_free(db, rows, table, sql, keys)));
 }
 
 struct probe {

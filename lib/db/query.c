@@ -44,17 +44,26 @@ static void append_value(db *db, GString *sql, const struct db_value *value)
     }
 }
 
+void db_format(db *db, GString *sql, struct bytes template, struct db_args args)
+{
+    const char *next = template.data;
+    const char *end = next + template.size;
+    for (size_t i = 0; i < args.count; i++) {
+        const char *mark = memchr(next, '?', (size_t)(end - next));
+        g_assert(mark);
+        append_value(db, g_string_append_len(sql, next, mark - next), &args.values[i]);
+        next = mark + 1;
+    }
+    g_assert(!memchr(next, '?', (size_t)(end - next)));
+    g_string_append_len(sql, next, end - next);
+}
+
 static bool send_statement(db *db, const char *template, struct db_args args)
 {
+    if (!db_send_deferred(db))
+        return false;
     GString *sql = g_string_sized_new(512);
-    for (size_t i = 0; i < args.count; i++) {
-        const char *mark = strchr(template, '?');
-        g_assert(mark);
-        append_value(db, g_string_append_len(sql, template, mark - template), &args.values[i]);
-        template = mark + 1;
-    }
-    g_assert(!strchr(template, '?'));
-    g_string_append(sql, template);
+    db_format(db, sql, bytes_of(template), args);
     int error = mysql_real_query(db->mysql, sql->str, sql->len);
     g_string_free(sql, true);
     return error == 0 || db_fail(db, mysql_errno(db->mysql), mysql_error(db->mysql));
@@ -176,7 +185,7 @@ bool db_execute(db *db, const char *sql, struct db_args args)
 {
     if (!send_statement(db, sql, args))
         return false;
-    db->needs_barrier &= mysql_affected_rows(db->mysql) == 0;
+    db->has_written |= mysql_affected_rows(db->mysql) > 0;
     return true;
 }
 

@@ -30,7 +30,8 @@ static bool read_version(db *db, struct stored_version *stored)
     return true;
 }
 
-/* The lock is server-wide, and lasts until the connection ends. */
+/* The lock lasts until the connection ends. It is the server's, so a replica on another node of a
+ * cluster may migrate too: the cluster puts their steps in one order, and each may be repeated. */
 static bool take_lock(db *db)
 {
     struct db_rows rows;
@@ -79,10 +80,14 @@ static bool run_steps(db *db, const struct migration *migration, int64_t version
     return is_done;
 }
 
+/* Neither number ever falls, though a slower replica may still be at an earlier migration. */
 static bool write_version(db *db, int64_t version, int oldest_supported)
 {
     return db_execute(
-        db, "REPLACE INTO schema_version (name, version, oldest_supported) VALUES (?, ?, ?)",
+        db,
+        "INSERT INTO schema_version (name, version, oldest_supported) VALUES (?, ?, ?)"
+        " ON DUPLICATE KEY UPDATE version = GREATEST(version, VALUE(version)),"
+        " oldest_supported = GREATEST(oldest_supported, VALUE(oldest_supported))",
         DB_ARGS(DB_TEXT(db->source->schema->name), DB_INT(version), DB_INT(oldest_supported)));
 }
 

@@ -4,7 +4,8 @@
 
 /* Takes a schema from the version before to this one. A released migration never changes. */
 struct migration {
-    /* Ends with NULL. DDL cannot be rolled back, so each step must be safe to run again. */
+    /* Ends with NULL. DDL cannot be rolled back, and on a cluster two replicas may migrate at
+     * once. So each step must be safe to run again, even when the tables are already in use. */
     const char *const *steps;
     /* The lowest version that a program may know and still use the result. An older one does
      * not start once the migration has begun. */

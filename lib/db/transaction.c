@@ -4,6 +4,7 @@
 #include "lib/base/log.h"
 #include "lib/base/random.h"
 #include "lib/db/connection.h"
+#include "lib/db/galera.h"
 #include "lib/db/query.h"
 #include "lib/db/schema.h"
 
@@ -15,7 +16,6 @@ enum {
     MAX_RERUN_MS = 6000,
     RERUN_FIRST_MS = 1,
     RERUN_CAP_MS = 50,
-    BARRIER_ROWS = 256,
     /* How often a server that is unfit gets a connection, from all threads together. */
     RETRY_UNFIT_MS = 500,
 };
@@ -49,14 +49,22 @@ static bool heed_unfitness(db *db)
     return true;
 }
 
-/* A connection keeps its mode from work to work, which saves each transaction its BEGIN. */
-static bool set_autocommit(db *db, bool is_on)
+bool db_set_autocommit(db *db, bool is_on)
 {
     if (db->is_autocommit != is_on &&
         !db_command(db, is_on ? "SET autocommit = 1" : "SET autocommit = 0"))
         return false;
     db->is_autocommit = is_on;
     return true;
+}
+
+static bool begin(db *db, bool is_transaction)
+{
+    db->failure = DB_FAILURE_OTHER;
+    if (is_transaction && !galera_take_turn(db))
+        return false;
+    db->has_written = db->is_durability_waived = false;
+    return db_set_autocommit(db, !is_transaction);
 }
 
 /* InnoDB shows a commit to others before its log reaches the disk. A transaction that only read it
@@ -67,15 +75,24 @@ bool db_pass_barrier(db *db)
     return db_execute(db,
                       "INSERT INTO barrier (id, passes) VALUES (?, 1)"
                       " ON DUPLICATE KEY UPDATE passes = passes + 1",
-                      DB_ARGS(DB_INT(random_below(BARRIER_ROWS))));
+                      DB_ARGS(DB_INT(random_below(DB_BARRIER_ROWS))));
+}
+
+static bool seal(db *db)
+{
+    if (db->is_durability_waived && !db->has_written)
+        return true;
+    return db->is_on_galera ? galera_prove_turn(db) : db->has_written || db_pass_barrier(db);
 }
 
 static bool commit(db *db)
 {
     if (db_command(db, "COMMIT"))
         return true;
-    db_disconnect(db);
-    db->failure = DB_FAILURE_LOST;
+    /* Galera finds a conflict only now. Another run is as safe as a caller's own retry. */
+    if (db->has_deferred_failed || db->failure == DB_FAILURE_CONFLICT)
+        return false;
+    db->failure = DB_FAILURE_UNCONFIRMED;
     return status_set(&db->status, CODE_UNAVAILABLE,
                       "the %s database did not confirm the commit, so the outcome is unknown",
                       db->source->schema->name);
@@ -84,7 +101,9 @@ static bool commit(db *db)
 /* Always the whole transaction: a lock timeout has undone only its own statement. */
 static void roll_back(db *db)
 {
-    if (db->failure == DB_FAILURE_LOST || db->failure == DB_FAILURE_UNREACHABLE) {
+    db_drop_deferred(db);
+    if (db->failure == DB_FAILURE_LOST || db->failure == DB_FAILURE_UNREACHABLE ||
+        db->failure == DB_FAILURE_UNCONFIRMED) {
         db_disconnect(db);
         return;
     }
@@ -115,15 +134,12 @@ static bool run(db *db, bool is_transaction, db_work *shortcut, db_work *work, v
         arena_clear(&db->arena);
         if (!heed_unfitness(db))
             return false;
+        galera_follow_writer(db);
         bool is_new_connection = !db->mysql;
         if (is_new_connection && !reconnect(db))
             return false;
-        db->failure = DB_FAILURE_OTHER;
-        db->needs_barrier = is_transaction;
-        if (set_autocommit(db, !is_transaction) && (runs == 1 ? shortcut : work)(db, context) &&
-            (!db->needs_barrier || db_pass_barrier(db))) {
-            if (is_transaction && !commit(db))
-                return false;
+        if (begin(db, is_transaction) && (runs == 1 ? shortcut : work)(db, context) &&
+            (!is_transaction || (seal(db) && commit(db)))) {
             backoff_reset(&db->backoff);
             return true;
         }
@@ -154,12 +170,12 @@ bool db_transact_with_shortcut(db *db, db_work *shortcut, db_work *work, void *c
 
 void db_waive_durability(db *db)
 {
-    db->needs_barrier = false;
+    db->is_durability_waived = true;
 }
 
 bool db_release_rows(db *db)
 {
-    g_assert(db->needs_barrier); /* Any write would have cleared it. */
+    g_assert(!db->has_written);
     return db_command(db, "ROLLBACK");
 }
 

@@ -420,7 +420,7 @@ http_client *http_client_open(struct arena *arena, const char *url, struct bytes
     if (!g_str_has_suffix(target->path, "/"))
         target->path = arena_printf(arena, "%s/", target->path);
     http_client *client = http_client_new(arena, &config, status);
-    char **addresses = client ? http_target_look_up(target, status) : NULL;
+    char **addresses = client ? url_look_up(&target->url, status) : NULL;
     if (!addresses)
         return NULL;
     http_client_set_addresses(client, addresses);

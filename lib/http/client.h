@@ -40,7 +40,7 @@ struct http_exchange {
 /* The client ends with `arena`, by when every exchange must be done. NULL means failure. */
 http_client *http_client_new(struct arena *arena, const struct http_client_config *config,
                              struct status *status);
-/* Takes over what `http_target_look_up` found. A client needs this before it sends. */
+/* Takes over what `url_look_up` found. A client needs this before it sends. */
 void http_client_set_addresses(http_client *client, char **addresses);
 /* Both of those, for a gateway under `url`. It is looked up once, so that no lookup lands in a
  * latency. With INVALID_ARGUMENT, the message goes on from the URL's name. */

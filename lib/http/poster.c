@@ -61,7 +61,7 @@ bool poster_validate_url(struct arena *arena, const char *url, struct status *st
 static void look_up(poster *poster)
 {
     struct status failure = {0};
-    char **addresses = http_target_look_up(&poster->target, &failure);
+    char **addresses = url_look_up(&poster->target.url, &failure);
     pthread_mutex_lock(&poster->mutex);
     if (addresses) {
         g_strfreev(poster->new_addresses);

@@ -1,7 +1,5 @@
 #include "lib/http/target.h"
 
-#include <netdb.h>
-
 bool http_target_parse(struct arena *arena, const char *text, struct http_target *target,
                        struct status *status)
 {
@@ -24,24 +22,4 @@ bool http_target_parse(struct arena *arena, const char *text, struct http_target
         arena_printf(arena, strchr(url->host, ':') ? "[%s]:%d" : "%s:%d", url->host, url->port);
     target->path = arena_printf(arena, *path == '/' ? "%s" : "/%s", path);
     return true;
-}
-
-char **http_target_look_up(const struct http_target *target, struct status *status)
-{
-    struct addrinfo *found = NULL;
-    int error =
-        getaddrinfo(target->url.host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (error != 0) {
-        status_set(status, CODE_UNAVAILABLE, "cannot look up %s: %s", target->url.host,
-                   gai_strerror(error));
-        return NULL;
-    }
-    g_autoptr(GStrvBuilder) addresses = g_strv_builder_new();
-    for (const struct addrinfo *each = found; each; each = each->ai_next) {
-        char ip[NI_MAXHOST] = "";
-        getnameinfo(each->ai_addr, each->ai_addrlen, ip, sizeof ip, NULL, 0, NI_NUMERICHOST);
-        g_strv_builder_add(addresses, ip);
-    }
-    freeaddrinfo(found);
-    return g_strv_builder_end(addresses);
 }

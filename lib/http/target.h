@@ -15,5 +15,3 @@ struct http_target {
 /* The message of a failure goes on from the URL's name. */
 bool http_target_parse(struct arena *arena, const char *text, struct http_target *target,
                        struct status *status);
-/* The host's IP addresses, for `g_strfreev`, or NULL. Blocks on DNS. */
-char **http_target_look_up(const struct http_target *target, struct status *status);

@@ -18,21 +18,35 @@ enum {
     SEND_TIMEOUT_MS = 10000,
 };
 
-static const struct url_form url_form = {"amqp", 5672, "amqp://user:password@host:port/vhost",
-                                         "amqps", 5671};
+static const struct url_form url_form = {
+    "amqp",  5672, "amqp://user:password@host:port/vhost",
+    "amqps", 5671, "give a whole URL for each, with commas between them"};
 
 const struct metric mq_broker_up = {"lockstock_broker_up", METRIC_GAUGE,
                                     "Whether the broker is connected, and under no alarm."};
 
-bool mq_parse_url(struct arena *arena, const char *text, struct url *url, struct status *status)
+GPtrArray *mq_parse_urls(struct arena *arena, const char *text, struct status *status)
 {
-    if (!url_parse(arena, text, &url_form, url, status))
-        return false;
-    if (!*url->user)
-        url->user = url->password = "guest";
-    if (!*url->path)
-        url->path = "/";
-    return true;
+    GPtrArray *nodes = arena_list(arena);
+    for (char **part = url_split_list(arena, text); *part; part++) {
+        struct url *url = ARENA_NEW(arena, struct url);
+        if (!url_parse(arena, *part, &url_form, url, status))
+            return NULL;
+        if (!*url->user)
+            url->user = url->password = "guest";
+        if (!*url->path)
+            url->path = "/";
+        g_ptr_array_add(nodes, url);
+        /* Or the services would reach different queues, depending on the node. */
+        if (!text_equal(url->path, ((const struct url *)nodes->pdata[0])->path)) {
+            status_invalid(status, "must name the same vhost in each of its URLs");
+            return NULL;
+        }
+    }
+    if (nodes->len > 0)
+        return nodes;
+    status_invalid(status, "is empty; write it as %s", url_form.example);
+    return NULL;
 }
 
 static bool fail(mq *mq, const char *doing, struct bytes cause, struct status *status)
@@ -74,27 +88,28 @@ bool mq_require_call(mq *mq, const char *doing, struct status *status)
     return mq_require_reply(mq, amqp_get_rpc_reply(mq->connection), doing, status);
 }
 
-static amqp_socket_t *new_socket(mq *mq, const struct mq_source *source, struct status *status)
+static amqp_socket_t *new_socket(mq *mq, const struct url *url, const struct tls_files *tls,
+                                 struct status *status)
 {
     amqp_socket_t *socket =
-        (source->url.is_secure ? amqp_ssl_socket_new : amqp_tcp_socket_new)(mq->connection);
+        (url->is_secure ? amqp_ssl_socket_new : amqp_tcp_socket_new)(mq->connection);
     if (!socket)
         g_error("out of memory");
-    if (!source->url.is_secure)
+    if (!url->is_secure)
         return socket;
     amqp_ssl_socket_set_verify_peer(socket, true);
     amqp_ssl_socket_set_verify_hostname(socket, true);
-    if (amqp_ssl_socket_set_cacert(socket, tls_ca(&source->tls)) == AMQP_STATUS_OK)
+    if (amqp_ssl_socket_set_cacert(socket, tls_ca(tls)) == AMQP_STATUS_OK)
         return socket;
-    status_set(status, CODE_UNAVAILABLE, "cannot read the authorities in %s", tls_ca(&source->tls));
+    status_set(status, CODE_UNAVAILABLE, "cannot read the authorities in %s", tls_ca(tls));
     return NULL;
 }
 
-static bool open_socket(mq *mq, const struct mq_source *source, struct status *status)
+static bool open_socket(mq *mq, const struct url *url, const struct tls_files *tls,
+                        struct status *status)
 {
-    const struct url *url = &source->url;
     struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
-    amqp_socket_t *socket = new_socket(mq, source, status);
+    amqp_socket_t *socket = new_socket(mq, url, tls, status);
     if (!socket)
         return false;
     int result = amqp_socket_open_noblock(socket, url->host, url->port, &timeout);
@@ -134,14 +149,14 @@ static bool log_in(mq *mq, const struct url *url, struct status *status)
     return mq_require_call(mq, "opening a channel", status);
 }
 
-mq *mq_connect(const struct mq_source *source, struct status *status)
+mq *mq_connect(const struct url *url, const struct tls_files *tls, struct status *status)
 {
     mq *mq = g_new0(struct mq, 1);
     mq->connection = amqp_new_connection();
     if (!mq->connection)
         g_error("out of memory");
     mq->id = random_name();
-    if (open_socket(mq, source, status) && log_in(mq, &source->url, status))
+    if (open_socket(mq, url, tls, status) && log_in(mq, url, status))
         return mq;
     mq_close(mq);
     return NULL;

@@ -30,8 +30,8 @@ struct mq {
     char consumer_tag[16];
 };
 
-/* Logs in, and declares nothing. */
-mq *mq_connect(const struct mq_source *source, struct status *status);
+/* Logs in at `url`, and declares nothing. */
+mq *mq_connect(const struct url *url, const struct tls_files *tls, struct status *status);
 
 /* Each records a failure while `doing` something, and returns false for one. */
 bool mq_require_result(mq *mq, int result, const char *doing, struct status *status);

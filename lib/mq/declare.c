@@ -1,3 +1,4 @@
+#include "lib/base/random.h"
 #include "lib/mq/connection.h"
 
 enum { MAX_ARGUMENTS = 6 };
@@ -46,11 +47,53 @@ static bool declare(mq *mq, const struct mq_topology *topology, struct status *s
     return true;
 }
 
+static void add_cause(GString *causes, const struct status *status)
+{
+    if (!strstr(causes->str, status->message))
+        g_string_append_printf(causes, "%s%s", causes->len > 0 ? "; " : "", status->message);
+}
+
+/* Each failure is added to `causes`, or one node's being down could hide a wrong password. */
+static mq *open_at(const struct mq_source *source, const struct url *url, GString *causes)
+{
+    struct status status;
+    mq *mq = mq_connect(url, &source->tls, &status);
+    if (mq && declare(mq, source->topology, &status))
+        return mq;
+    mq_close(mq);
+    add_cause(causes, &status);
+    return NULL;
+}
+
+/* rabbitmq-c gives up at a name's first silent address. With TLS it must be given the name, which
+ * it checks the certificate against. */
+static mq *open_node(const struct mq_source *source, struct url url, GString *causes)
+{
+    if (url.is_secure)
+        return open_at(source, &url, causes);
+    struct status status;
+    g_auto(GStrv) ips = url_look_up(&url, &status);
+    if (!ips)
+        add_cause(causes, &status);
+    mq *mq = NULL;
+    for (char **ip = ips; !mq && ip && *ip; ip++) {
+        url.host = *ip;
+        mq = open_at(source, &url, causes);
+    }
+    return mq;
+}
+
+/* At random, so that a node which lets us in and then fails cannot keep us from the others. */
 mq *mq_open(const struct mq_source *source, struct status *status)
 {
-    mq *mq = mq_connect(source, status);
-    if (mq && !declare(mq, source->topology, status))
-        mq_close(g_steal_pointer(&mq));
+    unsigned count = source->nodes->len;
+    unsigned first = random_below(count);
+    g_autoptr(GString) causes = g_string_new("");
+    mq *mq = NULL;
+    for (unsigned i = 0; !mq && i < count; i++)
+        mq = open_node(source, *(struct url *)source->nodes->pdata[(first + i) % count], causes);
+    if (!mq)
+        status_set(status, CODE_UNAVAILABLE, "%s", causes->str);
     return mq;
 }
 

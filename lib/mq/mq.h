@@ -30,7 +30,8 @@ struct mq_topology {
 };
 
 struct mq_source {
-    struct url url;
+    /* Of `struct url`: one for each node of a cluster. */
+    const GPtrArray *nodes;
     const struct mq_topology *topology;
     struct tls_files tls;
 };
@@ -61,7 +62,9 @@ struct mq_delivery {
 /* For the one long-lived connection of a program to set. */
 extern const struct metric mq_broker_up;
 
-bool mq_parse_url(struct arena *arena, const char *text, struct url *url, struct status *status);
+/* Reads one URL, or several with commas between them. NULL means failure. */
+GPtrArray *mq_parse_urls(struct arena *arena, const char *text, struct status *status);
+/* Tries each address of each node, from a random node on, until one serves. */
 mq *mq_open(const struct mq_source *source, struct status *status);
 /* Deliveries that were not acked go back to their queue. Accepts NULL. */
 void mq_close(mq *mq);

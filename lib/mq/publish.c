@@ -103,7 +103,8 @@ static bool await_confirms(mq *mq, struct flight *flight, struct status *status)
     if (flight->has_return)
         return status_set(status, CODE_UNAVAILABLE, "the broker has no queue for a message");
     return !flight->has_refusal ||
-           status_set(status, CODE_RESOURCE_EXHAUSTED, "a queue is full, and refuses messages");
+           status_set(status, CODE_RESOURCE_EXHAUSTED,
+                      "a queue refuses messages: it is full, or has lost its leader");
 }
 
 bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status *status)

@@ -18,6 +18,9 @@
     " body MEDIUMBLOB NOT NULL,"                                                                   \
     " KEY by_lease (leased_until_ms)"                                                              \
     ") ENGINE=InnoDB"
+/* For its second. */
+#define OUTBOX_REFUSALS                                                                            \
+    "ALTER TABLE outbox ADD COLUMN IF NOT EXISTS refusals INT NOT NULL DEFAULT 0"
 
 /* The messages of one transaction. */
 struct outbox {

@@ -13,8 +13,9 @@ enum {
     /* A lease, not a row lock, keeps other replicas off an entry, so that no transaction stays open
      * while the broker is asked. */
     LEASE_MS = 5000,
-    /* A message that one full queue refuses reaches all other queues again at each try. */
-    MAX_REFUSED_PAUSE_MS = 5 * 60 * 1000,
+    /* A message that one full queue refuses reaches all other queues again at each try. So the
+     * pause doubles, up to about five minutes. */
+    MAX_DOUBLINGS = 6,
     /* Lets entries gather, so that a round's commits are shared by many. */
     GAP_MS = 100,
     POLL_MS = 1000,
@@ -73,8 +74,9 @@ static bool claim(db *db, void *context)
                       DB_ARGS(DB_INT(now_ms + LEASE_MS), DB_LIST(round->ids, round->count)));
 }
 
-/* Deletes the confirmed entries. Any other is published again when its lease ends; one that was
- * refused first waits as long as it is old. */
+/* Deletes the confirmed entries. Any other is published again when its lease ends. A queue that
+ * is changing its leader refuses too, so only an event that is refused again and again waits
+ * longer. A reminder never does, since it goes to one queue. */
 static bool conclude(db *db, void *context)
 {
     const struct outcome *outcome = context;
@@ -85,8 +87,9 @@ static bool conclude(db *db, void *context)
            (outcome->refused_count == 0 ||
             db_execute(db,
                        "UPDATE outbox FORCE INDEX (PRIMARY) SET leased_until_ms = leased_until_ms"
-                       " + LEAST(" DB_NOW_SQL " - created_at_ms, ?) WHERE id IN ?",
-                       DB_ARGS(DB_INT(MAX_REFUSED_PAUSE_MS),
+                       " + ? * ((1 << refusals) - 1), refusals = LEAST(refusals + 1, ?)"
+                       " WHERE id IN ? AND NOT is_mandatory",
+                       DB_ARGS(DB_INT(LEASE_MS), DB_INT(MAX_DOUBLINGS),
                                DB_LIST(outcome->refused, outcome->refused_count))));
 }
 

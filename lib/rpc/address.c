@@ -1,7 +1,5 @@
 #include "lib/rpc/address.h"
 
-#include <netdb.h>
-
 static const struct url_form tcp_form = {.scheme = "tcp",
                                          .example = "tcp://host:port or tls+tcp://host:port",
                                          .secure_scheme = "tls+tcp"};
@@ -33,21 +31,13 @@ GPtrArray *address_parse_list(struct arena *arena, const char *text, struct stat
 bool address_resolve(struct arena *arena, const struct url *url, GPtrArray *urls,
                      struct status *status)
 {
-    struct addrinfo *found = NULL;
-    int error =
-        getaddrinfo(url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (error != 0)
-        return status_set(status, CODE_UNAVAILABLE, "cannot resolve %s: %s", url->host,
-                          gai_strerror(error));
-    for (const struct addrinfo *each = found; each; each = each->ai_next) {
-        char ip[NI_MAXHOST];
-        if (getnameinfo(each->ai_addr, each->ai_addrlen, ip, sizeof ip, NULL, 0, NI_NUMERICHOST))
-            continue;
-        char *text = g_uri_join(G_URI_FLAGS_NONE, url->scheme, NULL, ip, url->port, "", NULL, NULL);
+    g_auto(GStrv) ips = url_look_up(url, status);
+    for (char **ip = ips; ip && *ip; ip++) {
+        char *text =
+            g_uri_join(G_URI_FLAGS_NONE, url->scheme, NULL, *ip, url->port, "", NULL, NULL);
         g_ptr_array_add(urls, arena_adopt(arena, text, g_free));
     }
-    freeaddrinfo(found);
-    return true;
+    return ips != NULL;
 }
 
 bool address_is_loopback(const struct url *url)

@@ -7,7 +7,8 @@ enum {
     RESERVED_MEMORY = 1024 * 1024,
     RESERVED_FRACTION = 16,
     CALLS_PER_TURN = 4,
-    MAX_TURN_WAIT_US = 5 * G_USEC_PER_SEC,
+    /* Beyond the last turn that is given, so that penalised refusals use up turns too. */
+    MAX_TURN_WAIT_US = (ADMISSION_LAST_TURN_MS + 500) * 1000,
     /* About how many calls the usual duration remembers. */
     DURATION_MEMORY = 256,
 };
@@ -48,6 +49,15 @@ bool admission_enter(struct admission *admission, struct load *method, size_t me
     return false;
 }
 
+bool admission_grow(struct admission *admission, struct load *method, size_t memory, size_t more)
+{
+    if (!fits(admission, 0, method->memory - memory, 0, admission->total.memory - memory))
+        return false;
+    method->memory += more;
+    admission->total.memory += more;
+    return true;
+}
+
 void admission_leave(struct admission *admission, struct load *method, size_t memory)
 {
     method->memory -= memory;
@@ -71,5 +81,5 @@ int64_t admission_give_turn(struct load *method, int64_t now_us)
     int64_t gap_us = CALLS_PER_TURN * usual_us / (int64_t)MAX(calls, 1);
     int64_t wait_us = MIN(MAX(latest_us - now_us, 0) + gap_us, MAX_TURN_WAIT_US);
     method->turn_us = now_us + wait_us;
-    return wait_us / 1000 + (wait_us < 1000);
+    return CLAMP(wait_us / 1000, 1, ADMISSION_LAST_TURN_MS);
 }

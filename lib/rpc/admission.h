@@ -8,6 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    ADMISSION_LAST_TURN_MS = 5000,
+    /* Turns reach the last only if callers do not keep to them. Refusing those at once would have
+     * them back at once, and use up the processor, so their refusals wait this long. */
+    ADMISSION_PENALTY_MS = 2000,
+};
+
 struct load {
     _Atomic size_t calls, memory;
     /* Estimates, so a lost update does no harm: a call's duration, and the latest turn given. */
@@ -25,6 +32,8 @@ size_t admission_capacity(const struct admission *admission, size_t method_count
 bool admission_has_room(const struct admission *admission, const struct load *method);
 /* After true, the caller owes an `admission_leave` with the same `memory`. */
 bool admission_enter(struct admission *admission, struct load *method, size_t memory);
+/* For a call that has entered with `memory`. After true, that has grown by `more`. */
+bool admission_grow(struct admission *admission, struct load *method, size_t memory, size_t more);
 void admission_leave(struct admission *admission, struct load *method, size_t memory);
 
 void admission_note_duration(struct load *method, int64_t duration_us);

@@ -17,7 +17,7 @@ static const struct metric call_duration = {"lockstock_call_duration_seconds",
 struct running_call {
     struct rpc_call call;
     struct route *route;
-    struct ticket ticket;
+    struct return_path path;
     size_t admitted_memory;
     enum code code;
     nng_msg *answer;
@@ -47,6 +47,20 @@ static void measure(const struct running_call *running)
     route_count(running->route, is_late ? CODE_DEADLINE_EXCEEDED : running->code, 1);
     metric_observe(&call_duration, LABELS(running->route->name), (double)spent_us / G_USEC_PER_SEC);
     admission_note_duration(&running->route->load, spent_us);
+}
+
+bool rpc_reserve(struct rpc_call *call, size_t memory, struct status *status)
+{
+    struct running_call *running = (struct running_call *)call;
+    struct route *route = running->route;
+    size_t held = running->admitted_memory;
+    if (memory > held && !admission_grow(route->admission, &route->load, held, memory - held))
+        return status_set(status, CODE_RESOURCE_EXHAUSTED,
+                          "too many large calls of %s are in flight; pause, and send the same "
+                          "request again",
+                          route->name);
+    running->admitted_memory = MAX(held, memory);
+    return true;
 }
 
 static void prepare(struct rpc_call *call, enum code code, nng_msg *answer)
@@ -108,7 +122,7 @@ void rpc_finish(struct rpc_call *call)
     measure(running);
     /* Leave first, so that a client which calls again on seeing the answer finds its place free. */
     admission_leave(route->admission, &route->load, running->admitted_memory);
-    listener_answer(running->ticket, running->answer);
+    return_path_answer(running->path, running->answer);
     arena_clear(&call->arena);
     g_free(running);
 }
@@ -125,15 +139,17 @@ static void reply_and_finish(const ProtobufCMessage *reply, void *call)
     rpc_finish(call);
 }
 
-bool route_start_call(struct route *route, struct ticket ticket, const struct rpc_call *call)
+bool route_start_call(struct route *route, struct return_path path, const struct rpc_call *call)
 {
     size_t memory = call->arena.size;
     if (!admission_enter(route->admission, &route->load, memory))
         return false;
     struct running_call *running = g_new(struct running_call, 1);
     *running =
-        (struct running_call){*call, route, ticket, memory, CODE_OK, NULL, g_get_monotonic_time()};
-    listener_set_deadline(ticket, call->deadline_ms);
+        (struct running_call){*call, route, path, memory, CODE_OK, NULL, g_get_monotonic_time()};
+    running->call.crowd = route->load.calls;
+    if (!path.place)
+        listener_set_deadline(path.ticket, call->deadline_ms);
     route->service->invoke(route->service, route->index, call->request, reply_and_finish, running);
     return true;
 }

@@ -26,9 +26,15 @@ struct rpc_call {
     /* Of the request on the wire. */
     size_t size;
     struct rpc_caller caller;
+    /* How many calls of its method were in flight when it came. */
+    size_t crowd;
 };
 
 #define RPC_REPLY_TOO_LARGE "the reply would pass the limit of 4 MiB; ask for less at once"
+
+/* For a call that will hold more than its request suggests: counts it as `memory` in all, or
+ * refuses if the server has no room. */
+bool rpc_reserve(struct rpc_call *call, size_t memory, struct status *status);
 
 /* Each of these replaces the prepared answer, and copies what it is given. The first returns the
  * reply's size. */

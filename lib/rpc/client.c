@@ -1,8 +1,8 @@
 #include "lib/rpc/client.h"
 
 #include "lib/base/clock.h"
+#include "lib/rpc/bundler.h"
 #include "lib/rpc/envelope.h"
-#include "lib/rpc/pool.h"
 #include "lib/rpc/reflection.h"
 #include "lib/rpc/tokens.h"
 #include "lockstock/rpc/v1/overload.pb-c.h"
@@ -16,6 +16,7 @@ struct rpc_client {
     const char **method_names;
     struct bytes token;
     pool *pool;
+    bool is_foreign;
 };
 
 struct pending {
@@ -32,6 +33,12 @@ static void read_answer(const struct pending *pending, struct bytes answer)
 {
     struct rpc_outcall *call = pending->call;
     struct status *status = &call->status;
+    /* Whoever reads a packed reply parses it, and once is enough. */
+    if (!pending->reply_type && envelope_looks_ok(answer)) {
+        *status = (struct status){CODE_OK};
+        call->envelope = arena_bytes(call->arena, answer);
+        return;
+    }
     struct document document;
     if (!document_open(&document, answer, DOCUMENT_MAX_VALUES, status)) {
         status_set(status, CODE_UNKNOWN, "cannot read the reply: %s", status->message);
@@ -50,17 +57,16 @@ static void read_answer(const struct pending *pending, struct bytes answer)
     document_close(&document);
 }
 
-static void complete(struct exchange *exchange, nng_msg *answer, const struct status *failure)
+static void complete(struct exchange *exchange, struct bytes answer, const struct status *failure)
 {
     struct pending pending = *(struct pending *)exchange;
     g_free(exchange);
-    if (answer)
-        read_answer(&pending, transport_bytes(answer));
-    else
+    if (failure)
         pending.call->status = *failure;
-    if (answer && pending.call->status.code == CODE_UNAVAILABLE)
+    else
+        read_answer(&pending, answer);
+    if (!failure && pending.call->status.code == CODE_UNAVAILABLE)
         endpoint_shun(pending.exchange.carrier);
-    nng_msg_free(answer);
     if (pending.done)
         pending.done(pending.call->reply, pending.call);
     else
@@ -107,11 +113,13 @@ static void send_request(rpc_client *client, struct encoder *encoder,
                                 &is_done};
 
     struct status failure;
-    if (is_sendable(&pending->exchange, &failure)) {
-        pool_send(client->pool, &pending->exchange);
-    } else {
+    if (!is_sendable(&pending->exchange, &failure)) {
         nng_msg_free(pending->exchange.request);
-        complete(&pending->exchange, NULL, &failure);
+        complete(&pending->exchange, (struct bytes){0}, &failure);
+    } else if (done && !client->is_foreign) {
+        bundler_send(client->pool, &pending->exchange);
+    } else {
+        pool_send(client->pool, &pending->exchange);
     }
     if (done)
         return;
@@ -145,7 +153,8 @@ rpc_client *rpc_client_open(const struct rpc_client_config *config, struct statu
     if (!pool)
         return NULL;
     rpc_client *client = g_new(rpc_client, 1);
-    *client = (rpc_client){.stub = {config->service, invoke, NULL}, .pool = pool};
+    *client = (rpc_client){
+        .stub = {config->service, invoke, NULL}, .pool = pool, .is_foreign = config->is_foreign};
     client->token = arena_bytes(&client->arena, tokens_first(config->tokens ? config->tokens : ""));
     client->method_names = ARENA_ARRAY(&client->arena, const char *, config->service->n_methods);
     for (unsigned i = 0; i < config->service->n_methods; i++)

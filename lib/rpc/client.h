@@ -8,9 +8,13 @@
  *
  * With no closure the stub blocks. With one it returns at once, and the closure later gets the
  * reply or NULL, and the call. A closure must not block; it may run on any thread, and before the
- * stub returns. Nothing is ever sent twice: after a retryable code, that is up to the caller. */
+ * stub returns. Nothing is ever sent twice: after a retryable code, that is up to the caller.
+ *
+ * Calls with a closure share messages if they are made in one burst (burst.h). Closures run in one,
+ * so the calls that they make do too. */
 
 #include "lib/base/arena.h"
+#include "lib/base/burst.h"
 #include "lib/base/status.h"
 #include "lib/base/tls.h"
 
@@ -24,7 +28,8 @@ struct rpc_client_config {
     const char *urls;
     /* Optional. The first of the list is sent. */
     const char *tokens;
-    /* A server that is not ours gets no health probes, since it may not expect them. */
+    /* A server that is not ours gets no health probes and no bundles, since it may not expect them.
+     */
     bool is_foreign;
     /* For tls+tcp://. The host of each URL must be a name in its certificate. */
     struct tls_files tls;

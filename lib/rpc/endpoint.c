@@ -1,5 +1,6 @@
 #include "lib/rpc/endpoint.h"
 
+#include "lib/base/burst.h"
 #include "lib/base/clock.h"
 #include "lib/base/thread.h"
 
@@ -12,6 +13,8 @@ enum {
     /* A dialer can stop for good after a reset in its handshake. */
     DIALER_PATIENCE_MS = 3000,
     SHUN_MS = 3000,
+    /* It may answer probes while its database hangs, and each try then costs a whole timeout. */
+    LATE_MS = 10000,
 };
 
 /* Carries one exchange at a time. It is interrupted by closing its context, which ends the
@@ -42,7 +45,7 @@ struct endpoint {
     pthread_mutex_t mutex;
     pthread_cond_t all_idle;
     GQueue busy, idle;
-    int64_t silent_since_ms;
+    int64_t silent_since_ms, late_until_ms;
     bool has_missed_deadline;
 };
 
@@ -110,10 +113,18 @@ struct endpoint_view endpoint_view(endpoint *endpoint, int64_t now_ms)
         .outstanding = endpoint->busy.length,
         .silent_ms = endpoint->silent_since_ms ? now_ms - endpoint->silent_since_ms : 0,
         .has_missed_deadline = endpoint->has_missed_deadline,
+        .is_late = now_ms < endpoint->late_until_ms,
         .is_shunned = now_ms < endpoint->shunned_until_ms,
     };
     pthread_mutex_unlock(&endpoint->mutex);
     return view;
+}
+
+/* Needs the mutex. */
+static void end_silence(endpoint *endpoint)
+{
+    endpoint->silent_since_ms = endpoint->busy.length > 0 ? clock_now_ms() : 0;
+    endpoint->has_missed_deadline = false;
 }
 
 /* Returns why the slot was interrupted, if it was. */
@@ -125,15 +136,54 @@ static enum code release(struct slot *slot, bool is_answered)
     g_queue_unlink(&endpoint->busy, &slot->link);
     g_queue_push_head_link(&endpoint->idle, &slot->link);
     if (is_answered || interruption != CODE_DEADLINE_EXCEEDED) {
-        endpoint->silent_since_ms = endpoint->busy.length > 0 ? clock_now_ms() : 0;
-        endpoint->has_missed_deadline = false;
+        end_silence(endpoint);
     } else {
         endpoint->has_missed_deadline = true;
+        endpoint->late_until_ms = clock_now_ms() + LATE_MS;
     }
     if (endpoint->busy.length == 0)
         pthread_cond_signal(&endpoint->all_idle);
     pthread_mutex_unlock(&endpoint->mutex);
     return interruption;
+}
+
+static void transmit(struct slot *slot, nng_msg *request)
+{
+    slot->is_sending = true;
+    nng_aio_set_msg(slot->aio, request);
+    nng_ctx_send(slot->context, slot->aio);
+}
+
+static void end_exchange(struct slot *slot, nng_msg *reply)
+{
+    struct exchange *exchange = slot->exchange;
+    const char *url = slot->endpoint->url;
+    enum code interruption = release(slot, reply != NULL);
+    if (reply) {
+        exchange->done(exchange, transport_bytes(reply), NULL);
+        return;
+    }
+    struct status failure;
+    if (interruption == CODE_DEADLINE_EXCEEDED)
+        status_set(&failure, interruption, "%s did not answer in time", url);
+    else
+        status_set(&failure, CODE_UNAVAILABLE, "the connection to %s was lost", url);
+    exchange->done(exchange, (struct bytes){0}, &failure);
+}
+
+/* Returns whether the exchange goes on. */
+static bool follow_up(struct slot *slot, nng_msg *reply)
+{
+    struct exchange *exchange = slot->exchange;
+    nng_msg *request =
+        exchange->follow_up ? exchange->follow_up(exchange, transport_bytes(reply)) : NULL;
+    if (!request)
+        return false;
+    pthread_mutex_lock(&slot->endpoint->mutex);
+    end_silence(slot->endpoint);
+    pthread_mutex_unlock(&slot->endpoint->mutex);
+    transmit(slot, request);
+    return true;
 }
 
 static void on_progress(void *context)
@@ -146,21 +196,11 @@ static void on_progress(void *context)
         nng_ctx_recv(slot->context, slot->aio);
         return;
     }
-
-    struct exchange *exchange = slot->exchange;
-    const char *url = slot->endpoint->url;
-    enum code interruption = release(slot, error == 0);
-    if (error == 0) {
-        exchange->done(exchange, message, NULL);
-        return;
-    }
-    struct status failure;
+    burst_begin();
+    if (error != 0 || !follow_up(slot, message))
+        end_exchange(slot, error == 0 ? message : NULL);
+    burst_end();
     nng_msg_free(message);
-    if (interruption == CODE_DEADLINE_EXCEEDED)
-        status_set(&failure, interruption, "%s did not answer in time", url);
-    else
-        status_set(&failure, CODE_UNAVAILABLE, "the connection to %s was lost", url);
-    exchange->done(exchange, NULL, &failure);
 }
 
 static struct slot *take_slot(endpoint *endpoint)
@@ -185,12 +225,10 @@ void endpoint_send(endpoint *endpoint, struct exchange *exchange)
     struct slot *slot = take_slot(endpoint);
     slot->exchange = exchange;
     exchange->carrier = endpoint;
-    slot->is_sending = true;
     if (endpoint->silent_since_ms == 0)
         endpoint->silent_since_ms = clock_now_ms();
     pthread_mutex_unlock(&endpoint->mutex);
-    nng_aio_set_msg(slot->aio, g_steal_pointer(&exchange->request));
-    nng_ctx_send(slot->context, slot->aio);
+    transmit(slot, g_steal_pointer(&exchange->request));
 }
 
 void endpoint_shun(endpoint *endpoint)

@@ -12,10 +12,15 @@ typedef struct endpoint endpoint;
 struct exchange {
     nng_msg *request;
     int64_t deadline_ms;
-    /* Runs on an NNG thread. Takes `reply`, which is NULL if `failure` says why there is none. */
-    void (*done)(struct exchange *exchange, nng_msg *reply, const struct status *failure);
+    /* Runs on an NNG thread, in a burst. `reply` lasts until it returns, and counts only if
+     * `failure` is NULL. */
+    void (*done)(struct exchange *exchange, struct bytes reply, const struct status *failure);
+    /* Optional. It sees each reply first, and may return a further request for the same server. */
+    nng_msg *(*follow_up)(struct exchange *exchange, struct bytes reply);
     /* Set when it is sent. */
     endpoint *carrier;
+    /* For whoever has it waiting. */
+    GList link;
 };
 
 struct endpoint_view {
@@ -25,7 +30,8 @@ struct endpoint_view {
     int64_t silent_ms;
     /* Whether an exchange has run out of time in that silence. */
     bool has_missed_deadline;
-    bool is_shunned;
+    /* Whether it has lately answered UNAVAILABLE, or let an exchange run out of time. */
+    bool is_shunned, is_late;
 };
 
 /* Connects in the background, again and again, and wakes `watcher` when that succeeds. Borrows

@@ -88,6 +88,12 @@ bool envelope_read_reply(const msgpack_object *root, const msgpack_object **payl
     return true;
 }
 
+bool envelope_looks_ok(struct bytes reply)
+{
+    static const char start[] = "\202\244code\242OK\244body";
+    return reply.size >= sizeof start && memcmp(reply.data, start, sizeof start - 1) == 0;
+}
+
 void envelope_write_reply(struct encoder *encoder, const ProtobufCMessage *body)
 {
     msgpack_pack_map(&encoder->packer, 2);

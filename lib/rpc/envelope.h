@@ -27,6 +27,8 @@ void envelope_begin_request(struct encoder *encoder, const struct request_envelo
  * with CODE_UNKNOWN, if this is no reply. */
 bool envelope_read_reply(const msgpack_object *root, const msgpack_object **payload,
                          struct status *status);
+/* A glance, which knows a success only as our own servers write it. */
+bool envelope_looks_ok(struct bytes reply);
 void envelope_write_reply(struct encoder *encoder, const ProtobufCMessage *body);
 /* `details` may be NULL. */
 void envelope_write_error(struct encoder *encoder, const struct status *status,

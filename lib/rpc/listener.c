@@ -16,6 +16,8 @@ enum {
     PRESSED_SEND_PATIENCE_MS = 500,
     MAX_UNSENT_SIZE = 24 * 1024 * 1024,
     SMALL_REPLY_SIZE = 4096,
+    /* Beyond what large replies can reach. */
+    OVERFULL_UNSENT_SIZE = 32 * 1024 * 1024,
     /* Closing a socket drops what its pipes have not written yet. */
     LINGER_MS = 100,
     MAX_FLUSH_MS = 1000,
@@ -44,10 +46,13 @@ struct listener {
     secure *tls;
     unsigned tls_edition;
     listener_receive *receive;
+    listener_tend *tend;
     void *context;
     ticker *watchdog;
     _Atomic size_t busy_count, unsent_size;
     size_t capacity;
+    _Atomic size_t slot_count;
+    /* Those beyond `slot_count` are untouched, and so take no memory. */
     struct slot slots[];
 };
 
@@ -86,6 +91,26 @@ static void on_progress(void *context)
         nng_ctx_recv(slot->context, slot->aio);
 }
 
+static void add_slot(listener *listener)
+{
+    struct slot *slot = &listener->slots[listener->slot_count];
+    slot->listener = listener;
+    transport_must(nng_ctx_open(&slot->context, listener->socket));
+    transport_must(nng_aio_alloc(&slot->aio, on_progress, slot));
+    listener->slot_count++;
+    nng_ctx_recv(slot->context, slot->aio);
+}
+
+void listener_add_slot(struct ticket ticket, size_t extra_count)
+{
+    listener *listener = ticket.slot->listener;
+    size_t busy_count = listener->busy_count;
+    if (listener->slot_count >= listener->capacity && /* Or else it is still opening. */
+        listener->slot_count <
+            listener->capacity + MIN(MIN(extra_count, busy_count), LISTENER_MAX_EXTRA_SLOTS))
+        add_slot(listener);
+}
+
 void listener_set_deadline(struct ticket ticket, int64_t deadline_ms)
 {
     ticket.slot->deadline_ms = deadline_ms;
@@ -98,23 +123,57 @@ static nng_msg *error_reply(enum code code, const char *message)
     return transport_error(&status, NULL);
 }
 
-void listener_answer(struct ticket ticket, nng_msg *reply)
+static nng_msg *fit_reply(const listener *listener, nng_msg *reply)
+{
+    size_t room = nng_msg_len(reply) <= SMALL_REPLY_SIZE ? OVERFULL_UNSENT_SIZE : MAX_UNSENT_SIZE;
+    if (listener->unsent_size <= room)
+        return reply;
+    nng_msg_free(reply);
+    return error_reply(CODE_RESOURCE_EXHAUSTED, "too many replies are waiting to be read; "
+                                                "send the same request again");
+}
+
+nng_msg *listener_keep_reply(struct ticket ticket, nng_msg *reply)
+{
+    listener *listener = ticket.slot->listener;
+    reply = fit_reply(listener, reply);
+    listener->unsent_size += nng_msg_len(reply);
+    return reply;
+}
+
+void listener_drop_reply(struct ticket ticket, nng_msg *kept_reply)
+{
+    ticket.slot->listener->unsent_size -= nng_msg_len(kept_reply);
+    nng_msg_free(kept_reply);
+}
+
+bool listener_is_overfull(struct ticket ticket)
+{
+    return ticket.slot->listener->unsent_size > OVERFULL_UNSENT_SIZE;
+}
+
+uint32_t listener_pipe_id(struct ticket ticket)
+{
+    return ticket.slot->pipe_id;
+}
+
+void listener_send(struct ticket ticket, nng_msg *reply)
 {
     struct slot *slot = ticket.slot;
     if (!atomic_compare_exchange_strong(&slot->open_ticket, &ticket.number, 0)) {
         nng_msg_free(reply);
         return;
     }
-    if (nng_msg_len(reply) > SMALL_REPLY_SIZE && slot->listener->unsent_size > MAX_UNSENT_SIZE) {
-        nng_msg_free(reply);
-        reply = error_reply(CODE_RESOURCE_EXHAUSTED, "too many large replies are waiting to be "
-                                                     "read; send the same request again");
-    }
     slot->sending_size = nng_msg_len(reply);
     slot->listener->unsent_size += slot->sending_size;
     slot->sending_since_ms = clock_now_ms();
     nng_aio_set_msg(slot->aio, reply);
     nng_ctx_send(slot->context, slot->aio);
+}
+
+void listener_answer(struct ticket ticket, nng_msg *reply)
+{
+    listener_send(ticket, fit_reply(ticket.slot->listener, reply));
 }
 
 static void watch_slot(struct slot *slot, int64_t now_ms, int64_t patience_ms)
@@ -174,19 +233,20 @@ static struct pause watch(void *context)
 {
     listener *listener = context;
     follow_certificates(listener);
+    bool is_pressed =
+        listener->busy_count >= listener->slot_count || listener->unsent_size > MAX_UNSENT_SIZE;
+    int64_t now_ms = clock_now_ms();
+    int64_t patience_ms = is_pressed ? PRESSED_SEND_PATIENCE_MS : SEND_PATIENCE_MS;
+    listener->tend(listener->context, now_ms, now_ms - patience_ms);
     if (listener->busy_count == 0)
         return pause_for(IDLE_TICK_MS);
-    bool is_pressed =
-        listener->busy_count >= listener->capacity || listener->unsent_size > MAX_UNSENT_SIZE;
-    int64_t now_ms = clock_now_ms();
-    for (size_t i = 0; i < listener->capacity; i++)
-        watch_slot(&listener->slots[i], now_ms,
-                   is_pressed ? PRESSED_SEND_PATIENCE_MS : SEND_PATIENCE_MS);
+    for (size_t i = 0; i < listener->slot_count; i++)
+        watch_slot(&listener->slots[i], now_ms, patience_ms);
     return pause_for(BUSY_TICK_MS);
 }
 
 listener *listener_open(const char *url, secure *tls, size_t capacity, listener_receive *receive,
-                        void *context, struct status *status)
+                        listener_tend *tend, void *context, struct status *status)
 {
     nng_socket socket = NNG_SOCKET_INITIALIZER;
     transport_prepare();
@@ -205,20 +265,18 @@ listener *listener_open(const char *url, secure *tls, size_t capacity, listener_
         return NULL;
     }
 
-    listener *listener = g_malloc0(sizeof *listener + capacity * sizeof(struct slot));
+    listener *listener =
+        g_malloc0(sizeof *listener + (capacity + LISTENER_MAX_EXTRA_SLOTS) * sizeof(struct slot));
     listener->socket = socket;
     listener->port = port;
     listener->tls = tls;
     listener->tls_edition = tls_edition;
     listener->receive = receive;
+    listener->tend = tend;
     listener->context = context;
     listener->capacity = capacity;
-    for (struct slot *slot = listener->slots; slot < listener->slots + capacity; slot++) {
-        slot->listener = listener;
-        transport_must(nng_ctx_open(&slot->context, socket));
-        transport_must(nng_aio_alloc(&slot->aio, on_progress, slot));
-        nng_ctx_recv(slot->context, slot->aio);
-    }
+    for (size_t i = 0; i < capacity; i++)
+        add_slot(listener);
     listener->watchdog = ticker_start("rpc-watchdog", watch, listener);
     return listener;
 }
@@ -238,9 +296,10 @@ void listener_close(listener *listener)
     flush(listener);
     ticker_free(listener->watchdog);
     /* NNG crashes if a socket closes under an active aio. */
-    for (size_t i = 0; i < listener->capacity; i++)
+    for (size_t i = 0; i < listener->slot_count; i++)
         nng_aio_stop(listener->slots[i].aio);
-    for (size_t i = 0; i < listener->capacity; i++) {
+    listener->tend(listener->context, INT64_MAX, INT64_MAX);
+    for (size_t i = 0; i < listener->slot_count; i++) {
         nng_ctx_close(listener->slots[i].context);
         nng_msg_free(transport_take(listener->slots[i].aio));
         nng_aio_free(listener->slots[i].aio);

@@ -1,8 +1,10 @@
 #include "lib/rpc/pool.h"
 
+#include "grpc/health/v1/health.pb-c.h"
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/thread.h"
+#include "lib/codec/decode.h"
 #include "lib/rpc/address.h"
 #include "lib/rpc/builtin.h"
 #include "lib/rpc/envelope.h"
@@ -64,7 +66,7 @@ static endpoint *choose(pool *pool, int64_t now_ms)
         struct replica *replica = pool->replicas->pdata[(pool->turn + i) % pool->replicas->len];
         struct endpoint_view view = endpoint_view(replica->endpoint, now_ms);
         size_t cost = view.outstanding + (view.silent_ms > SUSPICION_MS ? SIZE_MAX / 2 : 0) +
-                      (view.is_shunned ? SIZE_MAX / 4 : 0);
+                      (view.is_shunned ? SIZE_MAX / 4 : 0) + (view.is_late ? SIZE_MAX / 8 : 0);
         if (view.is_connected && !replica->is_retired && cost < best_cost) {
             best = replica->endpoint;
             best_cost = cost;
@@ -76,7 +78,7 @@ static endpoint *choose(pool *pool, int64_t now_ms)
 static void fail(struct exchange *exchange, const struct status *failure)
 {
     nng_msg_free(exchange->request);
-    exchange->done(exchange, NULL, failure);
+    exchange->done(exchange, (struct bytes){0}, failure);
 }
 
 static void fail_as_stopped(struct exchange *exchange)
@@ -120,15 +122,35 @@ static void serve_waiters(pool *pool, int64_t now_ms, GPtrArray *overdue)
     g_array_set_size(pool->waiters, kept);
 }
 
-/* Any reply at all ends the endpoint's silence. */
-static void end_probe(struct exchange *probe, nng_msg *reply, const struct status *failure)
+static bool says_not_serving(struct bytes reply)
 {
-    (void)failure;
-    nng_msg_free(reply);
-    ((struct replica *)probe)->is_probed = false;
+    struct document document;
+    struct status status;
+    if (!document_open(&document, reply, DOCUMENT_MAX_VALUES, &status))
+        return false;
+    struct arena arena = {0};
+    const msgpack_object *body = NULL;
+    const Rpc__HealthCheckResponse *health = NULL;
+    if (envelope_read_reply(&document.root, &body, &status) && status.code == CODE_OK)
+        health = decode_object(&arena, &rpc__health_check_response__descriptor, body,
+                               DECODE_TOLERANT, &status);
+    bool is_unfit =
+        health && health->status == RPC__HEALTH_CHECK_RESPONSE__SERVING_STATUS__NOT_SERVING;
+    arena_clear(&arena);
+    document_close(&document);
+    return is_unfit;
 }
 
-static void send_probe(struct replica *replica, int64_t now_ms)
+/* Any reply at all ends the endpoint's silence. */
+static void end_probe(struct exchange *probe, struct bytes reply, const struct status *failure)
+{
+    struct replica *replica = (struct replica *)probe;
+    if (!failure && says_not_serving(reply))
+        endpoint_shun(replica->endpoint);
+    replica->is_probed = false;
+}
+
+static void send_probe(struct replica *replica, const char *subject, int64_t now_ms)
 {
     struct encoder encoder;
     encoder_open(&encoder);
@@ -137,11 +159,16 @@ static void send_probe(struct replica *replica, int64_t now_ms)
                                                       .timeout_ms = SILENCE_ALONE_MS});
     msgpack_pack_map(&encoder.packer, 1);
     encode_text(&encoder, "service");
-    encode_text(&encoder, HEALTH_LIVENESS);
+    encode_text(&encoder, subject);
     replica->is_probed = true;
     replica->probe =
         (struct exchange){transport_message(&encoder), now_ms + SILENCE_ALONE_MS, end_probe};
     endpoint_send(replica->endpoint, &replica->probe);
+}
+
+static bool is_probe_recent(const struct replica *replica, int64_t now_ms)
+{
+    return now_ms < replica->probe.deadline_ms - SILENCE_ALONE_MS + SUSPICION_MS;
 }
 
 static bool is_dead(pool *pool, struct replica *replica, struct endpoint_view view, int64_t now_ms)
@@ -150,7 +177,7 @@ static bool is_dead(pool *pool, struct replica *replica, struct endpoint_view vi
         return view.silent_ms > SILENCE_UNPROBED_MS && view.has_missed_deadline;
     /* Without a probe out, the silence may be our own: this process may have been frozen. */
     if (!replica->is_probed || view.silent_ms <= SILENCE_WITH_SPARE_MS ||
-        now_ms < replica->probe.deadline_ms - SILENCE_ALONE_MS + SUSPICION_MS)
+        is_probe_recent(replica, now_ms))
         return false;
     pthread_mutex_lock(&pool->mutex);
     bool has_spare = choose(pool, now_ms) != replica->endpoint;
@@ -159,7 +186,7 @@ static bool is_dead(pool *pool, struct replica *replica, struct endpoint_view vi
 }
 
 /* Returns whether the replica has work in hand. */
-static bool watch_replica(pool *pool, struct replica *replica, int64_t now_ms)
+static bool watch_replica(pool *pool, struct replica *replica, bool has_others, int64_t now_ms)
 {
     endpoint_watch(replica->endpoint, now_ms);
     struct endpoint_view view = endpoint_view(replica->endpoint, now_ms);
@@ -167,8 +194,12 @@ static bool watch_replica(pool *pool, struct replica *replica, int64_t now_ms)
         log_warning("a peer has gone silent", LOG_TEXT("peer", endpoint_url(replica->endpoint)));
         endpoint_redial(replica->endpoint);
     } else if (pool->may_probe && view.silent_ms > SUSPICION_MS && !replica->is_probed) {
-        send_probe(replica, now_ms);
+        send_probe(replica, HEALTH_LIVENESS, now_ms);
         return true;
+    } else if (pool->may_probe && has_others && (view.is_shunned || view.is_late) &&
+               view.is_connected && !replica->is_probed && !is_probe_recent(replica, now_ms)) {
+        /* So that no call has to find out whether it is still without its database. */
+        send_probe(replica, "", now_ms);
     }
     return view.outstanding > 0;
 }
@@ -212,7 +243,7 @@ static struct pause watch(void *context)
     for (unsigned i = 0; i < overdue->len; i++)
         fail(overdue->pdata[i], &failure);
     for (unsigned i = 0; i < replicas->len; i++) {
-        is_busy |= watch_replica(pool, replicas->pdata[i], now_ms);
+        is_busy |= watch_replica(pool, replicas->pdata[i], replicas->len > 1, now_ms);
         drop_if_retired(pool, replicas->pdata[i], now_ms);
     }
     g_ptr_array_unref(overdue);

@@ -4,7 +4,7 @@
 
 #include "lib/rpc/admission.h"
 #include "lib/rpc/call.h"
-#include "lib/rpc/listener.h"
+#include "lib/rpc/unbundler.h"
 
 struct route {
     const char *name;
@@ -18,7 +18,7 @@ struct route {
 
 /* Takes over `call` and its arena, and runs the route's handler. Returns false, having taken
  * nothing, if the server is too busy. */
-bool route_start_call(struct route *route, struct ticket ticket, const struct rpc_call *call);
+bool route_start_call(struct route *route, struct return_path path, const struct rpc_call *call);
 
 /* Adds to the metric of calls. `route` is NULL if the method is not known. */
 void route_count(const struct route *route, enum code code, int calls);

@@ -4,6 +4,7 @@
 #include "lib/rpc/address.h"
 #include "lib/rpc/builtin.h"
 #include "lib/rpc/envelope.h"
+#include "lib/rpc/penalties.h"
 #include "lib/rpc/reflection.h"
 #include "lib/rpc/route.h"
 #include "lib/rpc/secure.h"
@@ -25,6 +26,8 @@ struct rpc_server {
     GHashTable *routes;
     struct admission admission, waiting;
     atomic_bool is_draining;
+    unbundler *unbundler;
+    penalties *penalties;
     listener *listener;
 };
 
@@ -60,18 +63,22 @@ struct refusal {
     /* NULL until the method is known. */
     const struct route *route;
     Rpc__Overload overload;
+    /* When to send it, or 0 for now. */
+    int64_t due_ms;
 };
 
-static bool refuse_as_busy(struct route *route, struct refusal *refusal)
+static bool refuse_as_busy(struct route *route, int64_t timeout_ms, struct refusal *refusal)
 {
     rpc__overload__init(&refusal->overload);
     refusal->overload.retry_after_ms = admission_give_turn(&route->load, g_get_monotonic_time());
+    if (refusal->overload.retry_after_ms >= ADMISSION_LAST_TURN_MS)
+        refusal->due_ms = clock_now_ms() + MIN(ADMISSION_PENALTY_MS, timeout_ms / 2);
     return status_set(&refusal->status, CODE_RESOURCE_EXHAUSTED,
                       "too many calls of %s are in flight; pause, and send the same request again",
                       route->name);
 }
 
-static bool dispatch(rpc_server *server, struct ticket ticket, const msgpack_object *root,
+static bool dispatch(rpc_server *server, struct return_path path, const msgpack_object *root,
                      struct rpc_call *call, struct refusal *refusal)
 {
     struct status *status = &refusal->status;
@@ -86,33 +93,67 @@ static bool dispatch(rpc_server *server, struct ticket ticket, const msgpack_obj
         return status_set(status, CODE_UNAVAILABLE,
                           "the server is shutting down; send the same request again");
     if (!admission_has_room(route->admission, &route->load))
-        return refuse_as_busy(route, refusal);
+        return refuse_as_busy(route, envelope.timeout_ms, refusal);
 
     const ProtobufCMessageDescriptor *type =
         route->service->descriptor->methods[route->index].input;
     call->deadline_ms = clock_now_ms() + envelope.timeout_ms;
     call->traceparent = trace_accept(&call->arena, envelope.traceparent);
     call->request = decode_object(&call->arena, type, envelope.body, DECODE_STRICT, status);
-    return call->request &&
-           (route_start_call(route, ticket, call) || refuse_as_busy(route, refusal));
+    return call->request && (route_start_call(route, path, call) ||
+                             refuse_as_busy(route, envelope.timeout_ms, refusal));
 }
 
-static void receive(void *server, struct ticket ticket, struct bytes request)
+static void refuse(rpc_server *server, struct return_path path, const struct refusal *refusal)
+{
+    route_count(refusal->route, refusal->status.code, 1);
+    const ProtobufCMessage *details =
+        refusal->overload.base.descriptor ? &refusal->overload.base : NULL;
+    nng_msg *reply = transport_error(&refusal->status, details);
+    if (refusal->due_ms)
+        penalties_add(server->penalties, path, reply, refusal->due_ms);
+    else
+        return_path_answer(path, reply);
+}
+
+static bool unbundle(rpc_server *server, struct ticket ticket, const msgpack_object *root,
+                     struct status *status)
+{
+    struct bundle_request request;
+    if (!bundle_read_request(root, &request, status))
+        return false;
+    unbundler_take(server->unbundler, ticket, &request);
+    return true;
+}
+
+static int64_t start(void *server, struct return_path path, struct bytes request)
 {
     struct refusal refusal = {0};
     struct document document;
     struct rpc_call call = {.size = request.size};
     if (document_open(&document, request, DOCUMENT_MAX_REQUEST_VALUES, &refusal.status)) {
-        bool has_started = dispatch(server, ticket, &document.root, &call, &refusal);
+        bool has_started = !path.place && bundle_is_request(&document.root)
+                               ? unbundle(server, path.ticket, &document.root, &refusal.status)
+                               : dispatch(server, path, &document.root, &call, &refusal);
         document_close(&document);
         if (has_started)
-            return;
+            return call.deadline_ms;
     }
     arena_clear(&call.arena);
-    route_count(refusal.route, refusal.status.code, 1);
-    const ProtobufCMessage *details =
-        refusal.overload.base.descriptor ? &refusal.overload.base : NULL;
-    listener_answer(ticket, transport_error(&refusal.status, details));
+    refuse(server, path, &refusal);
+    return refusal.due_ms ? refusal.due_ms + ADMISSION_PENALTY_MS : 0;
+}
+
+static void receive(void *server, struct ticket ticket, struct bytes request)
+{
+    start(server, (struct return_path){ticket}, request);
+}
+
+static void tend(void *context, int64_t now_ms, int64_t stale_ms)
+{
+    rpc_server *server = context;
+    penalties_send_due(server->penalties, server->is_draining ? INT64_MAX : now_ms);
+    unbundler_abandon(server->unbundler, stale_ms);
 }
 
 static void add_routes(rpc_server *server, ProtobufCService *service, bool is_open)
@@ -171,7 +212,7 @@ static listener *open_listener(rpc_server *server, struct status *status)
         return NULL;
     size_t capacity = admission_capacity(&server->admission, g_hash_table_size(server->routes)) +
                       (config->waiting_method ? config->max_in_flight : 0);
-    return listener_open(config->url, tls, capacity + SPARE_SLOTS, receive, server, status);
+    return listener_open(config->url, tls, capacity + SPARE_SLOTS, receive, tend, server, status);
 }
 
 rpc_server *rpc_server_start(const struct rpc_server_config *config, struct status *status)
@@ -185,6 +226,8 @@ rpc_server *rpc_server_start(const struct rpc_server_config *config, struct stat
     add_routes(server, config->service, false);
     add_routes(server, builtin_reflection(&server->arena, config->service->descriptor), false);
     add_routes(server, builtin_health(&server->arena, &server->config, &server->is_draining), true);
+    server->unbundler = unbundler_new(start, server);
+    server->penalties = penalties_new();
     server->listener = open_listener(server, status);
     if (server->listener)
         return server;
@@ -210,6 +253,8 @@ void rpc_server_free(rpc_server *server)
     if (!server)
         return;
     listener_close(server->listener);
+    penalties_free(server->penalties);
+    unbundler_free(server->unbundler);
     arena_clear(&server->arena);
     g_free(server);
 }

@@ -31,8 +31,7 @@ static bool validate_database(struct arena *arena, const char *value, struct sta
 
 static bool validate_broker(struct arena *arena, const char *value, struct status *status)
 {
-    struct url url;
-    return mq_parse_url(arena, value, &url, status);
+    return mq_parse_urls(arena, value, status) != NULL;
 }
 
 static bool validate_tokens(struct arena *arena, const char *value, struct status *status)
@@ -96,8 +95,8 @@ struct setting setting_amqp_url(const char **target)
     return (struct setting){"amqp-url",
                             SETTING_SECRET,
                             target,
-                            "URL",
-                            "the broker, as amqp[s]://user:password@host:port/vhost",
+                            "URL[,URL]",
+                            "the broker's nodes, as amqp[s]://user:password@host:port/vhost",
                             .is_required = true,
                             .validate = validate_broker};
 }

@@ -9,6 +9,9 @@ enum { PERIOD_MS = 1000, RETRY_MS = 200, TRUST_MS = 5000 };
 
 static const struct metric database_up = {"lockstock_database_up", METRIC_GAUGE,
                                           "Whether the latest probe could write to the database."};
+static const struct metric spare_nodes = {
+    "lockstock_database_spare_nodes", METRIC_GAUGE,
+    "How many nodes of the Galera cluster may fail at once, before it stops."};
 static const struct metric outbox_depth = {
     "lockstock_outbox_depth", METRIC_GAUGE,
     "Messages that the broker has not confirmed, counted up to 10,000."};
@@ -21,6 +24,8 @@ static bool measure_all(db *db, void *context)
     int64_t age_ms = 0;
     if (!fitness_probe(db) || !outbox_measure(db, &depth, &age_ms))
         return false;
+    if (db_cluster(db).nodes > 0)
+        metric_set(&spare_nodes, NO_LABELS, (double)db_cluster(db).spare_nodes);
     metric_set(&outbox_depth, NO_LABELS, (double)depth);
     metric_set(&outbox_age, NO_LABELS, (double)age_ms / SECOND_MS);
     return ((struct storage *)context)->measure(db, NULL);

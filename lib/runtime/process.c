@@ -31,6 +31,10 @@ static void prepare_process(void)
     (void)signal(SIGPIPE, SIG_IGN);
     /* Calls pass between threads. A heap for each thread would keep each one's peak for ever. */
     mallopt(M_ARENA_MAX, 2);
+    /* What one batch frees, the next needs again. Only large blocks go back to the system at once.
+     */
+    mallopt(M_TRIM_THRESHOLD, 4 * 1024 * 1024);
+    mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
 }
 
 static bool validate_log_level(struct arena *arena, const char *name, struct status *status)

@@ -41,8 +41,10 @@ bool storage_open(struct storage *storage, const struct storage_config *config,
     /* The server's settings first, so that a program which will not start migrates nothing. */
     if (!guard_server(storage, &config->keyring, status) ||
         !rpc_server_validate(&storage->server_config, status) ||
-        !db_parse_url(&storage->arena, config->database_url, &storage->database.url, status) ||
-        !mq_parse_url(&storage->arena, config->amqp_url, &storage->broker.url, status))
+        !db_parse_url(&storage->arena, config->database_url, &storage->database.url, status))
+        return false;
+    storage->broker.nodes = mq_parse_urls(&storage->arena, config->amqp_url, status);
+    if (!storage->broker.nodes)
         return false;
     storage->database.schema = config->schema;
     storage->database.on_refusal = process_abandon;

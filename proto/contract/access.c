@@ -105,6 +105,13 @@ bool access_require_customer(const char *role, const char *customer_id, struct s
                       "the role shop may list orders only with a customer_id");
 }
 
+bool access_require_admin(const char *role, struct status *status)
+{
+    return (bit_of(role) & (ADMIN | SERVICE)) ||
+           status_set(status, CODE_PERMISSION_DENIED,
+                      "only the roles admin and service may set recovery");
+}
+
 static void add_methods(struct rpc_call *call, const ProtobufCServiceDescriptor *service,
                         GPtrArray *methods)
 {

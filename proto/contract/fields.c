@@ -11,8 +11,8 @@ static bool validate_name(const char *field, const char *name, size_t max_size,
                               size);
     gunichar last = 0;
     for (const char *at = name; *at; at = g_utf8_next_char(at)) {
-        last = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(last))
+        last = g_ascii_isprint(*at) ? (gunichar)*at : g_utf8_get_char(at);
+        if (!g_ascii_isprint(*at) && g_unichar_iscntrl(last))
             return status_invalid(status, "%s must hold no control character, but has U+%04X",
                                   field, last);
     }

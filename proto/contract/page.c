@@ -45,3 +45,16 @@ const char *page_token(struct arena *arena, int64_t number, const char *key, con
     position.subkey = subkey;
     return stored_pack_text(arena, &position.base);
 }
+
+size_t page_row_limit(const struct page *page)
+{
+    return (size_t)CLAMP(page_number(page, false), 1, (int64_t)page->size);
+}
+
+void page_end_at_key(struct arena *arena, struct page *page, size_t count, bool is_cut,
+                     const char *last_key)
+{
+    size_t next_limit = is_cut ? count : count + count / 4 + 1;
+    if (is_cut || count == page_row_limit(page))
+        page->next_token = page_token(arena, (int64_t)next_limit, last_key, "");
+}

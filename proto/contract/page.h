@@ -30,3 +30,10 @@ int64_t page_number(const struct page *page, bool is_rising);
 const char *page_key(const struct page *page);
 const char *page_subkey(const struct page *page);
 const char *page_token(struct arena *arena, int64_t number, const char *key, const char *subkey);
+
+/* For lists that run by a key alone: how many rows to select. The token remembers about how many
+ * fit, so that where rows are large, few are fetched in vain. */
+size_t page_row_limit(const struct page *page);
+/* Sets the next token of such a list, given the rows that were kept, and whether more came. */
+void page_end_at_key(struct arena *arena, struct page *page, size_t count, bool is_cut,
+                     const char *last_key);

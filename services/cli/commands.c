@@ -13,7 +13,7 @@
     X(warehouse_remove) \
     X(events_orders) X(events_stock) X(token_new) X(whoami) \
     X(parked_list) X(parked_replay) X(parked_discard) \
-    X(audit) X(status) X(load) X(call) X(man) X(completion)
+    X(audit) X(recover) X(status) X(load) X(call) X(man) X(completion)
 /* clang-format on */
 #define DECLARE(name) extern const struct command name##_command;
 #define LIST(name) &name##_command,

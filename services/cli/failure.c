@@ -108,6 +108,10 @@ static const struct {
      "order list"},
     {"PERMISSION_DENIED",
      "Set LOCKSTOCK_TOKEN or --token to a token whose role may do this. " SEE_RIGHTS},
+    {"RECOVERING", "Nothing was changed. See what keeps the shop closed with: lockstock recover\n"
+                   "To send a lost order or change again, an admin adds --recovery."},
+    {"NOT_RECOVERING", "Nothing was changed. Leave out --recovery; or, if data is lost, close the "
+                       "shop first with: lockstock recover"},
     {"CURSOR_EXPIRED",
      "Events have been missed. Read the present state with: lockstock order "
      "list, or stock list\nThen begin again, with --from-now or with no --after."},
@@ -223,7 +227,7 @@ enum exit_status failure_report(struct cli *cli)
         output_note("lockstock: %s: %s", *status->reason ? status->reason : code_name(status->code),
                     status->message);
         print_details(status, cli->details);
-        if (exit_status == EXIT_UNREACHABLE)
+        if (exit_status == EXIT_UNREACHABLE && !text_equal(status->reason, "RECOVERING"))
             print_advice(cli->retry_advice);
         print_advice(advice);
     }

@@ -23,7 +23,8 @@ static mq *open_broker(struct cli *cli, struct arena *arena)
                                      "--amqp-url to amqp://user:password@host:port/vhost");
         return NULL;
     }
-    if (!mq_parse_url(&cli->arena, cli->options.amqp_url, &source->url, &cli->status)) {
+    source->nodes = mq_parse_urls(&cli->arena, cli->options.amqp_url, &cli->status);
+    if (!source->nodes) {
         status_prefix(&cli->status, "LOCKSTOCK_AMQP_URL (--amqp-url) ");
         return NULL;
     }

@@ -35,15 +35,24 @@ static void start(struct cli *cli, struct arena *arena, struct request *request,
     }
 }
 
+/* Even a command that does not retry asks another replica, which may have its database. */
+static bool is_worth_a_retry(const struct cli *cli, const struct request *request)
+{
+    enum code code = request->call.status.code;
+    return cli->retries > 0 ? code_is_retryable(code)
+                            : code == CODE_UNAVAILABLE && !request->client &&
+                                  strchr(cli->options.urls[request->peer], ',');
+}
+
 void request_send_all(struct cli *cli, struct arena *arena, struct request *requests, size_t count)
 {
     struct backoff backoff = {RETRY_FIRST_MS, RETRY_CAP_MS};
     sem_t answers;
     sem_init(&answers, 0, 0);
-    for (int retry = 0; retry <= cli->retries; retry++) {
+    for (int retry = 0; retry <= MAX(cli->retries, 1); retry++) {
         size_t awaited = 0;
         for (size_t i = 0; i < count; i++) {
-            if (retry > 0 && !code_is_retryable(requests[i].call.status.code))
+            if (retry > 0 && !is_worth_a_retry(cli, &requests[i]))
                 continue;
             if (awaited++ == 0 && retry > 0)
                 clock_sleep_ms(backoff_next_ms(&backoff));

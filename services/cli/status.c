@@ -84,6 +84,31 @@ static void probe(struct cli *cli, struct survey *survey)
     survey->count = serving;
 }
 
+static bool has_no_spare(const json_t *cluster)
+{
+    return member_number(cluster, "nodes") > 0 && member_number(cluster, "spare_nodes") == 0;
+}
+
+static void judge_clusters(const json_t *stats, enum peer peer, json_t *warnings)
+{
+    const json_t *database = json_object_get(stats, "database_cluster");
+    const json_t *broker = json_object_get(stats, "broker_cluster");
+    if (has_no_spare(database))
+        ADD(warnings,
+            "The %s database has no spare: its cluster is down to %d of the 3 nodes that it needs "
+            "to bear a failure. Bring the others back.",
+            peer_names[peer], (int)member_number(database, "nodes"));
+    if (*member_text(broker, "fault"))
+        ADD(warnings,
+            "The broker may have no spare, since its queues' members cannot be counted: %s",
+            member_text(broker, "fault"));
+    else if (has_no_spare(broker))
+        ADD(warnings,
+            "The broker has no spare: a queue runs on only %d of its nodes. Start those that are "
+            "down. For one that joined late, run: rabbitmq-queues grow NODE all",
+            (int)member_number(broker, "nodes"));
+}
+
 static void judge_order(const json_t *stats, json_t *faults, json_t *warnings)
 {
     const char *stock_fault = member_text(stats, "stock_fault");
@@ -125,6 +150,11 @@ static void judge_stats(struct cli *cli, const struct survey *survey)
         enum code code = cli->status.code;
         bool is_barred = code == CODE_PERMISSION_DENIED ||
                          (code == CODE_UNAUTHENTICATED && !*cli->options.token);
+        judge_clusters(stats, peer, survey->warnings);
+        if (*member_text(stats, "recovery"))
+            ADD(survey->faults,
+                "Checkout is closed for the recovery %s. See what is left with: lockstock recover",
+                member_text(stats, "recovery"));
         if (stats && peer == PEER_ORDER)
             judge_order(stats, survey->faults, survey->warnings);
         else if (stats)
@@ -178,7 +208,7 @@ const struct command status_command = {
     .description =
         "Exits with 3, and says why, if a service cannot write to its database, order cannot use\n"
         "stock, no release worker reaches both, or the broker is unreachable. Without a token it\n"
-        "sees only the first of these.",
+        "sees only the first of these. It warns of a cluster that cannot lose another node.",
     .examples = EXAMPLES("lockstock status --timeout 2s"),
     .view = view,
     .run = run,

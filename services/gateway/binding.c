@@ -1,6 +1,7 @@
 #include "lib/codec/document.h"
 #include "lib/codec/field.h"
 #include "lib/codec/json.h"
+#include "proto/contract/access.h"
 #include "services/gateway/routes.h"
 
 /* Parsed, two bytes of JSON can take two hundred, so the values are counted first. */
@@ -93,7 +94,8 @@ bool binding_pack(struct arena *arena, const struct route_match *match, const st
 {
     const struct http_route *route = match->route;
     json_t *fields = read_body(arena, body, status);
-    if (!fields)
+    if (!fields || (match->role && json_is_true(json_object_get(fields, "recovery")) &&
+                    !access_require_admin(match->role, status)))
         return false;
     for (char **pair = target->parameters; *pair; pair += 2)
         if (!bind_parameter(fields, route, pair[0], pair[1], status))

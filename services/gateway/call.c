@@ -11,6 +11,8 @@ enum {
     MAX_LISTINGS = 16,
     /* Beside other calls, a queue rests for this many times as long as its last listing took. */
     REST_FACTOR = 3,
+    /* Each route may always have this much of the limit, so that no flood shuts out another. */
+    RESERVED_FRACTION = 16,
 };
 
 static void take_step(struct request *request, void (*step)(struct request *), size_t json_size)
@@ -37,9 +39,17 @@ void *call_work_on_large(void *context)
 static void make_reply(struct request *request)
 {
     long_poll_hear(&request->poll, &request->arena, &request->call);
-    request->reply = reply_from_call(&request->arena, &request->call);
-    arena_clear(&request->call_arena);
-    mailbox_post(&request->connection->gateway->answered, &request->link);
+    struct arena answer = request->call_arena;
+    request->call_arena = (struct arena){0};
+    request->reply = reply_from_call(&request->call_arena, &request->call);
+    arena_clear(&answer);
+    /* As JSON it can be six times as large. */
+    struct status full;
+    if (!connection_hold(request->connection, request->reply.body.size, &full)) {
+        arena_clear(&request->call_arena);
+        request->reply = reply_from_status(&request->call_arena, &full);
+    }
+    mailbox_post_soon(&request->connection->gateway->answered, &request->link);
 }
 
 static void on_answer(const ProtobufCMessage *unused, void *context)
@@ -113,17 +123,64 @@ static int64_t *in_flight(struct gateway *gateway, const struct http_route *rout
     return route->is_poll ? &gateway->polls_in_flight : &gateway->calls_in_flight;
 }
 
-bool call_begin(struct request *request, struct status *status)
+static void suspend(struct request *request)
+{
+    connection_enter(request->connection, PHASE_CALLING);
+    MHD_suspend_connection(request->connection->http);
+}
+
+static struct load *load_of(const struct request *request)
+{
+    return &request->connection->gateway->loads[request->match.route - http_routes];
+}
+
+static bool refuse(struct request *request, const char *excess)
+{
+    struct status status;
+    turn_away(excess, &status);
+    request_drop_buffers(request);
+    request->reply = reply_from_status(&request->arena, &status);
+    return false;
+}
+
+/* Returns whether it keeps the refusal back; see ADMISSION_PENALTY_MS. */
+static bool refuse_with_turn(struct request *request)
+{
+    struct gateway *gateway = request->connection->gateway;
+    int64_t wait_ms = admission_give_turn(load_of(request), g_get_monotonic_time());
+    refuse(request, "calls");
+    reply_set_pause(&request->arena, &request->reply, wait_ms);
+    if (gateway->is_draining || wait_ms < ADMISSION_LAST_TURN_MS)
+        return false;
+    request->call.deadline_ms = clock_now_ms() + ADMISSION_PENALTY_MS;
+    suspend(request);
+    g_queue_push_tail_link(&gateway->penalised, &request->link);
+    return true;
+}
+
+void call_end_penalties(struct gateway *gateway, int64_t now_ms)
+{
+    for (const struct request *first = NULL;
+         (first = g_queue_peek_head(&gateway->penalised)) &&
+         (first->call.deadline_ms <= now_ms || gateway->is_draining);) {
+        g_queue_pop_head_link(&gateway->penalised);
+        MHD_resume_connection(first->connection->http);
+    }
+}
+
+bool call_begin(struct request *request)
 {
     struct gateway *gateway = request->connection->gateway;
     const struct http_route *route = request->match.route;
     struct listings *listings = &gateway->listings[route->backend];
     if (route->is_listing && listings->queue.length >= MAX_LISTINGS)
-        return turn_away("listings", status);
+        return refuse(request, "listings");
     /* Each poll keeps a connection, and checkout needs some too. */
-    int64_t room = route->is_poll ? (gateway->max_connections + 1) / 2 : gateway->max_calls;
-    if (*in_flight(gateway, route) >= room)
-        return turn_away(route->is_poll ? "polls" : "calls", status);
+    if (route->is_poll && gateway->polls_in_flight >= (gateway->max_connections + 1) / 2)
+        return refuse(request, "polls");
+    if (!route->is_poll && gateway->calls_in_flight >= gateway->max_calls &&
+        (int64_t)load_of(request)->calls >= gateway->max_calls / RESERVED_FRACTION)
+        return refuse_with_turn(request);
     const char *traceparent = request->headers.traceparent;
     request->call = (struct rpc_outcall){
         .arena = &request->call_arena,
@@ -132,8 +189,8 @@ bool call_begin(struct request *request, struct status *status)
         .context = request,
     };
     ++*in_flight(gateway, route);
-    connection_enter(request->connection, PHASE_CALLING);
-    MHD_suspend_connection(request->connection->http);
+    load_of(request)->calls++;
+    suspend(request);
     if (route->is_listing) {
         g_queue_push_tail(&listings->queue, request);
     } else if (route->is_poll) {
@@ -163,6 +220,8 @@ void call_resume_answered(struct gateway *gateway)
                 listings->rest_until_ms = now_ms + MIN(rest_ms, gateway->call_timeout_ms / 4);
             listings->sent_ms = 0;
         }
+        load_of(request)->calls--;
+        admission_note_duration(load_of(request), g_get_monotonic_time() - request->begun_us);
         --*in_flight(gateway, request->match.route);
         MHD_resume_connection(request->connection->http);
     }

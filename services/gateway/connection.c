@@ -45,11 +45,14 @@ void connection_enter(struct connection *connection, enum phase phase)
 bool connection_hold(struct connection *connection, size_t size, struct status *status)
 {
     struct gateway *gateway = connection->gateway;
-    size_t counted = size > SMALL_BODY_SIZE ? size : 0;
+    size_t head_size = connection->head_size > SMALL_HEAD_SIZE ? connection->head_size : 0;
+    size_t counted = head_size + (size > SMALL_BODY_SIZE ? size : 0);
     gateway->buffered_size += counted - connection->held_size;
-    bool fits =
-        counted == 0 || gateway->buffered_size <= (size_t)gateway->max_buffered_mib * 1024 * 1024;
-    connection->held_size = fits ? counted : 0;
+    size_t total = gateway->buffered_size;
+    /* What is alone always fits, or the largest reply might never pass. */
+    bool fits = counted <= connection->held_size || total == counted ||
+                total <= (size_t)gateway->max_buffered_mib * 1024 * 1024;
+    connection->held_size = fits ? counted : MIN(head_size, connection->held_size);
     gateway->buffered_size -= counted - connection->held_size;
     return fits ||
            status_set(status, CODE_RESOURCE_EXHAUSTED,

@@ -8,6 +8,8 @@
 
 /* A body up to this size needs no room in the buffers, so large ones cannot starve a checkout. */
 enum { SMALL_BODY_SIZE = 16 * 1024 };
+/* The same for a request's target and headers, once they are parsed. */
+enum { SMALL_HEAD_SIZE = 8 * 1024 };
 
 enum phase {
     /* No request has begun. */
@@ -31,6 +33,8 @@ struct connection {
     bool is_reused;
     /* Its part of the gateway's `buffered_size`. */
     size_t held_size;
+    /* What the parsed target and headers of the request in hand take. */
+    size_t head_size;
     /* The request in hand, or NULL. */
     struct request *request;
 };
@@ -39,7 +43,8 @@ struct connection *connection_open(struct gateway *gateway, struct MHD_Connectio
 void connection_free(struct connection *connection);
 void connection_enter(struct connection *connection, enum phase phase);
 
-/* Declares how many bytes it buffers from now on. Refuses if the gateway has no room for them. */
+/* Declares how many bytes it buffers from now on, besides `head_size`. Refuses if the gateway has
+ * no room for them. */
 bool connection_hold(struct connection *connection, size_t size, struct status *status);
 /* Answers a request that has not been read to its end, and takes no other. */
 void connection_refuse(struct connection *connection, const struct status *status);

@@ -4,6 +4,7 @@
  * passes through the backends' threads, and through "json" if it is large; see call.c. */
 
 #include "lib/base/mailbox.h"
+#include "lib/rpc/admission.h"
 #include "lib/rpc/client.h"
 #include "lib/runtime/keyring.h"
 #include "services/gateway/routes.h"
@@ -41,6 +42,10 @@ struct gateway {
     struct MHD_Daemon *daemon;
     GQueue connections;
     struct listings listings[BACKEND_COUNT];
+    /* Of each route. */
+    struct load loads[MAX_ROUTES];
+    /* The requests whose refusals are kept back. */
+    GQueue penalised;
     int64_t calls_in_flight, polls_in_flight, next_tick_ms;
     bool has_tls, has_progressed;
 };

@@ -2,7 +2,9 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/metrics.h"
+#include "lib/codec/document.h"
 #include "lib/codec/json.h"
+#include "lib/codec/json_text.h"
 
 #include <stdlib.h>
 
@@ -52,32 +54,49 @@ struct reply reply_from_status(struct arena *arena, const struct status *status)
     return json_reply(arena, http_status, json_from_status(arena, status));
 }
 
+void reply_set_pause(struct arena *arena, struct reply *reply, int64_t pause_ms)
+{
+    if (pause_ms > 0)
+        reply->retry_after =
+            arena_printf(arena, "%d", (int)((pause_ms + SECOND_MS - 1) / SECOND_MS));
+}
+
+/* Health succeeds whatever it has to say, but a load balancer reads only the status. */
+static bool says_not_serving(const msgpack_object *answer)
+{
+    const msgpack_object *status = document_find_as(answer, "status", MSGPACK_OBJECT_STR);
+    return status && bytes_equal(document_bytes(status), bytes_of("NOT_SERVING"));
+}
+
+/* Its body is empty if the envelope is no good. */
+static struct reply reply_from_envelope(struct arena *arena, const struct rpc_outcall *call)
+{
+    struct reply reply = {.content_type = CONTENT_TYPE_JSON};
+    struct document envelope;
+    struct status unread;
+    if (!document_open(&envelope, call->envelope, DOCUMENT_MAX_VALUES, &unread))
+        return reply;
+    const msgpack_object *answer =
+        call->status.code == CODE_OK ? document_find_as(&envelope.root, "body", MSGPACK_OBJECT_MAP)
+                                     : &envelope.root;
+    reply.http_status =
+        http_status_of(says_not_serving(answer) ? CODE_UNAVAILABLE : call->status.code);
+    if (answer)
+        reply.body = json_text_of(arena, answer);
+    document_close(&envelope);
+    return reply;
+}
+
 struct reply reply_from_call(struct arena *arena, const struct rpc_outcall *call)
 {
+    static const struct status unwritable = {CODE_UNKNOWN, "",
+                                             "cannot write the service's reply as JSON"};
     if (call->envelope.size == 0)
         return reply_from_status(arena, &call->status);
-
-    struct arena scratch = {0};
-    struct status status;
-    json_t *answer = json_from_msgpack(&scratch, call->envelope, &status);
-    if (call->status.code == CODE_OK)
-        answer = json_object_get(answer, "body");
-    struct reply reply;
-    if (json_is_object(answer)) {
-        /* Health succeeds whatever it has to say, but a load balancer reads only the status. */
-        bool is_unfit =
-            !g_strcmp0(json_string_value(json_object_get(answer, "status")), "NOT_SERVING");
-        reply = json_reply(arena, http_status_of(is_unfit ? CODE_UNAVAILABLE : call->status.code),
-                           answer);
-    } else {
-        status_set(&status, CODE_UNKNOWN, "cannot write the service's reply as JSON");
-        reply = reply_from_status(arena, &status);
-    }
-    int64_t pause_ms = rpc_outcall_retry_after_ms(call);
-    if (pause_ms > 0)
-        reply.retry_after =
-            arena_printf(arena, "%d", (int)((pause_ms + SECOND_MS - 1) / SECOND_MS));
-    arena_clear(&scratch);
+    struct reply reply = reply_from_envelope(arena, call);
+    if (reply.body.size == 0)
+        reply = reply_from_status(arena, &unwritable);
+    reply_set_pause(arena, &reply, rpc_outcall_retry_after_ms(call));
     return reply;
 }
 

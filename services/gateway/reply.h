@@ -24,6 +24,8 @@ struct reply {
 struct reply reply_from_status(struct arena *arena, const struct status *status);
 /* The answer to a finished `rpc_client_send`. */
 struct reply reply_from_call(struct arena *arena, const struct rpc_outcall *call);
+/* For its Retry-After, unless that is 0. */
+void reply_set_pause(struct arena *arena, struct reply *reply, int64_t pause_ms);
 /* False if the path names no page. Borrows `openapi`. */
 bool reply_from_page(const struct target *target, struct bytes openapi, struct reply *reply);
 

@@ -36,11 +36,13 @@ struct request *request_begin(struct connection *connection, const char *target)
     return request;
 }
 
-static void drop_buffers(struct request *request)
+void request_drop_buffers(struct request *request)
 {
     struct status never;
+    request->connection->head_size = 0;
     connection_hold(request->connection, 0, &never);
     arena_clear(&request->call_arena);
+    arena_clear(&request->arena);
 }
 
 void request_end(struct connection *connection)
@@ -48,15 +50,14 @@ void request_end(struct connection *connection)
     struct request *request = g_steal_pointer(&connection->request);
     if (!request)
         return;
-    drop_buffers(request);
-    arena_clear(&request->arena);
+    request_drop_buffers(request);
     g_free(request);
     connection->is_reused = true;
     connection_enter(connection, PHASE_IDLE);
 }
 
 /* The services may have no tokens, so this is not left to them. */
-static bool authorise(const struct request *request, struct status *status)
+static bool authorise(struct request *request, struct status *status)
 {
     keyring *keyring = request->connection->gateway->keyring;
     const struct http_route *route = request->match.route;
@@ -67,11 +68,12 @@ static bool authorise(const struct request *request, struct status *status)
         return status_set(status, CODE_UNAUTHENTICATED,
                           "send the token as \"Authorization: Bearer TOKEN\"");
     struct rpc_caller caller;
-    return keyring_admit(keyring, route->service, route->method, bytes_of(token), &caller,
-                         status) &&
-           (route->backend != BACKEND_ORDER || !text_equal(route->method, "List") ||
-            access_require_customer(caller.role, target_parameter(&request->target, "customer_id"),
-                                    status));
+    if (!keyring_admit(keyring, route->service, route->method, bytes_of(token), &caller, status))
+        return false;
+    request->match.role = arena_text(&request->arena, caller.role);
+    return route->backend != BACKEND_ORDER || !text_equal(route->method, "List") ||
+           access_require_customer(caller.role, target_parameter(&request->target, "customer_id"),
+                                   status);
 }
 
 /* Finds a route that the caller may use, or a page, which is its own reply. */
@@ -114,6 +116,19 @@ static enum MHD_Result add_header(void *context, enum MHD_ValueKind kind, const 
     return MHD_YES;
 }
 
+/* Pages and health are open to all, and so get none of the buffers. */
+static bool hold_head(struct request *request, struct status *status)
+{
+    if (!request->match.route) {
+        request_drop_buffers(request);
+        return true;
+    }
+    if (routes_is_health(request->match.route) && request->arena.size > SMALL_HEAD_SIZE)
+        return status_invalid(status, "the query or a header is too long for a health check");
+    request->connection->head_size = request->arena.size;
+    return connection_hold(request->connection, 0, status);
+}
+
 /* These two fail if the connection can carry no further request. */
 static bool read_headers(struct request *request, const char *verb, const char *version,
                          struct status *status)
@@ -125,7 +140,9 @@ static bool read_headers(struct request *request, const char *verb, const char *
         !validate_size(declared_size, status))
         return false;
     /* libmicrohttpd leaves the body out of the answer to a HEAD. */
-    if (!find_route(request, text_equal(verb, "HEAD") ? "GET" : verb, status)) {
+    if (!find_route(request, text_equal(verb, "HEAD") ? "GET" : verb, status) ||
+        !hold_head(request, status)) {
+        request_drop_buffers(request);
         request->reply = reply_from_status(&request->arena, status);
         request->reply.allowed = request->match.allowed;
     }
@@ -186,14 +203,9 @@ bool request_advance(struct request *request, const char *verb, const char *vers
                                             : read_headers(request, verb, version, &status);
         if (!is_read) {
             connection_refuse(connection, &status);
-            drop_buffers(request);
+            request_drop_buffers(request);
         }
         return true;
     }
-    if (request->reply.http_status)
-        return answer(request);
-    if (call_begin(request, &status))
-        return true;
-    request->reply = reply_from_status(&request->arena, &status);
-    return answer(request);
+    return (!request->reply.http_status && call_begin(request)) || answer(request);
 }

@@ -25,7 +25,7 @@ struct request {
     /* Its status is 0 until it is known. */
     struct reply reply;
 
-    /* Holds the body until it is msgpack, and then the service's answer until it is JSON. */
+    /* Holds the body until it is msgpack, then the service's answer, and then that as JSON. */
     struct arena call_arena;
     struct rpc_outcall call;
     struct long_poll poll;
@@ -39,13 +39,17 @@ struct request *request_begin(struct connection *connection, const char *target)
  * and once more after a suspension. False closes the connection. */
 bool request_advance(struct request *request, const char *verb, const char *version,
                      struct bytes piece);
+/* For a request that is refused. It empties both arenas. */
+void request_drop_buffers(struct request *request);
 /* Frees the request in hand, if there is one. */
 void request_end(struct connection *connection);
 
-/* Suspends the connection until the request has its reply. Fails if the gateway is too busy. */
-bool call_begin(struct request *request, struct status *status);
+/* Suspends the connection until the request has its reply. After false the gateway is too busy, and
+ * the reply says so already. */
+bool call_begin(struct request *request);
 void call_resume_answered(struct gateway *gateway);
 /* Sends each listing whose turn has come, or turns it away if that took too long. */
 void call_send_listings(struct gateway *gateway, int64_t now_ms);
+void call_end_penalties(struct gateway *gateway, int64_t now_ms);
 /* The thread "json". Its context is the gateway. */
 void *call_work_on_large(void *context);

@@ -48,6 +48,7 @@ const struct http_route http_routes[] = {
     {"GET", "/v1/health/stock", "checkStockHealth", BACKEND_STOCK, HEALTH, "Check"},
     {0},
 };
+G_STATIC_ASSERT(G_N_ELEMENTS(http_routes) <= MAX_ROUTES);
 
 static bool matches_path(const char *pattern, const struct target *target, const char **argument)
 {

@@ -29,6 +29,7 @@ struct http_route {
 };
 
 extern const struct http_route http_routes[];
+enum { MAX_ROUTES = 64 };
 
 struct route_match {
     /* NULL if no route has both this path and this verb. */
@@ -37,6 +38,8 @@ struct route_match {
     const char *argument;
     /* Without a route: the verbs that the path does take, as for Allow. NULL if none. */
     const char *allowed;
+    /* The caller's role, where the gateway has the tokens; otherwise NULL. */
+    const char *role;
 };
 
 struct route_match routes_match(const char *verb, const struct target *target);

@@ -1,3 +1,4 @@
+#include "lib/base/burst.h"
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/http/listen.h"
@@ -80,11 +81,14 @@ static void turn(struct gateway *gateway)
     gateway->has_progressed = false;
     poll(watched, G_N_ELEMENTS(watched), (int)MIN(wait_ms, TICK_MS));
 
+    burst_begin();
     if (watched[0].revents)
         call_resume_answered(gateway);
     MHD_run(gateway->daemon);
+    burst_end();
     int64_t now_ms = clock_now_ms();
     call_send_listings(gateway, now_ms);
+    call_end_penalties(gateway, now_ms);
     if (now_ms < gateway->next_tick_ms)
         return;
     gateway->next_tick_ms = now_ms + TICK_MS;

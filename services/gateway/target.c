@@ -1,35 +1,47 @@
 #include "services/gateway/target.h"
 
-static char **keep(struct arena *arena, char **texts)
-{
-    return arena_adopt(arena, texts, (GDestroyNotify)g_strfreev);
-}
-
 static bool decode_all(char **texts, const char *part, struct status *status)
 {
     for (; *texts; texts++) {
         char *decoded = g_uri_unescape_string(*texts, NULL);
         if (!decoded)
             return status_invalid(status, "%s has a bad escape or a NUL; write %% as %%25", part);
-        g_free(*texts);
-        *texts = decoded;
-        if (!g_utf8_validate(decoded, -1, NULL))
+        g_strlcpy(*texts, decoded, strlen(*texts) + 1);
+        g_free(decoded);
+        if (!g_utf8_validate(*texts, -1, NULL))
             return status_invalid(status, "%s must be UTF-8 text", part);
     }
     return true;
 }
 
-static char **split_query(char *query)
+static size_t count_pieces(const char *text, char separator)
 {
-    GPtrArray *texts = g_ptr_array_new();
+    size_t count = text != NULL;
+    for (; text && *text; text++)
+        count += *text == separator;
+    return count;
+}
+
+/* These two cut the text in place, so that the arena's size is all that a target costs. */
+static char **split_path(struct arena *arena, char *path)
+{
+    char **texts = ARENA_ARRAY(arena, char *, count_pieces(path, '/') + 1);
+    for (char **next = texts; path;)
+        *next++ = strsep(&path, "/");
+    return texts;
+}
+
+static char **split_query(struct arena *arena, char *query)
+{
+    char **texts = ARENA_ARRAY(arena, char *, 2 * count_pieces(query, '&') + 1);
+    char **next = texts;
     for (char *value = NULL; (value = strsep(&query, "&"));) {
         if (!*g_strdelimit(value, "+", ' '))
             continue;
-        g_ptr_array_add(texts, g_strdup(strsep(&value, "=")));
-        g_ptr_array_add(texts, g_strdup(value ? value : ""));
+        char *name = *next++ = strsep(&value, "=");
+        *next++ = value ? value : strchr(name, '\0');
     }
-    g_ptr_array_add(texts, NULL);
-    return (char **)g_ptr_array_free(texts, false);
+    return texts;
 }
 
 bool target_parse(struct arena *arena, const char *raw, struct target *target,
@@ -42,9 +54,8 @@ bool target_parse(struct arena *arena, const char *raw, struct target *target,
     if (*raw != '/')
         return status_invalid(status, "the path must begin with /");
     char *query = arena_copy(arena, raw, strlen(raw) + 1);
-    /* The first piece is what comes before the first slash. */
-    target->segments = keep(arena, g_strsplit(strsep(&query, "?"), "/", -1)) + 1;
-    target->parameters = keep(arena, split_query(query));
+    target->segments = split_path(arena, strsep(&query, "?") + 1);
+    target->parameters = split_query(arena, query);
     return decode_all(target->segments, "the path", status) &&
            decode_all(target->parameters, "the query", status);
 }

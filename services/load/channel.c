@@ -43,7 +43,7 @@ void channel_finish(struct channel_call *call)
 {
     /* Here, so that the wait in the mailbox is not blamed on the service. */
     call->answered_us = g_get_monotonic_time();
-    mailbox_post(&call->channel->answered, &call->link);
+    mailbox_post_soon(&call->channel->answered, &call->link);
 }
 
 static void on_rpc_answer(const ProtobufCMessage *unused, void *context)
@@ -90,12 +90,12 @@ GQueue channel_wait(struct channel *channel, int64_t until_us)
     return mailbox_take(&channel->answered);
 }
 
-/* Sends the calls that have no final answer yet, and waits for them. Returns how many. */
+/* Sends up to `most` of the calls that have no final answer yet, and waits. Returns how many. */
 static size_t ask_open(struct channel *channel, const struct questions *questions,
-                       struct channel_call *calls, int64_t deadline_ms)
+                       struct channel_call *calls, size_t most, int64_t deadline_ms)
 {
     size_t sent = 0;
-    for (size_t i = 0; i < questions->count; i++) {
+    for (size_t i = 0; i < questions->count && sent < most; i++) {
         if (!code_is_retryable(calls[i].status.code))
             continue;
         calls[i].deadline_ms = deadline_ms;
@@ -118,17 +118,23 @@ struct channel_call *channel_ask_all(struct channel *channel, struct arena *aren
             .wants_reply = questions->wants_replies, .status.code = CODE_UNAVAILABLE};
     struct backoff backoff = {RETRY_FIRST_MS, RETRY_CAP_MS};
     int64_t deadline_ms = clock_now_ms() + patience_ms;
+    size_t open = questions->count;
+    size_t most = open;
     for (int tries = 1;; tries++) {
-        size_t sent = ask_open(channel, questions, calls, deadline_ms);
-        size_t open = 0;
+        size_t sent = ask_open(channel, questions, calls, most, deadline_ms);
+        size_t served = open;
+        open = 0;
         for (size_t i = 0; i < questions->count; i++)
             open += code_is_retryable(calls[i].status.code);
-        if (open < sent) {
+        served -= open;
+        if (served > 0) {
+            /* A full server would refuse the excess again, and keep those refusals back. */
+            most = served;
             tries = 0;
             backoff_reset(&backoff);
             deadline_ms = clock_now_ms() + patience_ms;
         }
-        int64_t pause_ms = backoff_next_ms(&backoff);
+        int64_t pause_ms = served == sent ? 0 : backoff_next_ms(&backoff);
         if (open == 0 || tries == MAX_TRIES || clock_now_ms() + pause_ms >= deadline_ms)
             break;
         clock_sleep_ms(pause_ms);

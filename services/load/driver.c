@@ -1,3 +1,4 @@
+#include "lib/base/burst.h"
 #include "lib/base/clock.h"
 #include "lib/codec/json.h"
 #include "services/load/visit.h"
@@ -15,7 +16,7 @@ enum {
 struct driver {
     struct run *run;
     struct tally *tally;
-    int64_t start_us, measure_us, stop_us, last_submit_us, progress_us;
+    int64_t start_us, measure_us, stop_us, last_order_us, progress_us;
     bool is_stopped;
     int64_t arrivals, open_visits;
     /* The visits that are backing off, by `retry_at_us`. */
@@ -114,11 +115,11 @@ static void record(struct driver *driver, const struct visit *visit, bool is_las
     count_outcome(step->outcomes, answer);
     if (is_last_try)
         histogram_add(&step->latency, latency_us);
-    if (ends_submit) {
+    if (is_last_try && rules_decides_order(run->plan, visit->attempt.step, is_ok)) {
         tally->orders += is_ok;
-        tally->refusals += is_refusal;
-        tally->failures += !is_ok && !is_refusal;
-        driver->last_submit_us = MAX(driver->last_submit_us, visit->call.answered_us);
+        tally->refusals += is_refusal && ends_submit;
+        tally->failures += !is_ok && !(is_refusal && ends_submit);
+        driver->last_order_us = MAX(driver->last_order_us, visit->call.answered_us);
     }
 }
 
@@ -137,6 +138,14 @@ static void end_visit(struct driver *driver, struct visit *visit, enum fate fate
     driver->open_visits--;
 }
 
+static int64_t choose_pause_ms(const struct driver *driver, struct visit *visit)
+{
+    if (driver->run->plan->is_impatient && visit->call.status.code == CODE_RESOURCE_EXHAUSTED)
+        return 0;
+    int64_t pause_ms = backoff_next_ms(&visit->backoff);
+    return CLAMP(visit->call.retry_after_ms, pause_ms, MINUTE_MS);
+}
+
 static void handle_answer(struct driver *driver, struct visit *visit)
 {
     visit->attempt.is_out_of_time = is_out_of_time(driver, visit);
@@ -147,9 +156,7 @@ static void handle_answer(struct driver *driver, struct visit *visit)
     bool is_retry = move.fate == FATE_OPEN && move.step == visit->attempt.step;
     record(driver, visit, !is_retry);
     if (is_retry) {
-        int64_t pause_ms = backoff_next_ms(&visit->backoff);
-        visit->retry_at_us = visit->call.answered_us +
-                             CLAMP(visit->call.retry_after_ms, pause_ms, MINUTE_MS) * MS_US;
+        visit->retry_at_us = visit->call.answered_us + choose_pause_ms(driver, visit) * MS_US;
         g_sequence_insert_sorted(driver->pausing, visit, compare_retry_times, NULL);
     } else if (move.fate == FATE_OPEN) {
         visit_begin_step(visit, move.step, g_get_monotonic_time());
@@ -243,12 +250,15 @@ struct tally *driver_run(struct run *run, int64_t rate, int64_t warm_up_ms)
     driver.measure_us = driver.start_us + warm_up_ms * MS_US;
     driver.stop_us = driver.measure_us + plan->duration_ms * MS_US;
 
-    while (!driver.is_stopped || driver.open_visits > 0) {
-        GQueue answered = channel_wait(run->channel, keep_time(&driver));
+    for (GQueue answered = G_QUEUE_INIT; !driver.is_stopped || driver.open_visits > 0;) {
+        burst_begin();
         for (GList *link = NULL; (link = g_queue_pop_head_link(&answered));)
             handle_answer(&driver, link->data);
+        int64_t wake_us = keep_time(&driver);
+        burst_end();
+        answered = channel_wait(run->channel, wake_us);
     }
-    int64_t end_us = MAX(driver.stop_us, driver.last_submit_us);
+    int64_t end_us = MAX(driver.stop_us, driver.last_order_us);
     tally->seconds = (double)MAX(end_us - driver.measure_us, 0) / G_USEC_PER_SEC;
     g_sequence_free(driver.pausing);
     return tally;

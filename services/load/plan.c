@@ -31,6 +31,8 @@ static bool validate_flags(const struct load_plan *plan, struct status *status)
     if (*plan->replay_path && (*plan->scenario || plan->lines))
         return status_invalid(status, "--replay takes its orders from the file: leave out --%s",
                               plan->lines ? "lines" : "scenario");
+    if (plan->is_shipping && !*plan->replay_path)
+        return status_invalid(status, "--ship needs --replay; --scenario mixed ships by itself");
     if (plan->max_orders && plan->max_p99_ms)
         return status_invalid(status,
                               "--max-p99 runs each rate for --duration: leave out --orders");

@@ -30,6 +30,12 @@ struct load_plan {
     int64_t pay_window_ms;
     /* Through the gateway, and not straight to the services. */
     bool is_http;
+    /* Of the file to replay. Either may be empty. */
+    const char *encoding, *sheet;
+    /* Each replayed order is paid and shipped, and counts only then. */
+    bool is_shipping;
+    /* A buyer who is turned away comes back at once, whatever the server has asked. */
+    bool is_impatient;
 
     /* How the run talks to whoever watches it. */
     void (*show_progress)(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -55,6 +55,13 @@ struct move rules_next_move(struct attempt attempt, const struct status *answer)
     return end_as(text_equal(answer->reason, "ALREADY_SHIPPED") ? FATE_SHIPPED : FATE_UNKNOWN);
 }
 
+bool rules_decides_order(const struct load_plan *plan, enum step step, bool is_ok)
+{
+    if (!plan->is_shipping)
+        return step == STEP_SUBMIT;
+    return is_ok ? step == STEP_SHIP : step != STEP_WITHDRAW;
+}
+
 const char *rules_step_name(enum step step)
 {
     static const char *const names[] = {"submit", "pay", "ship", "cancel", "withdraw"};

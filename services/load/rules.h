@@ -35,4 +35,6 @@ struct move {
 };
 
 struct move rules_next_move(struct attempt attempt, const struct status *answer);
+/* Whether a step's last answer settles if its order counts towards the rate. */
+bool rules_decides_order(const struct load_plan *plan, enum step step, bool is_ok);
 const char *rules_step_name(enum step step);

@@ -17,11 +17,11 @@ struct step_tally {
 struct tally {
     /* What was offered, or 0 in a closed loop. */
     int64_t rate;
-    /* Unix time. The measurement lasts until its last Submit has ended. */
+    /* Unix time. The measurement lasts until its last order is decided. */
     int64_t started_at_ms;
     double seconds;
-    /* Submits by how they ended: acknowledged, refused as the scenario expects, or anything else.
-     */
+    /* Orders by how they ended: acknowledged (shipped, if the plan ships), refused as the scenario
+     * expects, or anything else. */
     int64_t orders, refusals, failures;
     /* Due in an open loop, but never sent for lack of room. Their wait counts as latency. */
     int64_t unsent;

@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/metrics.h"
+#include "lib/runtime/recovery.h"
 #include "proto/contract/limits.h"
 #include "services/order/ledger.h"
 #include "services/order/service.h"
@@ -27,7 +28,10 @@ static bool expire_overdue(db *db, void *context)
     struct overdue after = {expiry->passed_at_ms, expiry->passed_id};
     db_waive_durability(db);
     expiry->found_count = 0;
-    if (!order_store_find_overdue(db, after, expiry->limit, &expiry->found, &expiry->found_count))
+    bool is_open = false;
+    if (!recovery_is_open(db, &is_open) ||
+        (is_open &&
+         !order_store_find_overdue(db, after, expiry->limit, &expiry->found, &expiry->found_count)))
         return false;
     struct ledger_entry *entries =
         ARENA_ARRAY(db_arena(db), struct ledger_entry, expiry->found_count);

@@ -2,6 +2,7 @@
  * the flow. The others go to a desk, which answers them; the last argument is how many orders, or
  * other keys, the call adds to a batch. */
 
+#include "lib/runtime/recovery.h"
 #include "proto/contract/access.h"
 #include "proto/contract/fields.h"
 #include "services/order/flow/flow.h"
@@ -12,70 +13,79 @@ static struct order_service *service_of(Ls__OrderService_Service *generated)
     return CONTAINER_OF(generated, struct order_service, generated);
 }
 
-static void change(Ls__OrderService_Service *service, struct rpc_call *call, request_reader *read)
-{
+struct change {
+    struct order_service *service;
     struct command command;
+};
+
+static void start_change(void *context, struct rpc_call *call)
+{
+    const struct change *change = context;
+    flow_start(change->service, call, &change->command);
+}
+
+static void change(Ls__OrderService_Service *service, struct rpc_call *call, request_reader *read,
+                   bool is_recovery)
+{
+    struct change *change = ARENA_NEW(&call->arena, struct change);
     struct status fault;
-    if (!read(&call->arena, call->request, &command, &fault)) {
+    if ((is_recovery && !access_require_admin(call->caller.role, &fault)) ||
+        !read(&call->arena, call->request, &change->command, &fault)) {
         rpc_fail(call, &fault);
         return;
     }
-    command.actor = call->caller.name;
-    flow_start(service_of(service), call, &command);
+    change->service = service_of(service);
+    change->command.actor = call->caller.name;
+    change->command.is_recovery = is_recovery;
+    recovery_admit(change->service->read, call, is_recovery, start_change, change);
 }
 
-static void on_submit(Ls__OrderService_Service *service,
-                      G_GNUC_UNUSED const Ls__SubmitRequest *request,
+static void on_submit(Ls__OrderService_Service *service, const Ls__SubmitRequest *request,
                       G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_submit);
+    change(service, call, read_submit, request->recovery);
 }
 
-static void on_pay(Ls__OrderService_Service *service, G_GNUC_UNUSED const Ls__PayRequest *request,
+static void on_pay(Ls__OrderService_Service *service, const Ls__PayRequest *request,
                    G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_pay);
+    change(service, call, read_pay, request->recovery);
 }
 
-static void on_extend(Ls__OrderService_Service *service,
-                      G_GNUC_UNUSED const Ls__ExtendRequest *request,
+static void on_extend(Ls__OrderService_Service *service, const Ls__ExtendRequest *request,
                       G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_extend);
+    change(service, call, read_extend, request->recovery);
 }
 
-static void on_confirm(Ls__OrderService_Service *service,
-                       G_GNUC_UNUSED const Ls__ConfirmRequest *request,
+static void on_confirm(Ls__OrderService_Service *service, const Ls__ConfirmRequest *request,
                        G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_confirm);
+    change(service, call, read_confirm, request->recovery);
 }
 
-static void on_cancel(Ls__OrderService_Service *service,
-                      G_GNUC_UNUSED const Ls__CancelRequest *request,
+static void on_cancel(Ls__OrderService_Service *service, const Ls__CancelRequest *request,
                       G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_cancel);
+    change(service, call, read_cancel, request->recovery);
 }
 
-static void on_amend(Ls__OrderService_Service *service,
-                     G_GNUC_UNUSED const Ls__AmendRequest *request,
+static void on_amend(Ls__OrderService_Service *service, const Ls__AmendRequest *request,
                      G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_amend);
+    change(service, call, read_amend, request->recovery);
 }
 
-static void on_ship(Ls__OrderService_Service *service, G_GNUC_UNUSED const Ls__ShipRequest *request,
+static void on_ship(Ls__OrderService_Service *service, const Ls__ShipRequest *request,
                     G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_ship);
+    change(service, call, read_ship, request->recovery);
 }
 
-static void on_return(Ls__OrderService_Service *service,
-                      G_GNUC_UNUSED const Ls__ReturnRequest *request,
+static void on_return(Ls__OrderService_Service *service, const Ls__ReturnRequest *request,
                       G_GNUC_UNUSED Ls__Order_Closure done, void *call)
 {
-    change(service, call, read_return);
+    change(service, call, read_return, request->recovery);
 }
 
 static void on_history(Ls__OrderService_Service *service, const Ls__OrderHistoryRequest *request,
@@ -104,12 +114,24 @@ static void on_list(Ls__OrderService_Service *service, const Ls__ListOrdersReque
                  &fault, service_of(service)->browse, &order_list_step, call, 1);
 }
 
+static void take_resolve(void *desk, struct rpc_call *call)
+{
+    const Ls__ResolveRequest *request = call->request;
+    desk_take_call(desk, &resolve_step, call, request->n_order_ids);
+}
+
+/* One of no orders is how a worker sees that it is in touch, which it stays while it waits. */
 static void on_resolve(Ls__OrderService_Service *service, const Ls__ResolveRequest *request,
                        G_GNUC_UNUSED Ls__ResolveResponse_Closure done, void *call)
 {
     struct status fault;
-    desk_take_if(validate_resolve(request, &fault), &fault, service_of(service)->resolve,
-                 &resolve_step, call, request->n_order_ids);
+    if (!validate_resolve(request, &fault))
+        rpc_fail(call, &fault);
+    else if (request->n_order_ids == 0)
+        take_resolve(service_of(service)->resolve, call);
+    else
+        recovery_admit(service_of(service)->read, call, request->recovery, take_resolve,
+                       service_of(service)->resolve);
 }
 
 static void on_events(Ls__OrderService_Service *service,
@@ -138,6 +160,13 @@ static void on_stats(Ls__OrderService_Service *service,
                      G_GNUC_UNUSED Ls__OrderStats_Closure done, void *call)
 {
     desk_take_call(service_of(service)->read, &order_stats_step, call, 1);
+}
+
+static void on_recover(Ls__OrderService_Service *service,
+                       G_GNUC_UNUSED const Rpc__RecoverRequest *request,
+                       G_GNUC_UNUSED Rpc__Recovery_Closure done, void *call)
+{
+    recovery_take_call(service_of(service)->change, call);
 }
 
 const Ls__OrderService_Service order_handlers = LS__ORDER_SERVICE__INIT(on_);

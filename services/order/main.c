@@ -1,6 +1,7 @@
 #include "lib/http/poster.h"
 #include "lib/runtime/common_settings.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/recovery.h"
 #include "lib/runtime/tls_settings.h"
 #include "lockstock/v1/stock.pb-c.h"
 #include "proto/contract/access.h"
@@ -47,7 +48,7 @@ static void add_desks(struct order_service *service, struct storage *storage)
 
 static bool measure(db *db, G_GNUC_UNUSED void *unused)
 {
-    return expiry_measure(db) && owed_measure(db);
+    return recovery_measure(db) && expiry_measure(db) && owed_measure(db);
 }
 
 static bool run(void *context, struct status *status)
@@ -104,6 +105,7 @@ int main(int argc, char **argv)
         setting_hook_url(&config.hook.url),
         {"hook-token", SETTING_SECRET, &config.hook.token, "TOKEN", "what to send to the hook"},
         setting_webhook_secret(&config.hook.secrets),
+        recovery_setting(),
         setting_keep_events(&config.storage.keep_events_ms),
         setting_max_in_flight(&config.storage.max_in_flight),
         setting_tls_client_ca(&server->tls),

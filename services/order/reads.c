@@ -1,6 +1,8 @@
 /* OrderService.Get, List and Stats. */
 
 #include "lib/outbox/outbox.h"
+#include "lib/runtime/recovery.h"
+#include "proto/contract/cluster.h"
 #include "services/order/service.h"
 #include "services/order/store/clock.h"
 #include "services/order/store/journal.h"
@@ -29,9 +31,8 @@ static bool get(struct batch *batch)
     return true;
 }
 
-static bool list(struct batch *batch)
+static bool fill_page(struct batch *batch, const Ls__ListOrdersRequest *request, struct page *page)
 {
-    const Ls__ListOrdersRequest *request = batch_request(batch, 0);
     struct order_filter filter = {(enum order_state)request->state,
                                   request->customer_id,
                                   request->warehouse,
@@ -39,9 +40,21 @@ static bool list(struct batch *batch)
                                   request->created_from_ms,
                                   request->created_before_ms,
                                   request->oldest_first};
+    if (!request->by_id)
+        return order_store_list(batch->db, &filter, page);
+    if (filter.state != ORDER_ABSENT || *filter.customer_id || *filter.warehouse ||
+        filter.is_owing || filter.created_from_ms != 0 || filter.created_before_ms != 0 ||
+        filter.is_oldest_first)
+        return status_invalid(batch->status, "by_id takes no filter, and not oldest_first");
+    return order_store_list_by_id(batch->db, page);
+}
+
+static bool list(struct batch *batch)
+{
+    const Ls__ListOrdersRequest *request = batch_request(batch, 0);
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
-        !order_store_list(batch->db, &filter, &page))
+        !fill_page(batch, request, &page))
         return false;
     Ls__ListOrdersResponse reply = LS__LIST_ORDERS_RESPONSE__INIT;
     reply.n_orders = page.items->len;
@@ -58,7 +71,13 @@ static bool stats(struct batch *batch)
 {
     Ls__OutboxStats outbox = LS__OUTBOX_STATS__INIT;
     Ls__OrderStats reply = LS__ORDER_STATS__INIT;
+    struct recovery recovery;
+    if (!recovery_read(batch->db, &recovery))
+        return false;
+    reply.recovery = recovery.name;
     reply.outbox = &outbox;
+    struct db_cluster cluster = db_cluster(batch->db);
+    reply.database_cluster = cluster_stats(batch->arena, cluster.nodes, cluster.spare_nodes, "");
     reply.stock_fault = stock_watch_fault(batch->arena);
     return order_store_read_clock_offset(batch->db, &reply.clock_offset_ms) &&
            order_store_measure_rate(batch->db, &reply.orders_per_minute) &&

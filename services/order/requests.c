@@ -4,6 +4,17 @@
 #include "proto/contract/fields.h"
 #include "proto/contract/goods_codec.h"
 
+/* Without `recovery`, so that the shop's own late repeat finds a change that was sent again. */
+static struct bytes fingerprint(struct arena *arena, const ProtobufCMessage *request)
+{
+    const ProtobufCMessageDescriptor *type = request->descriptor;
+    ProtobufCMessage *plain = arena_copy(arena, request, type->sizeof_message);
+    G_STRUCT_MEMBER(protobuf_c_boolean, plain,
+                    protobuf_c_message_descriptor_get_field_by_name(type, "recovery")->offset) =
+        false;
+    return stored_fingerprint(arena, plain);
+}
+
 bool read_submit(struct arena *arena, const void *message, struct command *command,
                  struct status *status)
 {
@@ -111,7 +122,7 @@ bool read_amend(struct arena *arena, const void *message, struct command *comman
     *command = (struct command){COMMAND_AMEND,
                                 request->order_id,
                                 request->change_id,
-                                stored_fingerprint(arena, &request->base),
+                                fingerprint(arena, &request->base),
                                 request->reason,
                                 .add = lines_from_wire(arena, request->add, request->n_add),
                                 remove,
@@ -132,7 +143,7 @@ bool read_ship(struct arena *arena, const void *message, struct command *command
                                 request->change_id,     .tracking = request->tracking,
                                 request->shipped_at_ms, .parts = parts};
     if (*request->change_id)
-        command->fingerprint = stored_fingerprint(arena, &request->base);
+        command->fingerprint = fingerprint(arena, &request->base);
     return field_validate_id("order_id", request->order_id, status) &&
            field_validate_optional_id("change_id", request->change_id, status) &&
            (parts.count == 0 || *request->change_id ||
@@ -153,7 +164,7 @@ bool read_return(struct arena *arena, const void *message, struct command *comma
         parts.items[i] = (struct part){each->sku, each->quantity, each->warehouse, each->damaged};
     }
     *command = (struct command){COMMAND_RETURN,     request->order_id,
-                                request->change_id, stored_fingerprint(arena, &request->base),
+                                request->change_id, fingerprint(arena, &request->base),
                                 request->reason,    .time_ms = request->returned_at_ms,
                                 .parts = parts};
     return field_validate_id("order_id", request->order_id, status) &&

@@ -15,6 +15,7 @@ struct inquiry {
     const struct progress *progress;
     struct standing standing;
     struct names refused_holds;
+    bool is_recovery;
 };
 
 Ls__Resolution *resolution_begin(struct arena *arena, const char *order_id,
@@ -45,7 +46,8 @@ static void add_inquiries(struct arena *arena, const Ls__ResolveRequest *request
     }
     for (size_t i = 0; i < request->n_order_ids; i++) {
         struct inquiry inquiry = {request->order_ids[i],
-                                  g_hash_table_lookup(progress_by_id, request->order_ids[i])};
+                                  g_hash_table_lookup(progress_by_id, request->order_ids[i]),
+                                  .is_recovery = request->recovery};
         g_ptr_array_add(inquiries, arena_copy(arena, &inquiry, sizeof inquiry));
     }
 }
@@ -82,9 +84,10 @@ static bool fence(struct batch *batch, const GPtrArray *inquiries)
     struct ledger_entry *entries = ARENA_ARRAY(batch->arena, struct ledger_entry, fenced->len);
     for (unsigned i = 0; i < fenced->len; i++) {
         const struct inquiry *each = fenced->pdata[i];
-        entries[i] = (struct ledger_entry){
-            {COMMAND_FENCE, each->order_id, .findings.progress = each->progress},
-            each->standing.state == ORDER_ABSENT};
+        entries[i] = (struct ledger_entry){{COMMAND_FENCE, each->order_id,
+                                            .findings.progress = each->progress,
+                                            .is_recovery = each->is_recovery},
+                                           each->standing.state == ORDER_ABSENT};
     }
     struct ledger_options options = {((const struct order_service *)batch->context)->remind_ms,
                                      .trusts_new_ids = true};

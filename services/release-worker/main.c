@@ -27,10 +27,10 @@ static bool run(void *context, struct status *status)
 {
     const struct config *config = context;
     struct arena arena = {0};
-    struct mq_source broker = {.topology = &topology, .tls = config->tls};
+    struct mq_source broker = {mq_parse_urls(&arena, config->amqp_url, status), &topology,
+                               config->tls};
     struct peers peers = {0};
-    bool can_start = mq_parse_url(&arena, config->amqp_url, &broker.url, status) &&
-                     open_peers(&peers, config, status);
+    bool can_start = broker.nodes && open_peers(&peers, config, status);
     if (can_start) {
         worker *worker = worker_start(&broker, &peers);
         process_wait("");

@@ -5,6 +5,9 @@
 #include "proto/contract/fields.h"
 #include "proto/contract/topology.h"
 
+/* Far more than the services put in a message. Each id costs a hundred times its least size. */
+enum { MAX_ORDERS = 50000 };
+
 void round_begin(struct round *round)
 {
     *round = (struct round){0};
@@ -43,6 +46,11 @@ void round_add(struct round *round, const struct mq_delivery *delivery)
     if (!body || body->n_order_ids == 0) {
         reminder->fault =
             body ? "the message has no order_ids" : arena_text(&round->arena, status.message);
+        return;
+    }
+    if (body->n_order_ids > MAX_ORDERS) {
+        reminder->fault =
+            arena_printf(&round->arena, "the message has more than %d order_ids", MAX_ORDERS);
         return;
     }
     reminder->check_count = body->n_order_ids;

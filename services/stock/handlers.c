@@ -2,6 +2,7 @@
  * a desk, which runs one of the steps in steps/ and answers it. The last argument is how many
  * orders, or other keys, the call adds to a batch. */
 
+#include "lib/runtime/recovery.h"
 #include "proto/contract/access.h"
 #include "proto/contract/fields.h"
 #include "services/stock/service.h"
@@ -12,20 +13,37 @@ static struct stock_service *service_of(Ls__StockService_Service *generated)
     return CONTAINER_OF(generated, struct stock_service, generated);
 }
 
+static void take_lock(void *desk, struct rpc_call *call)
+{
+    desk_take_call(desk, &lock_step, call, ((const Ls__LockRequest *)call->request)->n_orders);
+}
+
 static void on_lock(Ls__StockService_Service *service, const Ls__LockRequest *request,
                     G_GNUC_UNUSED Ls__LockResponse_Closure done, void *call)
 {
     struct status fault;
-    desk_take_if(validate_lock(request, &fault), &fault, service_of(service)->lock, &lock_step,
-                 call, request->n_orders);
+    if (validate_lock(request, &fault))
+        recovery_admit(service_of(service)->read, call, request->recovery, take_lock,
+                       service_of(service)->lock);
+    else
+        rpc_fail(call, &fault);
+}
+
+static void take_settle(void *desk, struct rpc_call *call)
+{
+    const Ls__SettleRequest *request = call->request;
+    desk_take_call(desk, &settle_step, call, request->n_orders + request->n_statements);
 }
 
 static void on_settle(Ls__StockService_Service *service, const Ls__SettleRequest *request,
                       G_GNUC_UNUSED Ls__SettleResponse_Closure done, void *call)
 {
     struct status fault;
-    desk_take_if(validate_settle(request, &fault), &fault, service_of(service)->settle,
-                 &settle_step, call, request->n_orders);
+    if (validate_settle(request, &fault))
+        recovery_admit(service_of(service)->read, call, request->recovery, take_settle,
+                       service_of(service)->settle);
+    else
+        rpc_fail(call, &fault);
 }
 
 static void on_locate(Ls__StockService_Service *service, const Ls__LocateRequest *request,
@@ -220,6 +238,13 @@ static void on_ping(Ls__StockService_Service *service, const Ls__PingRequest *re
         desk_take_call(service_of(service)->settle, &worker_ping_step, call, 1);
     else
         desk_take_call(service_of(service)->read, &ping_step, call, 1);
+}
+
+static void on_recover(Ls__StockService_Service *service,
+                       G_GNUC_UNUSED const Rpc__RecoverRequest *request,
+                       G_GNUC_UNUSED Rpc__Recovery_Closure done, void *call)
+{
+    recovery_take_call(service_of(service)->change, call);
 }
 
 const Ls__StockService_Service stock_handlers = LS__STOCK_SERVICE__INIT(on_);

@@ -30,4 +30,4 @@ extern const struct step get_levels_step, availability_step, get_reservation_ste
 void herald_start(struct storage *storage);
 void sweep_start(struct storage *storage, const struct stock_service *service);
 /* For the monitor: sets the gauge of how far the sweep is behind. */
-bool sweep_measure(db *db, void *unused);
+bool sweep_measure(db *db);

@@ -83,7 +83,7 @@ void sweep_start(struct storage *storage, const struct stock_service *service)
     storage_add_chore(storage, "sweep", DB_FOR_BACKGROUND, tick, sweep);
 }
 
-bool sweep_measure(db *db, G_GNUC_UNUSED void *unused)
+bool sweep_measure(db *db)
 {
     static const struct metric overdue_check = {
         "lockstock_overdue_check_seconds", METRIC_GAUGE,

@@ -193,10 +193,44 @@ static bool validate_resolution(const Ls__Resolution *order, struct status *stat
            field_validate_range("shipped_at_ms", order->shipped_at_ms, 0, LIMIT_AMOUNT, status);
 }
 
+static bool validate_allocation(const Ls__Allocation *each, struct status *status)
+{
+    return field_validate_sku("sku", each->sku, status) &&
+           field_validate_id("warehouse", each->warehouse, status) &&
+           field_validate_range("quantity", each->quantity, 1, LIMIT_SKU_QUANTITY, status) &&
+           field_validate_range("shipped", each->shipped, 0, each->quantity, status) &&
+           field_validate_range("returned", each->returned, 0, each->shipped, status) &&
+           field_validate_range("backordered", each->backordered, 0, each->quantity, status);
+}
+
+static bool validate_statement(const Ls__Statement *statement, struct status *status)
+{
+    for (size_t i = 0; i < statement->n_allocations; i++)
+        if (!validate_allocation(statement->allocations[i], status))
+            return status_prefix(status, "allocations[%zu].", i);
+    return field_validate_id("order_id", statement->order_id, status) &&
+           field_validate_count("allocations", statement->n_allocations, 0, LIMIT_ALLOCATIONS,
+                                status) &&
+           field_validate_range("applied", statement->applied, 0, LIMIT_AMOUNT, status) &&
+           field_validate_range("locked_at_ms", statement->locked_at_ms, 1, LIMIT_AMOUNT, status) &&
+           field_validate_range("shipped_at_ms", statement->shipped_at_ms, 0, LIMIT_AMOUNT, status);
+}
+
+static bool validate_statements(const Ls__SettleRequest *request, struct status *status)
+{
+    for (size_t i = 0; i < request->n_statements; i++)
+        if (!validate_statement(request->statements[i], status))
+            return status_prefix(status, "statements[%zu].", i);
+    return field_validate_count("statements", request->n_statements, 0, LIMIT_KEYS, status) &&
+           (request->n_statements == 0 || (request->recovery && *request->repair_reason) ||
+            status_invalid(status, "statements need recovery and a repair_reason"));
+}
+
 bool validate_settle(const Ls__SettleRequest *request, struct status *status)
 {
     if (!field_validate_count("orders", request->n_orders, 0, LIMIT_KEYS, status) ||
-        !field_validate_note("repair_reason", request->repair_reason, status))
+        !field_validate_note("repair_reason", request->repair_reason, status) ||
+        !validate_statements(request, status))
         return false;
     for (size_t i = 0; i < request->n_orders; i++)
         if (!validate_resolution(request->orders[i], status))

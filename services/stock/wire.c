@@ -16,6 +16,21 @@ struct rule_change rule_change_from_wire(const Ls__Rule *rule)
          rule->low_at_given_case ? rule->low_at : RULE_LEFT_OUT}};
 }
 
+const struct statement *statement_from_wire(struct arena *arena, const Ls__Statement *message)
+{
+    struct allocations listed =
+        allocations_from_wire(arena, message->allocations, message->n_allocations);
+    for (size_t i = 0; i < listed.count; i++) {
+        listed.items[i].shipped = message->allocations[i]->shipped;
+        listed.items[i].returned = message->allocations[i]->returned;
+    }
+    struct statement statement = {message->order_id,     message->if_applied,
+                                  message->applied,      allocations_merge(arena, &listed, 1),
+                                  message->is_live,      message->locked_at_ms,
+                                  message->shipped_at_ms};
+    return arena_copy(arena, &statement, sizeof statement);
+}
+
 Ls__Level *level_to_wire(struct arena *arena, const struct level *level)
 {
     Ls__Level *message = message_new(arena, &ls__level__descriptor);

@@ -6,10 +6,11 @@
 #include "services/stock/rules/changes.h"
 #include "services/stock/rules/customers.h"
 #include "services/stock/rules/locking.h"
-#include "services/stock/rules/replay.h"
+#include "services/stock/rules/restate.h"
 #include "services/stock/rules/sources.h"
 
 struct rule_change rule_change_from_wire(const Ls__Rule *rule);
+const struct statement *statement_from_wire(struct arena *arena, const Ls__Statement *message);
 
 Ls__Level *level_to_wire(struct arena *arena, const struct level *level);
 Ls__Warehouse *warehouse_to_wire(struct arena *arena, const struct warehouse *warehouse);

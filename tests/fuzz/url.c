@@ -33,7 +33,7 @@ static void validate_addresses(struct arena *arena, const char *text)
 static void fuzz(struct arena *arena, struct bytes input)
 {
     static bool (*const parsers[])(struct arena *, const char *, struct url *,
-                                   struct status *) = {db_parse_url, mq_parse_url, address_parse};
+                                   struct status *) = {db_parse_url, address_parse};
     const char *text = arena_bytes(arena, input).data;
     for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++) {
         struct status status = {0};
@@ -44,4 +44,10 @@ static void fuzz(struct arena *arena, struct bytes input)
             check_refusal(&status);
     }
     validate_addresses(arena, text);
+    struct status status = {0};
+    const GPtrArray *nodes = mq_parse_urls(arena, text, &status);
+    if (!nodes)
+        check_refusal(&status);
+    for (unsigned i = 0; nodes && i < nodes->len; i++)
+        check_url(nodes->pdata[i]);
 }

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from checks import DAY_MS, HOUR_MS, SOON, ago, order_in_state
+from checks import DAY_MS, HOUR_MS, SOON, ago, assert_invalid, order_in_state
 from support.database import database_name
 from support.held_rows import held_level
 from support.server import Server
@@ -425,6 +425,73 @@ def test_a_row_that_cannot_be_read_is_named_and_the_rest_are_checked(
            f"UPDATE {{db}}.{table} SET {damage} WHERE order_id = %s", damaged)
     assert sorted(audit(quiet)) == [
         ("DAMAGED", damaged, "PERSON"), ("UNBACKED_ORDER", unbacked, "PERSON")]
+
+
+def test_damage_is_named_where_only_a_whole_row_or_no_partner_shows_it(quiet):
+    sku = quiet.new_sku(10)
+    demand, orphan, fence = quiet.submit(sku), quiet.orphan(sku), unique("order")
+    quiet.order.ok("Cancel", order_id=fence)
+    for url, damage, order_id in [(quiet.stock_db, "reservations SET demand = x'c1'", demand),
+                                  (quiet.stock_db, "reservations SET state = 99", orphan),
+                                  (quiet.order_db, "orders SET state = 99", fence)]:
+        tamper(quiet, url, f"UPDATE {{db}}.{damage} WHERE order_id = %s", order_id)
+    assert sorted(audit(quiet)) == sorted(
+        ("DAMAGED", order_id, "PERSON") for order_id in (demand, orphan, fence))
+
+
+def test_faults_are_found_on_every_page_although_the_two_lists_are_out_of_step(quiet):
+    sku = quiet.new_sku(10**6)
+    # Ids of mixed case and length, some of which begin with another.
+    ids = [f"{'aZ~'[n % 3]}{n}" for n in range(2400)]
+    for first in range(0, len(ids), 400):
+        for reply in quiet.order.call_all("Submit", [
+                new_order(sku, order_id=order_id) for order_id in ids[first:first + 400]]):
+            reply.ok()
+    ids.sort()
+    no_order, no_lock = ids[:1] + ids[1100:1500], ids[5:1100:7] + ids[-1:]
+    tamper(quiet, quiet.order_db, "DELETE FROM {db}.orders WHERE order_id IN %s", no_order)
+    tamper(quiet, quiet.stock_db, "DELETE FROM {db}.reservations WHERE order_id IN %s", no_lock)
+    assert sorted(audit(quiet, *AT_ONCE)) == sorted(
+        [("ORPHAN_LOCK", order_id, "REPAIR") for order_id in no_order]
+        + [("UNBACKED_ORDER", order_id, "PERSON") for order_id in no_lock]
+        + [("WRONG_LOCKED", sku, "REPAIR")])
+
+
+def test_a_pair_that_disagrees_only_in_the_lists_is_no_fault(quiet):
+    quiet.submit(quiet.new_sku(10))
+
+    def answer(request):
+        """As if the list had been read just before the lock."""
+        method = request["method"].rpartition("/")[2]
+        return {"code": "OK", "body": {} if method == "ListReservations" else quiet.stock.ok(
+            method, **request["body"])}
+
+    stock = quiet.own(Server(answer))
+    assert run_audit(quiet, *AT_ONCE, stock_url=stock.url).returncode == 0
+    assert stock.requests[-1]["method"].endswith("/GetReservation")
+
+
+@pytest.mark.parametrize("service, method, member", [
+    ("order", "List", "orders"), ("stock", "ListReservations", "reservations")])
+def test_a_list_by_id_has_each_row_once_and_fetches_few_in_vain(quiet, service, method, member):
+    skus = [unique("sku") + "x" * 90 for _ in range(200)]
+    quiet.stock.ok("Count", change_id="c", counts=[{"sku": sku, "on_hand": 200} for sku in skus])
+    ids = [quiet.submit(skus[0], lines=[*map(line, skus)]) for _ in range(150)]
+    client = getattr(quiet, service)
+    before = quiet.database.rows_read()
+    pages = list(client.pages(method, member, by_id=True, page_size=1000))
+    assert len(pages) > 10 and quiet.database.rows_read() - before < 4 * len(ids)
+    assert [row["order_id"] for row in sum(pages, [])] == sorted(ids, reverse=True)
+    assert client.rows(method, member, by_id=True, page_size=5) == sum(pages, [])
+
+
+def test_a_list_by_id_takes_no_filter(quiet):
+    for field, value in [("state", "PAID"), ("customer_id", "c"), ("warehouse", "main"),
+                         ("owing", True), ("created_from_ms", 1), ("created_before_ms", 1),
+                         ("oldest_first", True)]:
+        assert_invalid(quiet.order.call("List", by_id=True, **{field: value}), "by_id")
+    for field, value in [("state", "LOCKED"), ("sku", "s"), ("oldest_first", True)]:
+        assert_invalid(quiet.stock.call("ListReservations", by_id=True, **{field: value}), "by_id")
 
 
 def test_a_page_of_levels_that_takes_too_long_is_asked_for_in_smaller_ones(quiet):

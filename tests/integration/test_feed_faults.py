@@ -7,6 +7,7 @@ import pytest
 from checks import DAY_MS
 from support.client import HEALTH_CHECK
 from support.database import Database, database_name
+from support.dumps import dump, restore
 from support.feed import LONG_WAIT_MS, Reader, versions
 from support.held_rows import held_level
 from support.monitored import Monitored
@@ -16,7 +17,6 @@ from support.shop import new_order
 from support.sql_proxy import SqlProxy
 from support.usage import threads
 from support.waiting import now_ms, wait_for_value, wait_until
-from test_backup import dump, restore
 
 POLLS = 1000
 WAITING = "lockstock_feed_waiting_polls"

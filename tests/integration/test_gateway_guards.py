@@ -34,6 +34,8 @@ class Service(Server):
         order_id = request["body"].get("order_id") or request["body"].get("page_token", "")
         if order_id == "held":
             self.release.wait(PATIENCE_S)
+        if order_id == "escaped":
+            return {"code": "OK", "body": {"note": "\1" * MIB}}
         if order_id.isupper():
             return {"code": order_id, "reason": "", "message": "no", "details": {}}
         return {"code": "OK", "body": {"note": "x" * 3 * MIB} if order_id == "large"
@@ -384,6 +386,31 @@ def test_large_bodies_share_a_budget_that_small_ones_escape(start):
         gateway.service.release.set()
         Response.read(hog).ok()
     gateway.request("POST", "/v1/orders", large).ok()
+
+
+def test_long_targets_share_the_budget(start):
+    gateway = start(max_buffered_mib="4")
+    long_target = "/v1/availability?" + "&".join(["skus=a"] * 4000)
+    with gateway.connect(head("POST", "/v1/orders/held/pay", f"Content-Length: {4 * MIB}")
+                         + b"{}".ljust(4 * MIB)) as hog:
+        gateway.service.wait_for_held(1)
+        gateway.get(long_target).error(429, "RESOURCE_EXHAUSTED")
+        gateway.get("/v1/availability?" + "&".join(["skus=a"] * 48)).ok()
+        gateway.service.release.set()
+        Response.read(hog).ok()
+    assert gateway.get(long_target).ok() == {"skus": ["a"] * 4000}
+    gateway.get("/v1/health/order?" + "&" * 4000).error(400, "INVALID_ARGUMENT")
+
+
+def test_a_reply_takes_the_room_of_its_json(start):
+    gateway = start(max_buffered_mib="4")
+    with gateway.connect(head("POST", "/v1/orders/held/pay", f"Content-Length: {MIB}")
+                         + b"{}".ljust(MIB)) as hog:
+        gateway.service.wait_for_held(1)
+        gateway.get("/v1/orders/escaped").error(429, "RESOURCE_EXHAUSTED")
+        gateway.service.release.set()
+        Response.read(hog).ok()
+    assert len(gateway.get("/v1/orders/escaped").data) > 6 * MIB
 
 
 @pytest.mark.parametrize("route, refusal", [

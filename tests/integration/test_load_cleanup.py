@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from support.client import ORDER_SERVICE
+from support.monitored import Monitored
 from support.proxy import Fault
 from support.shop import Shop, line, unique
 from support.wire import Body
-from test_cli_support import REFUSED, UNKNOWN, Cli
+from test_cli_support import REFUSED, UNKNOWN, USAGE, Cli
 from test_load_faults import Load
 
 HOT = ("load", "--scenario", "hot", "--orders", "5")
@@ -157,3 +159,20 @@ def test_without_a_worker_it_says_what_is_left_and_how_to_finish(lab: Shop) -> N
     lab.start_worker()
     cli.run(*advised(error))
     assert levels(lab) == []
+
+
+def test_the_clean_up_sends_no_more_than_a_small_server_takes(lab: Shop) -> None:
+    lab.start_stock()
+    lab.start_worker()
+    order = Monitored(lab, "order", max_in_flight="4")
+    order.wait_until_ready()
+    Cli(lab).run("load", "--scenario", "hot", "--orders", "120", "--concurrency", "2", "--keep")
+    Cli(lab).run("load", "--clean", "all", "--concurrency", "120")
+    cancels = {"method": f"{ORDER_SERVICE}/Cancel"}
+    assert order.value("lockstock_calls_total", code="OK", **cancels) == 120
+    assert order.value("lockstock_calls_total", **cancels) < 3 * 120
+
+
+def test_a_gateway_that_would_go_unused_is_refused(shop: Shop) -> None:
+    assert "needs --http" in Cli(shop).run(
+        *HOT, "--gateway-url", "http://127.0.0.1:1", status=USAGE).err

@@ -56,6 +56,25 @@ def test_a_replay_goes_round_again_and_may_come_from_a_pipe(shop: Shop) -> None:
     assert replayed(shop, run) == sorted(ORDERS * 2)
 
 
+def test_ship_takes_each_order_through_its_life(shop: Shop) -> None:
+    run = Cli(shop).json("load", "--replay", "-", "--ship", "--orders", "4", stdin=PLAIN)
+    assert [order["state"] for order in shop.order.rows("List", "orders")
+            if order["order_id"].startswith(run["prefix"])] == ["SHIPPED"] * 4
+    assert (run["orders"], run["check"]["locked"], run["check"]["deducted"]) == (4, 0, 20)
+
+
+def test_ship_counts_an_order_when_it_ships(shop: Shop) -> None:
+    """At the end of the warm-up some buyers have submitted, and have yet to ship."""
+    run = Cli(shop).json("load", "--replay", "-", "--ship", "--warm-up", "200ms",
+                         "--duration", "500ms", stdin=PLAIN)
+    assert run["orders"] == run["calls"]["ship"]["outcomes"]["OK"] > 0
+    assert run["check"]["passed"]
+
+
+def test_ship_needs_a_replay(shop: Shop) -> None:
+    assert "--ship needs --replay" in Cli(shop).run("load", "--ship", status=USAGE).err
+
+
 FAULTS = {
     "no header names": b"",
     "StockCode or sku": b"InvoiceNo,Quantity\n1,2\n",
@@ -84,3 +103,11 @@ def test_a_bad_file_is_refused_with_its_place(shop: Shop, tmp_path: Path, fault:
 
 def test_a_missing_file_is_named(shop: Shop, tmp_path: Path) -> None:
     assert "none.csv" in Cli(shop).run("load", "--replay", tmp_path / "none.csv", status=USAGE).err
+
+
+def test_a_file_is_read_in_the_encoding_that_its_error_asks_for(shop, tmp_path):
+    path = tmp_path / "wide.csv"
+    path.write_text("InvoiceNo,StockCode,Quantity\n1,TEA,2\n", encoding="utf-16-le")
+    replay = ("load", "--replay", str(path), "--orders", "2")
+    assert "--encoding UTF-16LE" in Cli(shop).run(*replay, status=USAGE).error_words
+    assert Cli(shop).json(*replay, "--encoding", "UTF-16LE")["orders"] == 2

@@ -25,6 +25,8 @@ QUERIES = [target["expr"].replace("$__rate_interval", "1m")
 LATENCIES = [query for query in QUERIES if "duration_seconds" in query]
 
 SELECTOR = re.compile(r"\blockstock_\w+(?:\{[^}]*\})?")
+# tests/cluster reads these.
+OF_CLUSTERS = re.compile(r"lockstock_\w+_(spare_nodes|turns_total)")
 # Series with these exist only once something has gone wrong.
 OUTCOME = re.compile(r'\b(code|status)=~?"[^"]*"')
 
@@ -60,7 +62,8 @@ def test_every_query_finds_data_and_a_sound_system_raises_no_alert(lab, authorit
         lab.sell(sku, 1)
         assert programs[-1].gateway.post("/v1/orders", **new_order(sku, 10**7)).status == 409
         programs[-1].gateway.get("/v1/events/orders").ok()
-        return [query for query in QUERIES + selectors if not prometheus.values(query)]
+        return [query for query in QUERIES + selectors
+                if not OF_CLUSTERS.match(query) and not prometheus.values(query)]
 
     def alerts():
         (group,) = prometheus.get("rules")["groups"]

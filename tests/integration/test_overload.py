@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -12,6 +13,8 @@ from support import wire
 from support.broker import ORDER_EXCHANGE
 from support.caps import is_sanitized
 from support.database import Database
+from support.hook import Hook
+from support.gateway import Gateway
 from support.memory_alarm import memory_alarm
 from support.proxy import Fault
 from support.rpc_proxy import RpcProxy
@@ -56,6 +59,59 @@ def test_submits_past_the_limit_are_refused_while_those_within_it_still_wait(lab
     assert lab.level(sku) == (999, LIMIT + 1)
 
 
+def test_callers_that_ignore_their_turns_wait_for_their_refusals_and_block_nobody(lab, hook):
+    lab.start_stock()
+    lab.start_order(max_in_flight="1", hook_url=hook.url)
+    sku = lab.new_sku(1000)
+    earlier = lab.submit(sku)
+    admitted = new_order(sku)
+    answer = hook.next_call(admitted["order_id"])
+    waiting = lab.order.start("Submit", **admitted)
+    answer.wait_until_asked()
+
+    # Far more than the server has slots, each of which a held refusal keeps.
+    began = time.monotonic()
+    flood = [lab.order.start("Submit", **new_order(sku)) for _ in range(4000)]
+    assert_ends_well(lab, earlier)
+    replies = [call.reply() for call in flood]
+    assert {reply.code for reply in replies} == {"RESOURCE_EXHAUSTED"}
+    assert replies[0].details["retry_after_ms"] < replies[-1].details["retry_after_ms"] == 5000
+    assert time.monotonic() - began >= 2
+    answer.approve()
+    waiting.reply().ok()
+
+
+def test_a_flood_of_submits_at_the_gateway_gets_turns_and_then_waits_but_lets_pay_pass(lab, hook):
+    def submit(order):
+        return gateway.post("/v1/orders", **order)
+
+    def get_last_turn():
+        began = time.monotonic()
+        refusal = submit(new_order(sku))
+        refusal.error(429, "RESOURCE_EXHAUSTED")
+        return refusal.headers["Retry-After"] == "5" and time.monotonic() - began >= 2
+
+    lab.start_stock()
+    lab.start_order(hook_url=hook.url)
+    gateway = Gateway.before(lab, MAX_CALLS=str(LIMIT))
+    sku = lab.new_sku(1000)
+    earlier = submit(new_order(sku)).ok()["order_id"]
+    admitted = [new_order(sku) for _ in range(LIMIT)]
+    answers = [hook.next_call(order["order_id"]) for order in admitted]
+    with ThreadPoolExecutor(LIMIT) as threads:
+        waiting = threads.map(submit, admitted)
+        for answer in answers:
+            answer.wait_until_asked()
+        assert submit(new_order(sku)).headers["Retry-After"] == "1"
+        try:
+            assert any(get_last_turn() for _ in range(20_000))
+            assert gateway.post(f"/v1/orders/{earlier}/pay", payment_id="p").ok()["state"] == "PAID"
+        finally:
+            for answer in answers:
+                answer.approve()
+        assert {response.status for response in waiting} == {200}
+
+
 def test_large_submits_are_refused_by_their_size_long_before_their_number(lab):
     to_stock = lab.own(RpcProxy(lab.stock.url))
     lab.start_stock()
@@ -90,6 +146,25 @@ def test_a_flood_that_cannot_be_worked_off_stays_under_100_mib(lab, lines, count
     assert {"OK", "RESOURCE_EXHAUSTED"} <= {call.reply().code for call in calls}
     for service in services:
         assert peak_resident_mib(service) < 100
+
+
+def test_small_changes_of_a_large_order_count_for_what_they_ask_the_hook(lab):
+    hook = lab.own(Hook())
+    lab.start_stock()
+    lab.start_order(hook_url=hook.url)
+    sku = lab.new_sku(10**6)
+    order_id = lab.submit(sku, lines=[line(sku)] * 1999)
+    answers = [hook.next_call(order_id) for _ in range(20)]
+    calls = [lab.order.start("Amend", order_id=order_id, change_id=f"c{n}", add=[line(sku)])
+             for n in range(20)]
+    refused = wait_until(lambda: [call for call in calls if call.payload.done()], "a refusal")
+    assert "too many large calls" in refused[0].reply().message
+    lab.submit(sku)
+    for answer in answers:
+        answer.refuse()
+    assert {call.reply().outcome for call in calls} == {"HOOK_REFUSED", "RESOURCE_EXHAUSTED"}
+    assert lab.order.call("Amend", order_id=order_id, change_id="later",
+                          add=[line(sku)]).code != "RESOURCE_EXHAUSTED"
 
 
 def test_locks_that_queue_for_a_row_never_starve_settle(lab):

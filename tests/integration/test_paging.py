@@ -3,6 +3,7 @@
 import pytest
 
 from checks import assert_invalid, order_in_state
+from support.database import Database
 from support.shop import line, new_order, unique
 from support.waiting import now_ms, wait_for_clock
 
@@ -187,3 +188,25 @@ def test_a_page_of_one_warehouse_reads_few_rows(shop):
         page = shop.stock.ok("List", page_size=5, **filters)
         assert 0 < shop.database.rows_read() - before < 500, filters
         assert [level["sku"] for level in page["levels"]] == expected
+
+
+@pytest.mark.parametrize("oldest_first", [False, True])
+def test_a_filter_that_few_orders_match_reads_a_bounded_part_for_each_page(lab, oldest_first):
+    lab.start_stock()
+    lab.start_order()
+    first = lab.submit(lab.new_sku(1, warehouse="van"), customer_id="market")
+    common = lab.submit(lab.new_sku(1), customer_id="market")
+    orders = Database(lab.order_db)
+    own = {"order_id": "CONCAT('copy-', seq)"}
+    values = ", ".join(own.get(name, name) for name, *_ in orders.query("SHOW COLUMNS FROM orders"))
+    orders.query(f"INSERT INTO orders SELECT {values} FROM seq_1_to_45000, orders"
+                 " WHERE order_id = %s", common)
+    last = lab.submit(lab.new_sku(1, warehouse="van"), customer_id="market")
+    lab.pay(first).ok()
+    for filters, expected in [({"customer_id": "market", "state": "PAID"}, [first]),
+                              ({"warehouse": "van"}, [last, first])]:
+        found, before = [], lab.database.rows_read()
+        for page in lab.order.pages("List", "orders", oldest_first=oldest_first, **filters):
+            assert lab.database.rows_read() - before < 25_000, filters
+            found, before = found + ids(page), lab.database.rows_read()
+        assert found == (expected[::-1] if oldest_first else expected)

@@ -1,8 +1,11 @@
 """Stats and probes show when order, or the worker, cannot reach a service that is itself well."""
 
+from support.client import HEALTH_CHECK, STOCK_SERVICE
 from support.monitored import Monitored
 from support.proxy import Proxy
+from support.shop import new_order
 from support.waiting import wait_for_value, wait_until
+from test_cli_support import Cli
 
 WRONG_TOKEN = "not-the-token-that-the-services-have"
 
@@ -68,3 +71,41 @@ def test_idle_workers_that_miss_either_service_are_unready_and_not_in_touch(lab)
     wait_for_touch(lab, True)
     wait_until(lambda: other_replica.ok("Stats")["is_worker_in_touch"],
                "a replica that the worker does not call to know of it")
+
+
+def test_a_replica_whose_database_hangs_is_soon_avoided(lab):
+    database = lab.own(Proxy(lab.stock_db))
+    lab.start_stock()
+    stuck = lab.add_stock_replica(stock_db=database.url)
+    lab.start_order(stock_url=f"{stuck.url},{lab.stock.url}")
+    sku = lab.new_sku(100)
+    database.hold()
+    codes = [lab.order.call("Submit", timeout_ms=2000, **new_order(sku)).code for _ in range(20)]
+    database.heal()
+    assert codes.count("OK") >= 18, codes
+
+
+def test_a_replica_without_its_database_is_avoided_until_it_has_it_again(lab):
+    database = lab.own(Proxy(lab.stock_db))
+    lab.start_stock()
+    broken = Monitored(lab, "stock", stock_listen=(url := lab.spare_url()), stock_db=database.url)
+    broken.wait_until_ready()
+    both = f"{url},{lab.stock.url}"
+    lab.start_order(stock_url=both)
+    sku = lab.new_sku(10**6)
+    database.go_down()
+    broken.wait_until_unready()
+    for _ in range(6):
+        Cli(lab, stock_url=both).run("stock", "get", sku)
+
+    def submit_and_count(**labels):
+        lab.order.call("Submit", **new_order(sku))
+        return broken.value("lockstock_calls_total", **labels) or 0
+
+    # Six probes outlast two pauses that are not renewed.
+    lock = f"{STOCK_SERVICE}/Lock"
+    probes = submit_and_count(method=HEALTH_CHECK)
+    wait_until(lambda: submit_and_count(method=HEALTH_CHECK) >= probes + 6, "the probes")
+    assert submit_and_count(method=lock) <= 1
+    database.heal()
+    wait_until(lambda: submit_and_count(method=lock, code="OK"), "a Lock to reach it")

@@ -108,6 +108,12 @@ def test_a_service_judges_the_users_setting(user, setting):
     assert f"LOCKSTOCK_{setting.upper()} " in refusal.stderr
 
 
+def test_a_folder_that_holds_a_plain_stack_takes_no_cluster(user):
+    user.stack("start gateway")
+    assert "is not a cluster" in user.stack("up --cluster", expect=1).stderr
+    assert "unknown NAME order-2" in user.stack("start order-2", expect=2).stderr
+
+
 def test_only_a_secret_that_has_been_accepted_is_remembered(user, receiver):
     assert "set LOCKSTOCK_WEBHOOK_URL" in user.stack("start webhook", expect=1).stderr
     user.stack("start webhook", webhook_url=receiver.url, webhook_secret=SECRET)

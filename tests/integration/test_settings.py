@@ -49,6 +49,7 @@ def test_help_and_version_need_no_settings(stack, tmp_path, name):
 @pytest.mark.parametrize("name, setting, value", [
     ("order", "order_db", None),
     ("order", "order_db", "postgres://127.0.0.1/orders"),
+    ("order", "order_db", "mariadb://user@127.0.0.1,127.0.0.2/orders"),
     ("order", "stock_url", None),
     ("order", "stock_url", "127.0.0.1"),
     ("order", "hook_url", "http://127.0.0.1/hook"),
@@ -59,6 +60,7 @@ def test_help_and_version_need_no_settings(stack, tmp_path, name):
     ("order", "max_in_flight", "0"),
     ("stock", "stock_listen", "tcp://127.0.0.1:99999"),
     ("stock", "token", ""),
+    ("stock", "amqp_management_url", "amqp://127.0.0.1"),
     ("stock", "delay", "soon"),
     ("stock", "delay", "-1s"),
     ("stock", "recheck", "99999999999999999999h"),

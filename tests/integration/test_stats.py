@@ -18,7 +18,9 @@ def test_the_rate_counts_the_orders_saved_in_the_last_minute(lab):
                        " SET created_at_ms = created_at_ms - 61000 WHERE order_id = %s", old)
     wait_for_value(lambda: lab.order.ok("Stats"),
                    {"orders_per_minute": 2, "expiry_lag_ms": 0, "outbox": EMPTY, "stock_fault": "",
-                    "clock_offset_ms": 0, "journal_lag_ms": 0}, "the stats")
+                    "clock_offset_ms": 0, "journal_lag_ms": 0,
+                    "database_cluster": {"nodes": 0, "spare_nodes": 0, "fault": ""},
+                    "recovery": ""}, "the stats")
 
 
 def test_a_missing_worker_and_a_parked_message_show(lab):

@@ -34,7 +34,7 @@ SUPPORT = READ | order("Pay Extend Confirm Amend Cancel Return")
 WAREHOUSE = READ | order("Ship Return") | stock("Count Adjust Receive Transfer")
 ADMIN = SHOP_TOKEN | SUPPORT | WAREHOUSE | order("Bookmark") | stock(
     "Remove SetRules SetLimit SetWarehouse Repair Bookmark")
-EVERYTHING = ADMIN | order("Resolve") | stock("Lock Settle")
+EVERYTHING = ADMIN | order("Resolve Recover") | stock("Lock Settle Recover")
 RIGHTS = {
     "shop": SHOP_TOKEN | order("Amend Confirm List"), "viewer": READ, "support": SUPPORT,
     "warehouse": WAREHOUSE, "admin": ADMIN, "service": EVERYTHING,

@@ -192,3 +192,9 @@ def test_a_client_that_resets_its_connection_harms_nobody(shop, sent):
             "a request": wire.REQUESTER + request,
         }[sent])
     assert shop.client(shop.stock, shop.token).call("List").code == "OK"
+
+
+def test_a_request_of_empty_maps_is_not_decoded_to_its_end(shop):
+    reply = shop.stock.call("Settle", orders=[{}] * 399_000)
+    assert reply.code == "INVALID_ARGUMENT"
+    assert "orders[133332] is beyond the 133333 maps" in reply.message

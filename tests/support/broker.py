@@ -42,7 +42,7 @@ class Broker:
     """For one thread. After the broker restarts, `close` makes it connect again."""
 
     def __init__(self, url: str) -> None:
-        self._parameters = pika.URLParameters(url)
+        self._parameters = pika.URLParameters(url.partition(",")[0])
         # Nothing would send heartbeats between calls.
         self._parameters.heartbeat = 0
         self._connection: Any = None

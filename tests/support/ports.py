@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 BLOCK_SIZE = 50
 # Below the ephemeral range, where an outgoing connection could take a stopped server's port.
@@ -10,17 +10,19 @@ BASE_PORTS = range(22_000, 24_000, BLOCK_SIZE)
 
 
 @contextmanager
-def claim_block() -> Iterator[int]:
-    """Yields the first of 50 free ports."""
+def claim_block(size: int = BLOCK_SIZE) -> Iterator[int]:
+    """Yields the first of that many free ports."""
     for base_port in BASE_PORTS:
-        with socket.socket(socket.AF_UNIX) as claim:
+        with ExitStack() as claims:
             try:
                 # Binding an abstract name is atomic, and the name goes when the process does.
-                claim.bind(f"\0lockstock-test-ports-{base_port}")
-                for port in range(base_port, base_port + BLOCK_SIZE):
+                for block in range(base_port, base_port + size, BLOCK_SIZE):
+                    claim = claims.enter_context(socket.socket(socket.AF_UNIX))
+                    claim.bind(f"\0lockstock-test-ports-{block}")
+                for port in range(base_port, base_port + size):
                     socket.create_server(("127.0.0.1", port)).close()
             except OSError:
                 continue
             yield base_port
             return
-    raise RuntimeError(f"no block of {BLOCK_SIZE} ports is free in {BASE_PORTS}")
+    raise RuntimeError(f"no block of {size} ports is free in {BASE_PORTS}")

@@ -75,6 +75,12 @@ class Proxy(Listener):
         netloc = f"{address.netloc.rpartition(':')[0]}:{self.port}"
         self.url = address._replace(netloc=netloc).geturl()
 
+    def lead_to(self, url: str) -> None:
+        """Only new connections go there."""
+        address = urlsplit(url)
+        assert address.hostname and address.port
+        self._target = (address.hostname, address.port)
+
     def go_down(self) -> None:
         """Ends every connection, and each new one at once."""
         self._is_down = True

@@ -1,4 +1,4 @@
-"""Runs rabbitmqctl on a private stack's RabbitMQ."""
+"""Runs RabbitMQ's tools on a private stack's broker."""
 
 import subprocess
 
@@ -10,13 +10,21 @@ CONTROL_OFFSET = 9
 
 
 def rabbitmqctl(stack: Stack, *command: str) -> None:
+    _run(stack, "rabbitmqctl", "", command)
+
+
+def rabbitmq_queues(cluster: Stack, *command: str) -> None:
+    _run(cluster, "rabbitmq-queues", "-1", command)
+
+
+def _run(stack: Stack, tool: str, suffix: str, command: tuple[str, ...]) -> None:
     if stack.rabbitmq == "system":
         # The wrapper in /usr/sbin would switch to the system broker's user.
         path = "/usr/lib/rabbitmq/bin"
     else:
         prefix = CHECKOUT / f".deps/rabbitmq-{stack.rabbitmq}"
         path = f"{prefix}/lib/rabbitmq/sbin:{prefix}/bin"
-    home, own_port = stack.folder / "rabbitmq", str(stack.base_port + CONTROL_OFFSET)
+    home, own_port = stack.folder / f"rabbitmq{suffix}", str(stack.base_port + CONTROL_OFFSET)
     variables = {
         "PATH": f"{path}:/usr/bin:/bin",
         "HOME": str(home),
@@ -29,8 +37,8 @@ def rabbitmqctl(stack: Stack, *command: str) -> None:
         "RABBITMQ_CTL_DIST_PORT_MAX": own_port,
     }
     result = subprocess.run(
-        ["rabbitmqctl", "--node", "lockstock@localhost", *command], env=variables, cwd=home,
+        [tool, "--node", f"lockstock{suffix}@localhost", *command], env=variables, cwd=home,
         stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120,
     )
     if result.returncode != 0:
-        raise RuntimeError(f"rabbitmqctl {command[0]} failed:\n{result.stdout}{result.stderr}")
+        raise RuntimeError(f"{tool} {command[0]} failed:\n{result.stdout}{result.stderr}")

@@ -35,16 +35,23 @@ class SpareDatabase:
     def __init__(self, *options: str, clock_shift_s: int = 0) -> None:
         self._password = token_hex(16)
         with ExitStack() as resources:
-            self._home = Path(resources.enter_context(
+            self.home = Path(resources.enter_context(
                 tempfile.TemporaryDirectory(prefix="lockstock-")))
             self._port = resources.enter_context(claim_block())
             self.admin = Database(self._url("admin", ""))
             self._install()
-            self._server = self._launch(options, clock_shift_s)
-            resources.callback(self._server.wait)
-            resources.callback(self._server.kill)
-            wait_until(self._is_ready, "a spare MariaDB to start")
+            self._resources = resources
+            self.start(*options, clock_shift_s=clock_shift_s)
             self._resources = resources.pop_all()
+
+    def start(self, *options: str, clock_shift_s: int = 0) -> None:
+        self._server = self._launch(options, clock_shift_s)
+        self._resources.callback(self.kill)
+        wait_until(self._is_ready, "a spare MariaDB to start")
+
+    def kill(self) -> None:
+        self._server.kill()
+        self._server.wait()
 
     def create(self, name: str) -> str:
         """Returns the URL of an empty database, with an account of that name for it alone."""
@@ -79,21 +86,21 @@ class SpareDatabase:
 
     def _install(self) -> None:
         subprocess.run(
-            ["mariadb-install-db", "--no-defaults", f"--datadir={self._home}/data",
+            ["mariadb-install-db", "--no-defaults", f"--datadir={self.home}/data",
              "--skip-test-db", "--skip-name-resolve", *SMALL],
-            env={"PATH": os.environ["PATH"], "TMPDIR": str(self._home)},
+            env={"PATH": os.environ["PATH"], "TMPDIR": str(self.home)},
             stdin=subprocess.DEVNULL, capture_output=True, check=True)
-        (self._home / "accounts.sql").write_text(
-            f"CREATE USER admin@'127.0.0.1' IDENTIFIED BY '{self._password}';\n"
+        (self.home / "accounts.sql").write_text(
+            f"CREATE USER IF NOT EXISTS admin@'127.0.0.1' IDENTIFIED BY '{self._password}';\n"
             "GRANT ALL ON *.* TO admin@'127.0.0.1' WITH GRANT OPTION;\n")
 
     def _launch(self, options: tuple[str, ...], clock_shift_s: int) -> subprocess.Popen[bytes]:
         program = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
         assert program, "mariadbd is missing; run deploy/local/install-deps servers"
-        with (self._home / "log").open("wb") as log:
+        with (self.home / "log").open("wb") as log:
             return subprocess.Popen(
-                [program, "--no-defaults", f"--datadir={self._home}/data", f"--tmpdir={self._home}",
-                 f"--init-file={self._home}/accounts.sql", "--bind-address=127.0.0.1",
+                [program, "--no-defaults", f"--datadir={self.home}/data", f"--tmpdir={self.home}",
+                 f"--init-file={self.home}/accounts.sql", "--bind-address=127.0.0.1",
                  f"--port={self._port}", "--socket=", "--skip-name-resolve",
                  "--character-set-server=utf8mb4", "--max-connections=500", *SMALL, *options,
                  *(["--user=root"] if os.geteuid() == 0 else [])],
@@ -101,7 +108,7 @@ class SpareDatabase:
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def _is_ready(self) -> bool:
-        assert self._server.poll() is None, (self._home / "log").read_text()
+        assert self._server.poll() is None, (self.home / "log").read_text()
         with suppress(pymysql.OperationalError):
             return bool(self.admin.query("SELECT 1"))
         return False

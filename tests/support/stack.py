@@ -8,11 +8,26 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from .ports import claim_block
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SERVICES = ("order", "stock", "release-worker")
+
+MARIADB_NODES = ("mariadb-1", "mariadb-2", "mariadb-3")
+RABBITMQ_NODES = ("rabbitmq-1", "rabbitmq-2", "rabbitmq-3")
+PROXIES = ("proxy-1", "proxy-2")
+REPLICAS = tuple(f"{name}-{number}" for name in (*SERVICES, "gateway") for number in (1, 2))
+CLUSTER_PORT_COUNT = 100
+# As in deploy/local/lib/ports.sh.
+PORT_OFFSETS = {
+    "gateway": 0, "order": 1, "stock": 2, "mariadb": 3, "rabbitmq": 4, "erlang-distribution": 6,
+    "proxy": 7, "gateway-metrics": 10, "order-metrics": 11, "stock-metrics": 12,
+    "release-worker-metrics": 13, "webhook-metrics": 14, "galera": 15, "galera-ist": 16,
+    "galera-sst": 17, "rabbitmq-management": 18,
+}
+NUMBER_OFFSETS = {"1": 0, "2": 50, "3": 70}
 
 
 def neutral_environment() -> dict[str, str]:
@@ -29,6 +44,8 @@ class Stack:
         self.spare_ports = range(base_port + 20, base_port + 50)
         # The stack's settings, without the LOCKSTOCK_ prefix.
         self.settings: dict[str, str] = {}
+        # Settings for the programs that the stack itself starts from now on, likewise.
+        self.overrides: dict[str, str] = {}
         self._stopped: set[str] = set()
 
     def up(self) -> None:
@@ -83,8 +100,11 @@ class Stack:
         self.kill("rabbitmq")
         shutil.rmtree(self.folder / "rabbitmq/data")
 
+    def pid(self, name: str) -> int:
+        return int((self.folder / f"{name}.pid").read_text())
+
     def signal(self, name: str, number: signal.Signals) -> None:
-        os.kill(int((self.folder / f"{name}.pid").read_text()), number)
+        os.kill(self.pid(name), number)
 
     def restore(self) -> None:
         """Starts whatever was stopped or killed."""
@@ -92,15 +112,59 @@ class Stack:
             self.start(name)
 
     def _run(self, *command: str) -> None:
+        settings = self.overrides | {"BIN_DIR": str(self.bin_dir), "RABBITMQ": self.rabbitmq}
         result = subprocess.run(
             [CHECKOUT / "deploy/local/stack", *command,
              "--dir", self.folder, "--base-port", str(self.base_port)],
             env=neutral_environment() | {
-                "LOCKSTOCK_BIN_DIR": str(self.bin_dir), "LOCKSTOCK_RABBITMQ": self.rabbitmq},
+                f"LOCKSTOCK_{name}": value for name, value in settings.items()},
             stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180,
         )
         if result.returncode != 0:
             raise RuntimeError(f"stack {' '.join(command)} failed:\n{result.stdout}{result.stderr}")
+
+
+class ClusterStack(Stack):
+    """Its parts have numbered names, and it runs the programs too."""
+
+    def up(self) -> None:
+        """Starts or wakes every part that is not running."""
+        self._run("up")
+        self._stopped.clear()
+        self.read_settings()
+
+    def restore(self) -> None:
+        self.up()
+
+    def stop_programs(self) -> None:
+        """Leaves the servers and the proxies, for a `Deployment`."""
+        for name in REPLICAS:
+            self.stop(name)
+
+    def port(self, name: str) -> int:
+        """Of a part, such as `mariadb-2`, or another of its ports, such as `galera-2`."""
+        kind, _, number = name.rpartition("-")
+        return self.base_port + PORT_OFFSETS[kind] + NUMBER_OFFSETS[number]
+
+    def url_at(self, setting: str, name: str) -> str:
+        """With that part's address: `url_at("ORDER_DB", "mariadb-2")` passes by the proxies."""
+        url = urlsplit(self.settings[setting].partition(",")[0])
+        return url._replace(netloc=f"{url.netloc.rpartition(':')[0]}:{self.port(name)}").geturl()
+
+    def _run(self, *command: str) -> None:
+        super()._run(*command, "--cluster")
+
+
+@contextmanager
+def temporary_cluster(bin_dir: Path, wanted_port: int | None = None) -> Iterator[ClusterStack]:
+    """Leaves nothing behind. It is not yet up, so that the caller can set it up first."""
+    ports = claim_block(CLUSTER_PORT_COUNT) if wanted_port is None else nullcontext(wanted_port)
+    with tempfile.TemporaryDirectory(prefix="lockstock-") as folder, ports as base_port:
+        cluster = ClusterStack(Path(folder), base_port, bin_dir)
+        try:
+            yield cluster
+        finally:
+            cluster.down()
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 /* Whether an order and its reservation agree. No socket or clock. */
 
 #include "services/cli/audit/audit.h"
-#include "services/cli/goods.h"
 
 #include <inttypes.h>
 
@@ -35,43 +34,106 @@ struct units {
 };
 
 struct comparison {
-    const json_t *level;
+    const Ls__Allocation *level;
     struct units order, stock;
 };
 
-static const json_t *holds_of(const struct pair *pair)
+struct comparisons {
+    struct comparison *items;
+    size_t count;
+};
+
+/* A record that is missing reads as an empty one. */
+static const Ls__Order *order_of(const struct pair *pair)
 {
-    return json_object_get(pair->reservation, "pending_holds");
+    static const Ls__Order none = LS__ORDER__INIT;
+    return pair->order ? pair->order : &none;
+}
+
+static const Ls__Reservation *reservation_of(const struct pair *pair)
+{
+    static const Ls__Reservation none = LS__RESERVATION__INIT;
+    return pair->reservation ? pair->reservation : &none;
+}
+
+bool agreement_is_live(const Ls__Order *order)
+{
+    return order->state == LS__ORDER_STATE__UNPAID || order->state == LS__ORDER_STATE__CONFIRMED ||
+           order->state == LS__ORDER_STATE__PAID;
+}
+
+static bool is_void_for_good(const Ls__Order *order)
+{
+    return order->state == LS__ORDER_STATE__CANCELLED || order->state == LS__ORDER_STATE__ABORTED;
+}
+
+static bool is_void(const Ls__Order *order)
+{
+    return is_void_for_good(order) || order->state == LS__ORDER_STATE__EXPIRED;
+}
+
+static bool is_locked(const Ls__Reservation *reservation)
+{
+    return reservation->state == LS__RESERVATION_STATE__LOCKED;
+}
+
+static bool has_goods(const Ls__Order *order)
+{
+    int64_t units = 0;
+    for (size_t i = 0; i < order->n_allocations; i++)
+        units += order->allocations[i]->quantity;
+    return units != 0;
+}
+
+static struct units units_of(const Ls__Allocation *allocation, bool is_holding)
+{
+    return (struct units){is_holding ? allocation->quantity - allocation->shipped : 0,
+                          allocation->shipped, allocation->returned};
+}
+
+static void add_units(struct units *sum, struct units more)
+{
+    sum->open += more.open;
+    sum->shipped += more.shipped;
+    sum->returned += more.returned;
+}
+
+static int by_level(const void *left, const void *right)
+{
+    const Ls__Allocation *a = ((const struct comparison *)left)->level;
+    const Ls__Allocation *b = ((const struct comparison *)right)->level;
+    int order = strcmp(a->sku, b->sku);
+    return order != 0 ? order : strcmp(a->warehouse, b->warehouse);
 }
 
 /* Gives each level that either side names, once. Pending units are not the order's yet. */
-static GPtrArray *compare_levels(struct arena *arena, const struct pair *pair)
+static struct comparisons compare_levels(struct arena *arena, const struct pair *pair)
 {
-    GPtrArray *levels = arena_list(arena);
-    GHashTable *by_key = arena_map(arena);
-    const json_t *pending = pending_units(arena, pair->reservation);
-    for (int is_stock = 0; is_stock <= 1; is_stock++) {
-        const json_t *record = is_stock ? pair->reservation : pair->order;
-        const json_t *allocations = json_object_get(record, "allocations");
-        bool is_holding = is_stock ? record_is_in(record, "LOCKED") : record_is_live(record);
-        for (size_t i = 0; i < json_array_size(allocations); i++) {
-            const json_t *allocation = json_array_get(allocations, i);
-            const char *key = allocation_key(arena, allocation);
-            struct comparison *level = g_hash_table_lookup(by_key, key);
-            if (!level) {
-                level = ARENA_NEW(arena, struct comparison);
-                *level =
-                    (struct comparison){allocation, .stock.open = -member_number(pending, key)};
-                g_hash_table_insert(by_key, (void *)key, level);
-                g_ptr_array_add(levels, level);
-            }
-            struct units *units = is_stock ? &level->stock : &level->order;
-            units->open += is_holding ? unshipped_units(allocation) : 0;
-            units->shipped += member_number(allocation, "shipped");
-            units->returned += member_number(allocation, "returned");
+    const Ls__Order *order = order_of(pair);
+    const Ls__Reservation *reservation = reservation_of(pair);
+    size_t total = order->n_allocations + reservation->n_allocations;
+    struct comparison *all = ARENA_ARRAY(arena, struct comparison, total);
+    for (size_t i = 0; i < order->n_allocations; i++)
+        all[i] =
+            (struct comparison){order->allocations[i],
+                                .order = units_of(order->allocations[i], agreement_is_live(order))};
+    for (size_t i = 0; i < reservation->n_allocations; i++) {
+        struct units units = units_of(reservation->allocations[i], is_locked(reservation));
+        units.open -= i < reservation->n_pending_units ? reservation->pending_units[i] : 0;
+        all[order->n_allocations + i] =
+            (struct comparison){reservation->allocations[i], .stock = units};
+    }
+    qsort(all, total, sizeof *all, by_level);
+    size_t count = 0;
+    for (size_t i = 0; i < total; i++) {
+        if (count > 0 && by_level(&all[count - 1], &all[i]) == 0) {
+            add_units(&all[count - 1].order, all[i].order);
+            add_units(&all[count - 1].stock, all[i].stock);
+        } else {
+            all[count++] = all[i];
         }
     }
-    return levels;
+    return (struct comparisons){all, count};
 }
 
 static bool differs(const struct comparison *level)
@@ -80,22 +142,42 @@ static bool differs(const struct comparison *level)
            level->order.returned != level->stock.returned;
 }
 
+struct gap agreement_measure(const struct pair *pair)
+{
+    struct arena arena = {0};
+    struct comparisons levels = compare_levels(&arena, pair);
+    struct gap gap = {0};
+    for (size_t i = 0; i < levels.count; i++) {
+        const struct comparison *level = &levels.items[i];
+        gap.is_different |= differs(level);
+        gap.is_open_different |= level->order.open != level->stock.open;
+        gap.has_stock_moved_more |= level->stock.shipped > level->order.shipped ||
+                                    level->stock.returned > level->order.returned;
+        gap.has_order_moved_more |= level->order.shipped > level->stock.shipped ||
+                                    level->order.returned > level->stock.returned;
+    }
+    arena_clear(&arena);
+    return gap;
+}
+
 static const struct disagreement *judge_goods(const struct pair *pair)
 {
     struct arena arena = {0};
-    const GPtrArray *levels = compare_levels(&arena, pair);
+    struct comparisons levels = compare_levels(&arena, pair);
     bool has_open = false;
     bool has_held = false;
+    bool has_shipped = false;
+    bool has_deducted = false;
     bool is_different = false;
-    for (size_t i = 0; i < levels->len; i++) {
-        const struct comparison *level = levels->pdata[i];
+    for (size_t i = 0; i < levels.count; i++) {
+        const struct comparison *level = &levels.items[i];
         has_open |= level->order.open > 0;
         has_held |= level->stock.open > 0;
+        has_shipped |= level->order.shipped > 0;
+        has_deducted |= level->stock.shipped > 0;
         is_different |= differs(level);
     }
     arena_clear(&arena);
-    bool has_shipped = record_sum(pair->order, "shipped") > 0;
-    bool has_deducted = record_sum(pair->reservation, "shipped") > 0;
     if (has_open && !has_held)
         return &unbacked;
     if (has_shipped != has_deducted)
@@ -105,33 +187,34 @@ static const struct disagreement *judge_goods(const struct pair *pair)
 
 bool agreement_is_behind(const struct audit *audit, const struct pair *pair)
 {
-    int64_t length = member_number(pair->order, "journal_length");
-    if (json_is_object(pair->reservation))
-        return member_number(pair->reservation, "applied") < length;
+    const Ls__Order *order = order_of(pair);
+    if (pair->reservation)
+        return pair->reservation->applied < order->journal_length;
     /* Stock has forgotten the lock. It is better made again than skipped, unless the order is void.
      * A journal of one entry is left to the goods, since Settle may keep no count of it. */
-    if (length <= 1 || record_is_live(pair->order) || record_sum(pair->order, "quantity") == 0)
+    if (order->journal_length <= 1 || agreement_is_live(order) || !has_goods(order))
         return false;
-    return record_is_void(pair->order) || audit->may_skip_contradictions;
+    return is_void(order) || audit->may_skip_contradictions;
 }
 
-bool agreement_is_overdue(const struct audit *audit, const struct pair *pair, const json_t *hold)
+bool agreement_is_overdue(const struct audit *audit, const struct pair *pair,
+                          const Ls__PendingHold *hold)
 {
-    return pair->read_at_ms - member_number(hold, "locked_at_ms") >=
-           audit->delay_ms + audit->max_age_ms;
+    return pair->read_at_ms - hold->locked_at_ms >= audit->delay_ms + audit->max_age_ms;
 }
 
 static bool is_late(const struct audit *audit, const struct pair *pair)
 {
-    static const char *const times[] = {"created_at_ms", "paid_at_ms", "closed_at_ms"};
+    const Ls__Order *order = order_of(pair);
+    const Ls__Reservation *reservation = reservation_of(pair);
+    const int64_t times[] = {order->created_at_ms, order->paid_at_ms, order->closed_at_ms};
     int64_t due_ms = pair->changed_at_ms;
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-        due_ms = MAX(due_ms, member_number(pair->order, times[i]));
+        due_ms = MAX(due_ms, times[i]);
     /* A lock can arrive after its id was closed, or used for postage alone. Then only its own
      * delayed check frees it. */
-    if (record_sum(pair->order, "quantity") == 0 &&
-        member_number(pair->reservation, "applied") == 0)
-        due_ms = MAX(due_ms, member_number(pair->reservation, "locked_at_ms") + audit->delay_ms);
+    if (!has_goods(order) && reservation->applied == 0)
+        due_ms = MAX(due_ms, reservation->locked_at_ms + audit->delay_ms);
     return pair->read_at_ms - due_ms >= audit->max_age_ms;
 }
 
@@ -139,46 +222,44 @@ static bool is_late(const struct audit *audit, const struct pair *pair)
  * holds nothing, and has merely ended or the order is closed for good, the goods tell more. */
 static bool is_ahead(const struct pair *pair)
 {
-    int64_t applied = member_number(pair->reservation, "applied");
-    bool is_closed = !json_is_object(pair->order) || record_is_in(pair->order, "CANCELLED") ||
-                     record_is_in(pair->order, "ABORTED");
-    return applied > member_number(pair->order, "journal_length") &&
-           (record_is_in(pair->reservation, "LOCKED") || (applied > 1 && !is_closed));
+    const Ls__Reservation *reservation = reservation_of(pair);
+    bool is_closed = !pair->order || is_void_for_good(pair->order);
+    return reservation->applied > order_of(pair)->journal_length &&
+           (is_locked(reservation) || (reservation->applied > 1 && !is_closed));
 }
 
 const struct disagreement *agreement_judge(const struct audit *audit, const struct pair *pair)
 {
-    const json_t *order = pair->order;
-    bool has_order = json_is_object(order);
-    bool is_locked = record_is_in(pair->reservation, "LOCKED");
+    const Ls__Order *order = order_of(pair);
+    const Ls__Reservation *reservation = reservation_of(pair);
     /* A state that is newer than this program. */
-    if (has_order && !record_is_live(order) && !record_is_void(order) &&
-        !record_is_in(order, "SHIPPED"))
+    if (pair->order && !agreement_is_live(order) && !is_void(order) &&
+        order->state != LS__ORDER_STATE__SHIPPED)
         return NULL;
     if (is_ahead(pair))
         return &stock_ahead;
-    if (!has_order && is_locked)
+    if (!pair->order && is_locked(reservation))
         return is_late(audit, pair) ? &orphan_lock : NULL;
-    if (!has_order && record_is_in(pair->reservation, "RELEASED"))
+    if (!pair->order && reservation->state == LS__RESERVATION_STATE__RELEASED)
         return &unfenced;
 
     if (agreement_is_behind(audit, pair)) {
         if (is_late(audit, pair))
-            return is_locked && !record_is_live(order) ? &unsettled : &stock_behind;
+            return is_locked(reservation) && !agreement_is_live(order) ? &unsettled : &stock_behind;
     } else {
         const struct disagreement *fault = judge_goods(pair);
         if (fault)
             return fault;
     }
-    for (size_t i = 0; i < json_array_size(holds_of(pair)); i++)
-        if (agreement_is_overdue(audit, pair, json_array_get(holds_of(pair), i)))
+    for (size_t i = 0; i < reservation->n_pending_holds; i++)
+        if (agreement_is_overdue(audit, pair, reservation->pending_holds[i]))
             return &overdue_hold;
     return NULL;
 }
 
-static const char *state_of(const json_t *record)
+static const char *name_state(const void *record, const ProtobufCEnumDescriptor *type, int state)
 {
-    return json_is_object(record) ? member_text(record, "state") : "missing";
+    return record ? protobuf_c_enum_descriptor_get_value(type, state)->name : "missing";
 }
 
 static const char *describe(struct arena *arena, const struct units *units)
@@ -187,31 +268,29 @@ static const char *describe(struct arena *arena, const struct units *units)
                         units->open, units->shipped, units->returned);
 }
 
-static const char *name_hold(struct arena *arena, const json_t *hold)
-{
-    (void)arena;
-    return member_text(hold, "name");
-}
-
 const char *agreement_explain(struct arena *arena, const struct pair *pair)
 {
-    const char *text = arena_printf(arena, "order %s, reservation %s", state_of(pair->order),
-                                    state_of(pair->reservation));
-    int64_t applied = member_number(pair->reservation, "applied");
-    int64_t length = member_number(pair->order, "journal_length");
-    if (applied != length)
+    const Ls__Order *order = order_of(pair);
+    const Ls__Reservation *reservation = reservation_of(pair);
+    const char *text = arena_printf(
+        arena, "order %s, reservation %s",
+        name_state(pair->order, &ls__order_state__descriptor, (int)order->state),
+        name_state(pair->reservation, &ls__reservation_state__descriptor, (int)reservation->state));
+    if (reservation->applied != order->journal_length)
         text = arena_printf(arena, "%s; %" PRId64 " of %" PRId64 " journal entries applied", text,
-                            applied, length);
-    if (json_array_size(holds_of(pair)) > 0)
-        text = arena_printf(arena, "%s; pending: %s", text,
-                            cell_join(arena, holds_of(pair), name_hold, ", ", SHOWN_HOLDS));
-    const GPtrArray *levels = compare_levels(arena, pair);
-    for (size_t i = 0; i < levels->len; i++) {
-        const struct comparison *each = levels->pdata[i];
+                            reservation->applied, order->journal_length);
+    for (size_t i = 0; i < MIN(reservation->n_pending_holds, SHOWN_HOLDS); i++)
+        text = arena_printf(arena, "%s%s %s", text, i == 0 ? "; pending:" : ",",
+                            reservation->pending_holds[i]->name);
+    if (reservation->n_pending_holds > SHOWN_HOLDS)
+        text = arena_printf(arena, "%s and %zu more", text,
+                            reservation->n_pending_holds - SHOWN_HOLDS);
+    struct comparisons levels = compare_levels(arena, pair);
+    for (size_t i = 0; i < levels.count; i++) {
+        const struct comparison *each = &levels.items[i];
         if (differs(each))
             return arena_printf(arena, "%s; of %s in %s the order has %s, and stock has %s", text,
-                                member_text(each->level, "sku"),
-                                member_text(each->level, "warehouse"),
+                                each->level->sku, each->level->warehouse,
                                 describe(arena, &each->order), describe(arena, &each->stock));
     }
     return text;

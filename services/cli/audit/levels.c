@@ -22,10 +22,10 @@ static bool handle(struct audit *audit, struct arena *arena, const json_t *fault
     const json_t *level = json_object_get(fault, "level");
     if (json_is_true(json_object_get(fault, "is_damaged"))) {
         /* A SKU's limit comes as a level with no warehouse. */
-        audit_report(audit, "DAMAGED", level,
-                     *member_text(level, "warehouse") ? "its rules cannot be read"
-                                                      : "its limit cannot be read",
-                     REMEDY_PERSON);
+        audit->report(audit, "DAMAGED", level,
+                      *member_text(level, "warehouse") ? "its rules cannot be read"
+                                                       : "its limit cannot be read",
+                      REMEDY_PERSON);
         return true;
     }
     enum remedy remedy = audit->may_repair ? REMEDY_REPAIRED : REMEDY_REPAIR;
@@ -39,11 +39,11 @@ static bool handle(struct audit *audit, struct arena *arena, const json_t *fault
     int64_t locked = member_number(level, "locked");
     int64_t reserved = member_number(fault, "reserved");
     if (locked != reserved)
-        audit_report(audit, "WRONG_LOCKED", level,
-                     arena_printf(arena,
-                                  "locked is %" PRId64 ", but its reservations hold %" PRId64 "%s",
-                                  locked, reserved, obstacle),
-                     remedy);
+        audit->report(audit, "WRONG_LOCKED", level,
+                      arena_printf(arena,
+                                   "locked is %" PRId64 ", but its reservations hold %" PRId64 "%s",
+                                   locked, reserved, obstacle),
+                      remedy);
     int64_t misdated = member_number(fault, "misdated_units");
     const char *cause = "";
     if (misdated != 0)
@@ -53,11 +53,11 @@ static bool handle(struct audit *audit, struct arena *arena, const json_t *fault
     int64_t on_hand = member_number(level, "on_hand");
     int64_t history = member_number(fault, "history_on_hand");
     if (on_hand != history)
-        audit_report(audit, "WRONG_ON_HAND", level,
-                     arena_printf(arena,
-                                  "on_hand is %" PRId64 ", but its history says %" PRId64 "%s%s",
-                                  on_hand, history, cause, obstacle),
-                     remedy);
+        audit->report(audit, "WRONG_ON_HAND", level,
+                      arena_printf(arena,
+                                   "on_hand is %" PRId64 ", but its history says %" PRId64 "%s%s",
+                                   on_hand, history, cause, obstacle),
+                      remedy);
     return true;
 }
 

@@ -6,15 +6,20 @@
 static json_t *first_progress(const struct audit *audit, struct arena *arena,
                               const struct pair *pair)
 {
-    const json_t *pending = json_object_get(pair->reservation, "pending_holds");
+    const Ls__Reservation *reservation = pair->reservation;
     json_t *holds = json_array();
-    for (size_t i = 0; i < json_array_size(pending); i++) {
-        const json_t *hold = json_array_get(pending, i);
-        json_array_append_new(holds, json_pack("{ss sb}", "name", member_text(hold, "name"),
-                                               "is_due", agreement_is_overdue(audit, pair, hold)));
+    for (size_t i = 0; reservation && i < reservation->n_pending_holds; i++) {
+        const Ls__PendingHold *hold = reservation->pending_holds[i];
+        json_array_append_new(holds, json_pack("{ss sb}", "name", hold->name, "is_due",
+                                               agreement_is_overdue(audit, pair, hold)));
     }
-    return json_build(arena, "{ss sI so}", "order_id", pair->order_id, "applied",
-                      (json_int_t)member_number(pair->reservation, "applied"), "holds", holds);
+    json_t *progress =
+        json_build(arena, "{ss sI so}", "order_id", pair->order_id, "applied",
+                   (json_int_t)(reservation ? reservation->applied : 0), "holds", holds);
+    /* The order would refuse them for good, although their change may yet be sent again. */
+    if (audit->is_recovery)
+        json_object_del(progress, "holds");
+    return progress;
 }
 
 static json_t *first_result(const json_t *reply)
@@ -22,20 +27,27 @@ static json_t *first_result(const json_t *reply)
     return json_array_get(json_object_get(reply, "results"), 0);
 }
 
-static json_t *resolve(struct cli *cli, struct arena *arena, json_t *progress)
+static json_t *send_marked(const struct audit *audit, struct arena *arena, const char *method,
+                           json_t *request)
+{
+    if (audit->is_recovery)
+        json_object_set_new(request, "recovery", json_true());
+    return request_send(audit->cli, arena, method, request);
+}
+
+static json_t *resolve(const struct audit *audit, struct arena *arena, json_t *progress)
 {
     json_t *request = json_build(arena, "{s[O] s[O]}", "order_ids",
                                  json_object_get(progress, "order_id"), "progress", progress);
-    return request_send(cli, arena, ORDER_METHOD("Resolve"), request);
+    return send_marked(audit, arena, ORDER_METHOD("Resolve"), request);
 }
 
 static json_t *settle(const struct audit *audit, struct arena *arena, json_t *resolution,
                       const char *reason)
 {
-    json_t *request =
-        json_build(arena, "{s[O] ss+ sb}", "orders", resolution, "repair_reason", "audit: ", reason,
-                   "skip_contradictions", audit->may_skip_contradictions);
-    return request_send(audit->cli, arena, STOCK_METHOD("Settle"), request);
+    json_t *request = json_build(arena, "{s[O] ss sb}", "orders", resolution, "repair_reason",
+                                 reason, "skip_contradictions", audit->may_skip_contradictions);
+    return send_marked(audit, arena, STOCK_METHOD("Settle"), request);
 }
 
 static bool has_work(const json_t *resolution)
@@ -73,7 +85,7 @@ bool repair_order(const struct audit *audit, struct arena *arena, const struct p
     struct arena *round = INNER_ARENA(arena);
     *remedy = REMEDY_PERSON;
     for (;; arena_clear(round)) {
-        const json_t *resolved = resolve(audit->cli, round, progress);
+        const json_t *resolved = resolve(audit, round, progress);
         if (!resolved)
             return may_go_on(&audit->cli->status, remedy);
         json_t *resolution = first_result(resolved);

@@ -228,11 +228,11 @@ static bool has_required(const void *columns, const struct sheet *sheet)
     return true;
 }
 
-bool sheet_read_file(const char *path, const struct sheet_column *columns, sheet_visit *visit,
-                     void *context, struct status *status)
+bool sheet_read_file(const char *path, struct source source, const struct sheet_column *columns,
+                     sheet_visit *visit, void *context, struct status *status)
 {
     struct arena arena = {0};
-    const char *wanted = "these columns";
+    const char *wanted = "all of these columns";
     size_t count = 0;
     for (; columns[count].names; count++) {
         g_autofree char *names = g_strjoinv(" or ", (char **)columns[count].names);
@@ -241,7 +241,6 @@ bool sheet_read_file(const char *path, const struct sheet_column *columns, sheet
     }
     size_t *places = ARENA_ARRAY(&arena, size_t, count);
     const char **cells = ARENA_ARRAY(&arena, const char *, count);
-    struct source source = {0};
     struct sheet sheet = {0};
     bool is_read = source_load(&arena, path, SOURCE_MAX_MIB, &source, status) &&
                    sheet_open(&arena, &source, has_required, columns, wanted, &sheet, status);

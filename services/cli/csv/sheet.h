@@ -61,7 +61,7 @@ struct sheet_row {
 /* Returns false for a bad row, which ends the reading. */
 typedef bool sheet_visit(void *context, const struct sheet_row *row, struct status *status);
 
-bool sheet_read_file(const char *path, const struct sheet_column *columns, sheet_visit *visit,
-                     void *context, struct status *status);
+bool sheet_read_file(const char *path, struct source source, const struct sheet_column *columns,
+                     sheet_visit *visit, void *context, struct status *status);
 /* `number_read`, for a caller that needs no reason. */
 bool sheet_read_integer(const char *cell, int64_t *value);

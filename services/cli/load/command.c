@@ -29,6 +29,12 @@ static const struct setting flags[] = {
      "submit a CSV file's invoices, round and round; its columns are InvoiceNo, StockCode and "
      "Quantity, and optionally UnitPrice and CustomerID",
      .is_flag_only = true},
+    {"encoding", SETTING_TEXT, &plan.encoding, "NAME",
+     "with --replay: the file's encoding, such as UTF-16LE", .is_flag_only = true},
+    {"sheet", SETTING_TEXT, &plan.sheet, "NAME", "with --replay: the workbook's sheet",
+     .is_flag_only = true},
+    {"ship", SETTING_SWITCH, &plan.is_shipping, NULL,
+     "with --replay: also pay and ship each order, and count it only then", .is_flag_only = true},
     {"concurrency", SETTING_NUMBER, &plan.concurrency, "N",
      "a closed loop of N buyers (default 64); with --rate, the most at once (default 1024)",
      .is_flag_only = true, .least = 1, .most = 65536},
@@ -64,6 +70,8 @@ static const struct setting flags[] = {
      .is_flag_only = true},
     {"gateway-url", SETTING_TEXT, &gateway_url, "URL",
      "for --http: the gateway, as http://host:port or https://host/path"},
+    {"impatient", SETTING_SWITCH, &plan.is_impatient, NULL,
+     "when a server is full, try again at once, as a careless client does", .is_flag_only = true},
     {"report", SETTING_TEXT, &report_path, "FILE.html", "also write a page with plots",
      .is_flag_only = true},
     {"keep", SETTING_SWITCH, &is_kept, NULL, "leave the run's stock and orders as they are",
@@ -210,6 +218,13 @@ static bool is_given(const struct cli *cli, const char *name)
     return false;
 }
 
+/* The variable may be set for other commands, but the flag says what was meant. */
+static bool validate_route(struct cli *cli)
+{
+    return plan.is_http || !is_given(cli, "gateway-url") ||
+           status_invalid(&cli->status, "--gateway-url needs --http, or the calls would go by RPC");
+}
+
 static bool validate_clean(struct cli *cli)
 {
     static const char *const useful[] = {"clean", "concurrency", "id-prefix", "settle",
@@ -251,7 +266,7 @@ static enum exit_status clean(struct cli *cli, struct channel *channel)
 static enum exit_status load(struct cli *cli)
 {
     plan.timeout_ms = cli->options.timeout_ms;
-    if (!plan_complete(&cli->arena, &plan, &cli->status))
+    if (!validate_route(cli) || !plan_complete(&cli->arena, &plan, &cli->status))
         return failure_report(cli);
     struct channel *channel = channel_open(&cli->arena);
     return *clean_target ? clean(cli, channel) : measure(cli, channel);
@@ -276,11 +291,12 @@ const struct command load_command = {
         "and that no buyer got more than the limit. It exits with 1 if not, and with 3 if it\n"
         "cannot tell. Then it cancels its orders and removes its levels, unless you give --keep\n"
         "or press Ctrl-C a second time. --clean does that later, also for a run that was killed.",
-    .examples = EXAMPLES("lockstock load --scenario hot --concurrency 256 --duration 30s",
-                         "lockstock load --scenario mixed --rate 500 --report load.html",
-                         "lockstock load --max-p99 50ms --duration 5s --json",
-                         "lockstock load --http --gateway-url http://127.0.0.1:7400",
-                         "lockstock load --replay invoices.csv", "lockstock load --clean all"),
+    .examples =
+        EXAMPLES("lockstock load --scenario hot --concurrency 256 --duration 30s",
+                 "lockstock load --scenario mixed --rate 500 --report load.html",
+                 "lockstock load --max-p99 50ms --duration 5s --json",
+                 "lockstock load --http --gateway-url http://127.0.0.1:7400",
+                 "lockstock load --replay invoices.csv --ship", "lockstock load --clean all"),
     .flags = flags,
     .run = load,
 };

@@ -37,7 +37,8 @@ static struct basket next_invoice(struct workload *workload, struct arena *arena
     const struct invoice *invoice = replay->invoices->pdata[replay->turn];
     replay->turn = (replay->turn + 1) % replay->invoices->len;
     return (struct basket){(const void *)invoice->lines->data, invoice->lines->len,
-                           invoice->customer_id, INTENT_KEEP};
+                           invoice->customer_id,
+                           workload->plan->is_shipping ? INTENT_SHIP : INTENT_KEEP};
 }
 
 /* Takes a point or a comma before the decimals. An empty price is 0. */
@@ -125,10 +126,13 @@ struct workload *replay_open(struct arena *arena, const struct load_plan *plan,
         .invoices_by_number = arena_map(arena),
         .invoices = arena_list(arena),
     };
-    if (!sheet_read_file(plan->replay_path, columns, add_row, replay, status))
+    struct source source = {.encoding = *plan->encoding ? plan->encoding : NULL,
+                            .sheet = plan->sheet};
+    if (!sheet_read_file(plan->replay_path, source, columns, add_row, replay, status))
         return NULL;
     if (replay->invoices->len > 0)
         return &replay->base;
-    status_invalid(status, "%s has no row with a quantity above 0", plan->replay_path);
+    status_invalid(status, "%s has no row with a quantity above 0 and a price that is not negative",
+                   plan->replay_path);
     return NULL;
 }

@@ -9,6 +9,10 @@
 #include "services/cli/view/output.h"
 
 #define NOTHING_RECORDED "Nothing was recorded by this run: "
+/* clang-format off */
+#define RECOVERY_FIELD {"--recovery", "recovery", FIELD_SWITCH, NULL, \
+    "send it while the shop is closed by lockstock recover"}
+/* clang-format on */
 
 static enum exit_status run_submit(struct cli *cli)
 {
@@ -40,7 +44,8 @@ const struct command order_submit_command = {
          "time to pay, such as 2s or 48h (default the service's)",
          .least = LIMIT_LEAST_PAY_WINDOW_MS, .most = LIMIT_PAY_WINDOW_MS},
         {"--warehouses", "warehouses", FIELD_LIST, "A,B",
-         "take only from these, best first (default all, by priority)"}),
+         "take only from these, best first (default all, by priority)"},
+        RECOVERY_FIELD),
     .method = ORDER_METHOD("Submit"),
     .view = view_order,
     .run = run_submit,
@@ -76,7 +81,8 @@ const struct command order_pay_command = {
         EXAMPLES("lockstock order pay o-1 payment-1", "lockstock order pay o-2 payment-2 --revive"),
     .fields = FIELDS({"ID", "order_id"}, {"PAYMENT_ID", "payment_id"},
                      {"--revive", "revive", FIELD_SWITCH, NULL,
-                      "if the order has expired, lock its goods again"}),
+                      "if the order has expired, lock its goods again"},
+                     RECOVERY_FIELD),
     .method = ORDER_METHOD("Pay"),
     .view = view_order,
     .run = run_pay,
@@ -89,7 +95,7 @@ const struct command order_confirm_command = {
         "For sales on account, or cash on delivery. The order no longer expires, and is listed by\n"
         "order list --owing until it is paid.",
     .examples = EXAMPLES("lockstock order confirm o-1"),
-    .fields = FIELDS({"ID", "order_id"}),
+    .fields = FIELDS({"ID", "order_id"}, RECOVERY_FIELD),
     .method = ORDER_METHOD("Confirm"),
     .view = view_order,
 };
@@ -143,7 +149,7 @@ const struct command order_amend_command = {
                {"--reason", "reason", FIELD_REMARK, "TEXT", "kept in the order's history"},
                {"--if-version", "if_version", FIELD_NUMBER, "N",
                 "refuse unless the order still has this version", .least = 1, .most = INT32_MAX},
-               CHANGE_ID_FIELD),
+               CHANGE_ID_FIELD, RECOVERY_FIELD),
     .method = ORDER_METHOD("Amend"),
     .view = view_order,
     .run = run_amend,
@@ -166,7 +172,7 @@ const struct command order_extend_command = {
         "milliseconds. An order's time is never shortened.",
     .examples =
         EXAMPLES("lockstock order extend o-1 2h", "lockstock order extend o-1 2030-01-31T18:00"),
-    .fields = FIELDS({"ID", "order_id"}, {"TIME", "expires_at_ms", FIELD_DEADLINE}),
+    .fields = FIELDS({"ID", "order_id"}, {"TIME", "expires_at_ms", FIELD_DEADLINE}, RECOVERY_FIELD),
     .method = ORDER_METHOD("Extend"),
     .view = view_extended,
 };
@@ -186,8 +192,9 @@ const struct command order_cancel_command = {
         "An ID with no order becomes ABORTED and can never be used. That withdraws a submit whose\n"
         "outcome is unknown. Once any unit has shipped, remove the rest with order amend.",
     .examples = EXAMPLES("lockstock order cancel o-1 --reason 'ordered twice'"),
-    .fields = FIELDS({"ID", "order_id"},
-                     {"--reason", "reason", FIELD_REMARK, "TEXT", "kept with the order"}),
+    .fields =
+        FIELDS({"ID", "order_id"},
+               {"--reason", "reason", FIELD_REMARK, "TEXT", "kept with the order"}, RECOVERY_FIELD),
     .method = ORDER_METHOD("Cancel"),
     .view = view_cancelled,
 };
@@ -248,7 +255,7 @@ const struct command order_ship_command = {
                {"--tracking", "tracking", FIELD_REMARK, "TEXT", "such as the parcel's number"},
                {"--shipped-at", "shipped_at_ms", FIELD_MOMENT, "DATE",
                 "when the goods left: ISO 8601 or Unix milliseconds (default now)"},
-               CHANGE_ID_FIELD),
+               CHANGE_ID_FIELD, RECOVERY_FIELD),
     .method = ORDER_METHOD("Ship"),
     .view = view_order,
     .run = run_ship,
@@ -274,7 +281,7 @@ const struct command order_return_command = {
                      {"--reason", "reason", FIELD_REMARK, "TEXT", "kept in the order's history"},
                      {"--returned-at", "returned_at_ms", FIELD_MOMENT, "DATE",
                       "when they came back: ISO 8601 or Unix milliseconds (default now)"},
-                     CHANGE_ID_FIELD),
+                     CHANGE_ID_FIELD, RECOVERY_FIELD),
     .method = ORDER_METHOD("Return"),
     .view = view_order,
     .run = run_return,

@@ -38,7 +38,7 @@ interface Shortage { sku: string, requested: number, available: number }
 interface Health { status: string, cause: string }
 interface OrderStats {
   orders_per_minute: number, expiry_lag_ms: number, outbox: { age_ms: number }, stock_fault: string,
-  journal_lag_ms: number,
+  journal_lag_ms: number, recovery: string,
 }
 interface StockStats {
   sweep_lag_ms: number, outbox: { age_ms: number }, is_broker_reachable: boolean,

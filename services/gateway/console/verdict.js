@@ -22,6 +22,7 @@ const unfitness = (service, health) => health && health.status !== "SERVING" &&
  * @returns {{tone: Tone, title: string, reasons: string[]}} */
 export function judge(orderHealth, stockHealth, order, stock) {
   const outages = those(unfitness("order", orderHealth), unfitness("stock", stockHealth),
+    !!order?.recovery && "The shop is closed while lost data is recovered.",
     !!order?.stock_fault && sentence(`The order service cannot use stock: ${order.stock_fault}`))
     .map(withoutAddresses);
   if (outages.length) return { tone: "bad", title: "Orders cannot be taken", reasons: outages };

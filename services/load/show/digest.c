@@ -61,9 +61,10 @@ const char *digest_headline(const struct run *run)
     if (run->plan->max_p99_ms > 0)
         return arena_printf(arena, "No rate held a p99 of %s", p99);
     const char *orders =
-        arena_printf(arena, "%.0f orders a second", tally_per_second(tally, tally->orders));
+        arena_printf(arena, "%.0f orders%s a second", tally_per_second(tally, tally->orders),
+                     run->plan->is_shipping ? " placed, paid and shipped" : "");
     return tally->refusals == 0 ? orders
-                                : arena_printf(arena, "%s, and %.0f refusals", orders,
+                                : arena_printf(arena, "%s, and %.0f refusals a second", orders,
                                                tally_per_second(tally, tally->refusals));
 }
 

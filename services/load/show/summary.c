@@ -73,8 +73,9 @@ void summary_print(const struct run *run)
     const struct load_plan *plan = run->plan;
     const struct tally *tally = run->tally;
     const struct step_tally *submit = &tally->steps[STEP_SUBMIT];
-    json_t *summary = json_pack("{ss ss sb sb}", "scenario", plan->scenario, "prefix", plan->prefix,
-                                "http", plan->is_http, "interrupted", run->was_interrupted);
+    json_t *summary =
+        json_pack("{ss ss sb sb sb}", "scenario", plan->scenario, "prefix", plan->prefix, "http",
+                  plan->is_http, "ship", plan->is_shipping, "interrupted", run->was_interrupted);
     set_count(summary, "concurrency", plan->concurrency);
     set_count(summary, "rate", tally->rate);
     set_count(summary, "started_at_ms", tally->started_at_ms);

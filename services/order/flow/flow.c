@@ -21,6 +21,9 @@
 #include "services/order/store/orders.h"
 #include "services/order/wire.h"
 
+/* The most that a call holds for a line, while it asks stock or the hook about that. */
+enum { MEMORY_PER_LINE = 1024 };
+
 static const struct step ledger_step;
 
 static struct flow *flow_at(const struct batch *batch, size_t index)
@@ -105,10 +108,10 @@ static void leave_read(struct batch *batch)
 
 void flow_start(struct order_service *service, struct rpc_call *call, const struct command *command)
 {
-    static const struct step read_step = {read_ids, .then = leave_read};
+    static const struct step read_step = {read_ids, .then = leave_read, .has_later_stages = true};
     struct flow *flow = ARENA_NEW(&call->arena, struct flow);
     *flow = (struct flow){{.call = call}, service, *command, .deadline_ms = call->deadline_ms};
-    flow->command.has_hook = service->hook != NULL;
+    flow->command.has_hook = service->hook != NULL && !command->is_recovery;
     if (command->kind != COMMAND_SUBMIT) {
         flow_decide(flow);
         return;
@@ -194,6 +197,21 @@ static bool decide_large(struct batch *batch)
     return decide_batch(batch, (struct ledger_options){0});
 }
 
+/* A small request can ask about every line of a large order. */
+static bool reserve_memory(struct flow *flow)
+{
+    const struct decision *decision = flow->decision;
+    size_t lines = decision->need == NEED_HOOK     ? decision->preview->lines.count
+                   : decision->need == NEED_SETTLE ? decision->order.lines.count
+                   : decision->need == NEED_LOCK   ? decision->wanted.lines.count
+                                                   : decision->places.count;
+    struct status full;
+    if (rpc_reserve(flow->task.call, lines * MEMORY_PER_LINE, &full))
+        return true;
+    rpc_prepare_error(flow->task.call, &full);
+    return false;
+}
+
 static void leave_ledger(struct batch *batch)
 {
     static const struct step large_step = {decide_large, .then = leave_ledger, .is_alone = true,
@@ -209,7 +227,8 @@ static void leave_ledger(struct batch *batch)
             desk_take_task(flow->service->large, &large_step, &flow->task, 1);
             continue;
         }
-        switch (decision->need) {
+        bool must_ask = decision->need != NEED_NOTHING && reserve_memory(flow);
+        switch (must_ask ? decision->need : NEED_NOTHING) {
         case NEED_NOTHING:
             g_ptr_array_add(answered, flow->task.call);
             break;

@@ -200,8 +200,11 @@ static void send_lock(struct flow **flows, size_t count, bool is_errand)
     Ls__LockRequest request = LS__LOCK_REQUEST__INIT;
     request.n_orders = count;
     request.orders = ARENA_ARRAY(&locking->arena, Ls__LockOrder *, count);
-    for (size_t i = 0; i < count; i++)
+    request.recovery = true;
+    for (size_t i = 0; i < count; i++) {
         request.orders[i] = flows[i]->demand;
+        request.recovery &= flows[i]->command.is_recovery;
+    }
     ls__stock_service__lock(rpc_client_stub(service->stock), &request, on_lock_answer,
                             &locking->call);
 }

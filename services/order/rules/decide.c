@@ -124,7 +124,7 @@ struct decision order_decide(struct arena *arena, const struct order *order,
 {
     g_assert(text_equal(order->id, command->order_id));
     struct decision decision = {*order, .arena = arena, .command = command, .now_ms = now_ms};
-    if (order->state == ORDER_UNPAID && now_ms >= order->expires_at_ms) {
+    if (order->state == ORDER_UNPAID && now_ms >= order->expires_at_ms && !command->is_recovery) {
         record_rest(&decision, VERDICT_RELEASE, 0);
         record_version(&decision, ORDER_EXPIRED, (struct order_version){EVENT_EXPIRED}, NULL);
     }

@@ -95,6 +95,8 @@ struct command {
     /* Who asks for it, or NULL. */
     const char *actor;
     bool has_hook;
+    /* It was lost and is sent again, so its order must not expire first. */
+    bool is_recovery;
     struct findings findings;
 };
 

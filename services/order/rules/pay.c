@@ -30,11 +30,12 @@ static const char *find_obstacle(const struct decision *decision)
     return findings->growth == GROWTH_ENDED ? "its new lock has ended" : findings->obstacle;
 }
 
-/* The order's own old holds may have the last units. */
+/* The order's own old holds may have the last units. A recovery's Lock gets them anyway. */
 static bool require_old_holds_freed(struct decision *decision)
 {
     const struct findings *findings = &decision->command->findings;
     if (findings->growth == GROWTH_LOCKED || decision->order.allocations.count == 0 ||
+        decision->command->is_recovery ||
         (findings->progress && findings->progress->applied == decision->order.stored_entries &&
          decision->refused_holds.count == 0))
         return true;

@@ -5,9 +5,16 @@
 #include "services/order/store/orders.h"
 
 #define SELECT_KEYS(index) "SELECT created_at_ms, order_id FROM orders FORCE INDEX (" index ")"
+#define SELECT_WHOLE_ORDERS                                                                        \
+    SELECT_ORDER_COLUMNS("content, allocations, life") " FROM orders FORCE INDEX (PRIMARY)"
+#define IN_RANGE " WHERE state = ? AND has_debt = ?"
+#define OF_CUSTOMER SELECT_KEYS("of_customer") " WHERE customer_id = ?"
 #define IN_PERIOD " AND created_at_ms >= ? AND created_at_ms < ?"
 /* It spares reading most of the orders that cannot match. */
-#define MENTIONS " AND LOCATE(?, IF(has_journal, life, allocations))"
+#define MENTIONS "LOCATE(?, IF(has_journal, life, allocations))"
+/* For a condition that no index serves. After so many rows it lets all pass, so the page ends
+ * there, short or empty, and the next goes on. */
+#define FOR_A_WHILE(condition) " AND ((@walked := @walked + 1) > 10000 OR (" condition "))"
 
 /* The ranges of the index `of_state`, in an order in which rows pass through them. */
 static const struct range {
@@ -40,6 +47,13 @@ static struct db_value end_of(const struct order_filter *filter)
     return DB_INT(filter->created_before_ms != 0 ? filter->created_before_ms : INT64_MAX);
 }
 
+/* For SQL with FOR_A_WHILE. */
+static bool walk(struct db_by_time *listing, const char *sql, struct db_args args)
+{
+    return db_execute(listing->db, "SET @walked = 0", DB_NO_ARGS) &&
+           db_by_time_add(listing, sql, args);
+}
+
 static bool find_in_ranges(struct db_by_time *listing, const struct order_filter *filter)
 {
     struct db_value from = DB_INT(filter->created_from_ms);
@@ -49,15 +63,10 @@ static bool find_in_ranges(struct db_by_time *listing, const struct order_filter
         struct db_value has_debt = DB_INT(range->has_debt);
         if (may_match(filter, *range) &&
             !(*filter->warehouse
-                  ? db_by_time_add(
-                        listing,
-                        SELECT_KEYS(
-                            "of_state") " WHERE state = ? AND has_debt = ?" MENTIONS IN_PERIOD,
-                        DB_ARGS(state, has_debt, DB_TEXT(filter->warehouse), from, before))
-                  : db_by_time_add(
-                        listing,
-                        SELECT_KEYS("of_state") " WHERE state = ? AND has_debt = ?" IN_PERIOD,
-                        DB_ARGS(state, has_debt, from, before))))
+                  ? walk(listing, SELECT_KEYS("of_state") IN_RANGE FOR_A_WHILE(MENTIONS) IN_PERIOD,
+                         DB_ARGS(state, has_debt, DB_TEXT(filter->warehouse), from, before))
+                  : db_by_time_add(listing, SELECT_KEYS("of_state") IN_RANGE IN_PERIOD,
+                                   DB_ARGS(state, has_debt, from, before))))
             return false;
     }
     return true;
@@ -75,14 +84,20 @@ static bool find_of_customer(struct db_by_time *listing, const struct order_filt
             wanted[count++] = DB_LIST(parts[i], 2);
     }
     return count == 0 ||
-           db_by_time_add(
-               listing,
-               SELECT_KEYS(
-                   "of_customer") " WHERE customer_id = ? AND (state, has_debt) IN ?" MENTIONS
-                   IN_PERIOD,
-               DB_ARGS(DB_TEXT(filter->customer_id), DB_LIST(wanted, count),
-                       DB_TEXT(filter->warehouse), DB_INT(filter->created_from_ms),
-                       end_of(filter)));
+           walk(listing, OF_CUSTOMER FOR_A_WHILE("(state, has_debt) IN ? AND " MENTIONS) IN_PERIOD,
+                DB_ARGS(DB_TEXT(filter->customer_id), DB_LIST(wanted, count),
+                        DB_TEXT(filter->warehouse), DB_INT(filter->created_from_ms),
+                        end_of(filter)));
+}
+
+static void add_row(db *db, const struct bytes *row, const struct order_filter *filter,
+                    struct page *page)
+{
+    struct order *order = order_store_read_row(db, row);
+    if (!order)
+        g_ptr_array_add(page->damaged_ids, (void *)row[0].data);
+    else if (matches(filter, order))
+        g_ptr_array_add(page->items, order);
 }
 
 bool order_store_list(db *db, const struct order_filter *filter, struct page *page)
@@ -94,16 +109,29 @@ bool order_store_list(db *db, const struct order_filter *filter, struct page *pa
     if (!(*filter->customer_id ? find_of_customer : find_in_ranges)(&listing, filter) ||
         !db_by_time_fetch(&listing, &rows, PAGE_MAX_STORED_SIZE, SELECT_ORDERS))
         return false;
-    for (size_t i = 0; i < rows.count; i++) {
-        struct order *order = order_store_read_row(db, rows.rows[i]);
-        if (!order)
-            g_ptr_array_add(page->damaged_ids, (void *)rows.rows[i][0].data);
-        else if (matches(filter, order))
-            g_ptr_array_add(page->items, order);
-    }
+    for (size_t i = 0; i < rows.count; i++)
+        add_row(db, rows.rows[i], filter, page);
     if (listing.last)
         page->next_token =
             page_token(db_arena(db), db_int(listing.last[0]), listing.last[1].data, "");
+    return true;
+}
+
+bool order_store_list_by_id(db *db, struct page *page)
+{
+    static const struct order_filter any = {.warehouse = ""};
+    struct db_value after = DB_TEXT(page_key(page));
+    struct db_rows rows;
+    if (!db_select_some(db, &rows, PAGE_MAX_STORED_SIZE,
+                        SELECT_WHOLE_ORDERS " WHERE ? = '' OR order_id < ?"
+                                            " ORDER BY order_id DESC LIMIT ?",
+                        DB_ARGS(after, after, DB_INT(page_row_limit(page)))))
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        add_row(db, rows.rows[i], &any, page);
+    if (rows.count > 0)
+        page_end_at_key(db_arena(db), page, rows.count, rows.is_cut,
+                        rows.rows[rows.count - 1][0].data);
     return true;
 }
 

@@ -16,6 +16,8 @@ struct order_filter {
 };
 
 bool order_store_list(db *db, const struct order_filter *filter, struct page *page);
+/* Every row, whatever its state, by falling id. */
+bool order_store_list_by_id(db *db, struct page *page);
 
 struct overdue {
     int64_t expires_at_ms;

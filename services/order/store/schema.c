@@ -1,7 +1,9 @@
 #include "services/order/store/schema.h"
 
+#include "lib/db/galera.h"
 #include "lib/feed/parcels.h"
 #include "lib/outbox/outbox.h"
+#include "lib/runtime/recovery.h"
 
 /* Keys are VARBINARY, since even a binary collation takes "a" and "a " for the same text. `state`
  * holds the enum's number; the blobs are described in stored.proto. */
@@ -68,7 +70,10 @@ static const char *const second_tables[] = {
     "CREATE TABLE IF NOT EXISTS stock_clock (id INT PRIMARY KEY, offset_ms BIGINT NOT NULL) "
     "ENGINE=InnoDB",
     "INSERT IGNORE INTO stock_clock VALUES (1, 0)",
+    RECOVERY_TABLE,
     FEED_TABLES,
+    OUTBOX_REFUSALS,
+    GALERA_TABLES,
     NULL,
 };
 

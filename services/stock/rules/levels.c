@@ -202,7 +202,7 @@ bool level_apply(struct books *books, struct level *level, struct level_change c
     default:
         g_assert(change.kind == MOVEMENT_NONE && change.quantity == 0 && change.extra == 0);
         /* Never oversell. */
-        g_assert(change.locked <= level_sellable(level));
+        g_assert(change.locked <= level_sellable(level) || change.is_forced);
     }
     level->on_hand += delta;
     level->locked += change.locked;

@@ -100,6 +100,8 @@ struct level_change {
     const char *order_id, *change_id, *reason, *counterpart, *actor;
     /* With MOVEMENT_RULES: all of them. */
     const int64_t *rules;
+    /* It locks units that were sold before a loss of data, whether or not they are sellable now. */
+    bool is_forced;
 };
 
 /* An entry in a level's history. */

@@ -28,6 +28,8 @@ struct lock_request {
     int64_t delay_ms, recheck_ms;
     /* Empty for none. */
     const char *customer_id;
+    /* The order has had these goods before a loss of data. */
+    bool is_recovery;
 };
 
 struct lock_result {

@@ -10,13 +10,19 @@
 #include "proto/contract/topology.h"
 #include "services/stock/events.h"
 #include "services/stock/service.h"
+#include "services/stock/steps/habits.h"
 #include "services/stock/store/levels.h"
 #include "services/stock/store/purchases.h"
 #include "services/stock/store/reservations.h"
+#include "services/stock/store/sku_index.h"
 #include "services/stock/wire.h"
 
-/* Bounds the time that a batch holds its rows. */
-enum { MAX_BATCH_ALLOCATIONS = 50000 };
+enum {
+    /* Bounds the time that a batch holds its rows. */
+    MAX_BATCH_ALLOCATIONS = 50000,
+    /* Fewer rows are not worth a trip of their own. */
+    LEAST_GUESSED_ROWS = 64,
+};
 
 /* One order of one call. */
 struct claim {
@@ -52,7 +58,7 @@ static bool needs_held_level(const db *db, const struct demand *demand)
 }
 
 /* An order that needs a held row is BUSY, so that it keeps no other order waiting. */
-static void add_claim(struct locking *locking, const Ls__LockOrder *order)
+static void add_claim(struct locking *locking, const Ls__LockOrder *order, bool is_recovery)
 {
     struct batch *batch = locking->batch;
     struct demand demand =
@@ -61,7 +67,7 @@ static void add_claim(struct locking *locking, const Ls__LockOrder *order)
     struct claim *claim = ARENA_NEW(batch->arena, struct claim);
     const struct stock_service *service = batch->context;
     *claim = (struct claim){{order->order_id, order->hold, demand, service->delay_ms,
-                             service->recheck_ms, order->customer_id}};
+                             service->recheck_ms, order->customer_id, is_recovery}};
     g_ptr_array_add(locking->claims, claim);
     if (needs_held_level(batch->db, &demand) ||
         (*order->hold && store_is_reservation_held(batch->db, order->order_id))) {
@@ -104,6 +110,39 @@ static bool load_purchases(struct locking *locking)
     return store_load_purchases(locking->batch->db, &locking->books);
 }
 
+/* Baskets share SKUs, so their batches take turns at the levels, and the index by SKU would be a
+ * third of each turn. So its rows are written before that, from a guess that is seldom wrong. */
+static bool index_ahead(struct locking *locking)
+{
+    struct batch *batch = locking->batch;
+    GHashTable *guessed = locking->reservations.guessed;
+    int64_t now_ms = 0;
+    size_t row_count = 0;
+    if (!db_rough_now(batch->db, &now_ms))
+        return false;
+    for (unsigned i = 0; i < locking->claims->len && row_count < MAX_BATCH_ALLOCATIONS; i++) {
+        const struct claim *claim = locking->claims->pdata[i];
+        if (claim->result.outcome == LOCK_BUSY || *claim->request.hold)
+            continue;
+        struct sku_index_rows rows = {claim->request.order_id, RESERVATION_LOCKED, now_ms,
+                                      habits_guess(batch->arena, &claim->request.demand)};
+        g_hash_table_insert(guessed, (void *)rows.order_id,
+                            arena_copy(batch->arena, &rows, sizeof rows));
+        row_count += rows.allocations.count;
+    }
+    if (row_count < LEAST_GUESSED_ROWS) {
+        g_hash_table_remove_all(guessed);
+        return true;
+    }
+    locking->books.now_ms = now_ms;
+    return store_index_guesses(batch->db, &locking->reservations);
+}
+
+static bool has_guessed(const struct locking *locking)
+{
+    return g_hash_table_size(locking->reservations.guessed) > 0;
+}
+
 /* A reservation that may grow is locked before the levels, as Settle does it. A Submit's is read
  * after them and with no lock, since any other Lock of the same order and lines needs them too. */
 static bool load(struct locking *locking, bool trusts_new_ids)
@@ -113,17 +152,18 @@ static bool load(struct locking *locking, bool trusts_new_ids)
     for (size_t i = 0; i < batch->count; i++) {
         const Ls__LockRequest *request = batch_request(batch, i);
         for (size_t j = 0; j < request->n_orders; j++)
-            add_claim(locking, request->orders[j]);
+            add_claim(locking, request->orders[j], request->recovery);
     }
     GHashTable *stored = locking->reservations.stored;
-    return store_lock_reservations(batch->db, names_in(locking->growing_ids), true, stored) &&
+    return (!trusts_new_ids || index_ahead(locking)) &&
+           store_lock_reservations(batch->db, names_in(locking->growing_ids), true, stored) &&
            store_load_skus(batch->db, ROWS_LOCK, names_in(locking->skus), books) &&
            (locking->partial_skus->len == 0 ||
             (store_lock_limits(batch->db, names_in(locking->partial_skus), books) &&
              add_single_levels(batch->db, locking->single_levels, &books->levels))) &&
            load_purchases(locking) &&
            (trusts_new_ids || store_read_reservations(batch->db, names_in(locking->ids), stored)) &&
-           db_rough_now(batch->db, &books->now_ms);
+           (has_guessed(locking) || db_rough_now(batch->db, &books->now_ms));
 }
 
 static bool decide(struct locking *locking)
@@ -136,6 +176,7 @@ static bool decide(struct locking *locking)
         const char *id = claim->request.order_id;
         const struct reservation *existing = reservation_set_find(&locking->reservations, id);
         claim->result = reservation_lock(&locking->books, &claim->request, existing);
+        habits_learn(&claim->request.demand, &claim->result);
         if (claim->result.changed) {
             reservation_set_put(&locking->reservations, claim->result.changed);
             g_ptr_array_add(locking->locked_ids, (void *)id);
@@ -224,9 +265,13 @@ static bool lock(struct batch *batch, bool trusts_new_ids)
     /* Nothing but refusals: a sold-out rush writes nothing at all. */
     if (g_hash_table_size(locking.reservations.stored) == 0)
         db_waive_durability(batch->db);
-    return locking.locked_ids->len == 0 ||
-           (store_write_reservations(batch->db, &locking.reservations) &&
-            books_close(batch->db, &locking.books) && schedule_check(&locking));
+    /* If all was guessed in vain, the rollback undoes that. */
+    if (locking.locked_ids->len == 0)
+        return !has_guessed(&locking) || db_conflict(batch->db);
+    /* A guess has dated the locks before the wait for their levels, but events come after it. */
+    return db_rough_now(batch->db, &locking.books.now_ms) &&
+           store_write_reservations(batch->db, &locking.reservations) &&
+           books_close(batch->db, &locking.books) && schedule_check(&locking);
 }
 
 static bool lock_reading_ids(struct batch *batch)

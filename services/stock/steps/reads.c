@@ -124,13 +124,23 @@ static bool list_limits(struct batch *batch)
     return batch_reply(batch, 0, &reply.base);
 }
 
+static bool fill_with_reservations(struct batch *batch, const Ls__ListReservationsRequest *request,
+                                   struct page *page)
+{
+    enum reservation_state state = (enum reservation_state)request->state;
+    if (!request->by_id)
+        return store_list_reservations(batch->db, state, request->sku, request->oldest_first, page);
+    if (state != RESERVATION_NONE || *request->sku || request->oldest_first)
+        return status_invalid(batch->status, "by_id takes no filter, and not oldest_first");
+    return store_list_reservations_by_id(batch->db, page);
+}
+
 static bool list_reservations(struct batch *batch)
 {
     const Ls__ListReservationsRequest *request = batch_request(batch, 0);
     struct page page;
     if (!page_read(batch->arena, request->page_size, request->page_token, &page, batch->status) ||
-        !store_list_reservations(batch->db, (enum reservation_state)request->state, request->sku,
-                                 request->oldest_first, &page))
+        !fill_with_reservations(batch, request, &page))
         return false;
     Ls__ListReservationsResponse reply = LS__LIST_RESERVATIONS_RESPONSE__INIT;
     reply.n_reservations = page.items->len;

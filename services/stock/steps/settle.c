@@ -14,7 +14,10 @@ enum { BACKLOG_ORDERS = 100, MAX_BATCH_BOOKINGS = 2 * LIMIT_ALLOCATIONS };
 /* One order of one call. */
 struct settlement {
     const Ls__SettleRequest *request;
+    const char *order_id;
+    /* Only a recovery has a statement, in place of the resolution. */
     struct resolution resolution;
+    const struct statement *statement;
     struct replay replay;
 };
 
@@ -27,21 +30,36 @@ struct settling {
     size_t booking_count;
 };
 
+static size_t count_orders(const Ls__SettleRequest *request)
+{
+    return request->n_orders + request->n_statements;
+}
+
+static struct settlement read_settlement(struct arena *arena, const Ls__SettleRequest *request,
+                                         size_t index)
+{
+    if (index < request->n_orders)
+        return (struct settlement){request, request->orders[index]->order_id,
+                                   resolution_from_wire(arena, request->orders[index])};
+    const struct statement *statement =
+        statement_from_wire(arena, request->statements[index - request->n_orders]);
+    return (struct settlement){request, statement->order_id, .statement = statement};
+}
+
 static bool lock_reservations(struct settling *settling)
 {
     struct batch *batch = settling->batch;
     GPtrArray *ids = arena_list(batch->arena);
     for (size_t i = 0; i < batch->count; i++) {
         const Ls__SettleRequest *request = batch_request(batch, i);
-        for (size_t j = 0; j < request->n_orders; j++) {
+        for (size_t j = 0; j < count_orders(request); j++) {
             struct settlement *settlement = ARENA_NEW(batch->arena, struct settlement);
-            *settlement = (struct settlement){
-                request, resolution_from_wire(batch->arena, request->orders[j])};
+            *settlement = read_settlement(batch->arena, request, j);
             g_ptr_array_add(settling->settlements, settlement);
-            if (store_is_reservation_held(batch->db, request->orders[j]->order_id))
+            if (store_is_reservation_held(batch->db, settlement->order_id))
                 settlement->replay.outcome = SETTLE_BUSY;
             else
-                g_ptr_array_add(ids, (void *)request->orders[j]->order_id);
+                g_ptr_array_add(ids, (void *)settlement->order_id);
         }
     }
     return store_lock_reservations(batch->db, names_in(ids), false, settling->reservations.stored);
@@ -57,6 +75,18 @@ static bool needs_held_level(const db *db, const GPtrArray *bookings)
     return false;
 }
 
+static struct replay decide_one(const struct settling *settling, const struct settlement *each)
+{
+    const struct batch *batch = settling->batch;
+    const struct reservation *existing =
+        reservation_set_find(&settling->reservations, each->order_id);
+    if (each->statement)
+        return reservation_restate(batch->arena, existing, each->statement, settling->books.now_ms,
+                                   ((const struct stock_service *)batch->context)->recheck_ms);
+    return reservation_replay(batch->arena, existing, &each->resolution,
+                              each->request->skip_contradictions, settling->books.now_ms);
+}
+
 /* An order that needs a held row is BUSY, so that it keeps no other order waiting. */
 static bool decide(struct settling *settling)
 {
@@ -65,9 +95,7 @@ static bool decide(struct settling *settling)
         struct settlement *each = settling->settlements->pdata[i];
         if (each->replay.outcome == SETTLE_BUSY)
             continue;
-        each->replay = reservation_replay(
-            batch->arena, reservation_set_find(&settling->reservations, each->resolution.order_id),
-            &each->resolution, each->request->skip_contradictions, settling->books.now_ms);
+        each->replay = decide_one(settling, each);
         if (each->replay.outcome == SETTLE_SETTLED &&
             needs_held_level(batch->db, each->replay.bookings))
             each->replay = (struct replay){SETTLE_BUSY};
@@ -132,12 +160,12 @@ static bool answer(struct batch *batch, struct settlement *const *settlements)
 {
     for (size_t i = 0; i < batch->count; i++) {
         Ls__SettleResponse reply = LS__SETTLE_RESPONSE__INIT;
-        reply.n_results = ((const Ls__SettleRequest *)batch_request(batch, i))->n_orders;
+        reply.n_results = count_orders(batch_request(batch, i));
         reply.results = ARENA_ARRAY(batch->arena, Ls__SettleResult *, reply.n_results);
         for (size_t j = 0; j < reply.n_results; j++) {
             const struct settlement *settlement = *settlements++;
             reply.results[j] =
-                replay_to_wire(batch->arena, settlement->resolution.order_id, &settlement->replay);
+                replay_to_wire(batch->arena, settlement->order_id, &settlement->replay);
         }
         if (!batch_reply(batch, i, &reply.base))
             return false;

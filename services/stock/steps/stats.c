@@ -2,6 +2,9 @@
 
 #include "lib/db/query.h"
 #include "lib/outbox/outbox.h"
+#include "lib/runtime/recovery.h"
+#include "proto/contract/cluster.h"
+#include "services/stock/broker_watch.h"
 #include "services/stock/service.h"
 #include "services/stock/store/heartbeats.h"
 #include "services/stock/store/reservations.h"
@@ -12,6 +15,10 @@ static bool stats(struct batch *batch)
 {
     Ls__OutboxStats outbox = LS__OUTBOX_STATS__INIT;
     Ls__StockStats reply = LS__STOCK_STATS__INIT;
+    struct recovery recovery;
+    if (!recovery_read(batch->db, &recovery))
+        return false;
+    reply.recovery = recovery.name;
     int64_t silence_ms = 0;
     if (!store_measure_check_lag(batch->db, &reply.sweep_lag_ms) ||
         !outbox_measure(batch->db, &outbox.depth, &outbox.age_ms) ||
@@ -19,6 +26,9 @@ static bool stats(struct batch *batch)
         return false;
     struct queue_depths depths = queues_measure(((struct stock_service *)batch->context)->queues);
     reply.outbox = &outbox;
+    struct db_cluster cluster = db_cluster(batch->db);
+    reply.database_cluster = cluster_stats(batch->arena, cluster.nodes, cluster.spare_nodes, "");
+    reply.broker_cluster = broker_watch_stats(batch->arena);
     reply.is_worker_in_touch = silence_ms <= IN_TOUCH_MS;
     reply.is_broker_reachable = depths.is_known;
     reply.waiting_messages = depths.waiting_messages;

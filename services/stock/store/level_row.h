@@ -7,11 +7,13 @@
 #include "services/stock/rules/customers.h"
 
 /* What a row is read from, in a statement where the table is `l`. A subquery is not locked with
- * the rest, so a warehouse's row holds up nobody. It gives one cell, so that has both settings. */
+ * the rest, so a warehouse's row holds up nobody. It gives one cell, so that has both settings.
+ * It costs as much as the rest of a small statement, so it runs only if some warehouse has any. */
 #define LEVEL_COLUMNS                                                                              \
-    "sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed,"                           \
-    " (SELECT IF(not_for_sale, 'unsold', priority) FROM warehouses w WHERE w.warehouse = "         \
-    "l.warehouse)"
+    "sku, warehouse, on_hand, locked, counted_at_ms, terms, is_removed, IF(EXISTS(SELECT 1"        \
+    " FROM warehouses w WHERE w.warehouse != '' AND (not_for_sale OR priority != 0)),"             \
+    " (SELECT IF(not_for_sale, 'unsold', priority) FROM warehouses w WHERE w.warehouse ="          \
+    " l.warehouse), 0)"
 enum { LEVEL_COLUMN_COUNT = 8 };
 
 static inline bool level_row_is_limit(const struct bytes *row)

@@ -105,6 +105,8 @@ bool store_write_books(db *db, const struct books *books)
                                         " terms = VALUE(terms), is_removed = VALUE(is_removed),"
                                         " concern = VALUE(concern)");
     updates.is_uncounted = true;
+    /* Or a Lock would pass the place of a new level, or limit, while it waits for the others. */
+    inserts.is_urgent = true;
     for (const struct level *level = levels.items; level < levels.items + levels.count; level++)
         if (level->is_changed)
             put_row(level->is_stored ? &updates : &inserts, level,

@@ -6,11 +6,12 @@
 #include "proto/contract/goods_codec.h"
 #include "proto/contract/limits.h"
 #include "services/stock/store/packing.h"
+#include "services/stock/store/sku_index.h"
 
-#define SELECT_RESERVATIONS(demand)                                                                \
+#define SELECT_ALL_RESERVATIONS(demand)                                                            \
     "SELECT order_id, state, locked_at_ms, ended_at_ms, next_check_at_ms, revision, " demand       \
-    ", IF(life = '', allocations, ''), life FROM reservations FORCE INDEX (PRIMARY) WHERE "        \
-    "order_id IN ?"
+    ", IF(life = '', allocations, ''), life FROM reservations FORCE INDEX (PRIMARY)"
+#define SELECT_RESERVATIONS(demand) SELECT_ALL_RESERVATIONS(demand) " WHERE order_id IN ?"
 
 static const struct db_table reservations_table = {"reservations", "order_id"};
 
@@ -73,7 +74,7 @@ bool store_is_reservation_held(const db *db, const char *order_id)
 
 struct reservation_set reservation_set_open(struct arena *arena)
 {
-    return (struct reservation_set){arena_map(arena), arena_map(arena)};
+    return (struct reservation_set){arena_map(arena), arena_map(arena), arena_map(arena)};
 }
 
 const struct reservation *reservation_set_find(const struct reservation_set *set,
@@ -88,79 +89,51 @@ void reservation_set_put(struct reservation_set *set, const struct reservation *
     g_hash_table_insert(set->changed, (void *)changed->order_id, (void *)changed);
 }
 
-struct writes {
-    struct db_bulk inserts, updates;
-    /* Of the index by SKU. */
-    struct db_bulk added, changed, removed;
-};
-
-static struct writes begin_writes(db *db)
+bool store_index_guesses(db *db, const struct reservation_set *set)
 {
-#define OF_THIS_ALLOCATION                                                                         \
-    " WHERE sku = ? AND state = ? AND locked_at_ms = ? AND order_id = ? AND warehouse = ?"
-    struct writes writes = {
-        db_bulk_begin(db, "INSERT INTO reservations (order_id, state, locked_at_ms, ended_at_ms, "
-                          "next_check_at_ms,"
-                          " demand, allocations, life) VALUES (?, ?, ?, ?, NULLIF(?, 0), ?, ?, ?)"),
-        db_bulk_begin(db,
-                      "UPDATE reservations FORCE INDEX (PRIMARY) SET state = ?, ended_at_ms = ?,"
-                      " next_check_at_ms = NULLIF(?, 0), life = ?, revision = revision + 1"
-                      " WHERE order_id = ? AND revision = ?"),
-        db_bulk_begin(db, "INSERT INTO allocations (sku, state, locked_at_ms, order_id, warehouse,"
-                          " quantity) VALUES (?, ?, ?, ?, ?, ?)"),
-        db_bulk_begin(db, "UPDATE allocations SET state = ?, quantity = ?" OF_THIS_ALLOCATION),
-        db_bulk_begin(db, "DELETE FROM allocations" OF_THIS_ALLOCATION),
-    };
-    /* The index is derived, so a missing row must not stop a release. */
-    writes.changed.is_uncounted = writes.removed.is_uncounted = true;
-    return writes;
+    struct sku_index_writes index = sku_index_begin(db);
+    GHashTableIter guesses;
+    g_hash_table_iter_init(&guesses, set->guessed);
+    for (struct sku_index_rows *rows = NULL;
+         g_hash_table_iter_next(&guesses, NULL, (void **)&rows);)
+        sku_index_put(&index, (struct sku_index_rows){0}, *rows);
+    return sku_index_write(&index);
 }
 
-static int64_t indexed_quantity(const struct reservation *reservation,
-                                const struct allocation *allocation)
+static struct sku_index_rows indexed_rows(struct arena *arena, const struct reservation_set *set,
+                                          const char *id)
 {
-    return reservation->state == RESERVATION_LOCKED ? allocation_open(allocation)
-                                                    : allocation->quantity;
+    const struct reservation *stored = g_hash_table_lookup(set->stored, id);
+    const struct sku_index_rows *guess = g_hash_table_lookup(set->guessed, id);
+    if (stored)
+        return sku_index_rows_of(arena, stored);
+    return guess ? *guess : (struct sku_index_rows){0};
 }
 
-/* Only the rows that differ, since a part shipment changes few of a large order's. `stored` is
- * NULL for a new reservation. */
-static void put_index(struct writes *writes, const struct reservation *stored,
-                      const struct reservation *changed, struct allocations now)
+static void withdraw_unused_guesses(struct sku_index_writes *index,
+                                    const struct reservation_set *set)
 {
-    struct arena *arena = db_arena(writes->added.db);
-    struct allocations before =
-        stored ? reservation_allocations(arena, stored) : (struct allocations){0};
-    struct db_value id = DB_TEXT(changed->order_id);
-    struct db_value locked_at = DB_INT(changed->locked_at_ms);
-    bool *is_indexed = ARENA_ARRAY(arena, bool, now.count);
-    for (size_t i = 0; i < before.count; i++) {
-        const struct allocation *old = &before.items[i];
-        const struct allocation *new = allocations_find(now, old->sku, old->warehouse);
-        struct db_value sku = DB_TEXT(old->sku);
-        struct db_value state = DB_INT(stored->state);
-        if (!new) {
-            db_bulk_add(&writes->removed,
-                        DB_ARGS(sku, state, locked_at, id, DB_TEXT(old->warehouse)));
-            continue;
-        }
-        is_indexed[new - now.items] = true;
-        int64_t quantity = indexed_quantity(changed, new);
-        if (changed->state != stored->state || quantity != indexed_quantity(stored, old))
-            db_bulk_add(&writes->changed, DB_ARGS(DB_INT(changed->state), DB_INT(quantity), sku,
-                                                  state, locked_at, id, DB_TEXT(old->warehouse)));
-    }
-    for (size_t i = 0; i < now.count; i++)
-        if (!is_indexed[i])
-            db_bulk_add(&writes->added, DB_ARGS(DB_TEXT(now.items[i].sku), DB_INT(changed->state),
-                                                locked_at, id, DB_TEXT(now.items[i].warehouse),
-                                                DB_INT(indexed_quantity(changed, &now.items[i]))));
+    GHashTableIter guesses;
+    g_hash_table_iter_init(&guesses, set->guessed);
+    for (struct sku_index_rows *rows = NULL;
+         g_hash_table_iter_next(&guesses, NULL, (void **)&rows);)
+        if (g_hash_table_contains(set->stored, rows->order_id) ||
+            !g_hash_table_contains(set->changed, rows->order_id))
+            sku_index_put(index, *rows, (struct sku_index_rows){0});
 }
 
 bool store_write_reservations(db *db, const struct reservation_set *set)
 {
     struct arena *arena = db_arena(db);
-    struct writes writes = begin_writes(db);
+    struct db_bulk inserts = db_bulk_begin(
+        db,
+        "INSERT INTO reservations (order_id, state, locked_at_ms, ended_at_ms, next_check_at_ms,"
+        " demand, allocations, life) VALUES (?, ?, ?, ?, NULLIF(?, 0), ?, ?, ?)");
+    struct db_bulk updates = db_bulk_begin(
+        db, "UPDATE reservations FORCE INDEX (PRIMARY) SET state = ?, ended_at_ms = ?,"
+            " next_check_at_ms = NULLIF(?, 0), life = ?, revision = revision + 1"
+            " WHERE order_id = ? AND revision = ?");
+    struct sku_index_writes index = sku_index_begin(db);
     unsigned count = 0;
     const char **ids =
         arena_adopt(arena, g_hash_table_get_keys_as_array(set->changed, &count), g_free);
@@ -168,24 +141,23 @@ bool store_write_reservations(db *db, const struct reservation_set *set)
     for (unsigned i = 0; i < count; i++) {
         const struct reservation *now = g_hash_table_lookup(set->changed, ids[i]);
         const struct reservation *stored = g_hash_table_lookup(set->stored, ids[i]);
-        struct allocations allocations = reservation_allocations(arena, now);
+        struct sku_index_rows rows = sku_index_rows_of(arena, now);
         struct db_value life = DB_BYTES(reservation_pack_life(arena, now));
         if (stored)
-            db_bulk_add(&writes.updates, DB_ARGS(DB_INT(now->state), DB_INT(now->ended_at_ms),
-                                                 DB_INT(now->next_check_at_ms), life,
-                                                 DB_TEXT(now->order_id), DB_INT(stored->revision)));
+            db_bulk_add(&updates, DB_ARGS(DB_INT(now->state), DB_INT(now->ended_at_ms),
+                                          DB_INT(now->next_check_at_ms), life,
+                                          DB_TEXT(now->order_id), DB_INT(stored->revision)));
         else
-            db_bulk_add(&writes.inserts,
+            db_bulk_add(&inserts,
                         DB_ARGS(DB_TEXT(now->order_id), DB_INT(now->state),
                                 DB_INT(now->locked_at_ms), DB_INT(now->ended_at_ms),
                                 DB_INT(now->next_check_at_ms),
                                 DB_BYTES(reservation_pack_demand(arena, now)),
-                                DB_BYTES(allocations_pack(arena, allocations)), life));
-        put_index(&writes, stored, now, allocations);
+                                DB_BYTES(allocations_pack(arena, rows.allocations)), life));
+        sku_index_put(&index, indexed_rows(arena, set, ids[i]), rows);
     }
-    return db_bulk_run(&writes.inserts) && db_bulk_run(&writes.updates) &&
-           db_bulk_run(&writes.added) && db_bulk_run(&writes.changed) &&
-           db_bulk_run(&writes.removed);
+    withdraw_unused_guesses(&index, set);
+    return db_bulk_run(&inserts) && db_bulk_run(&updates) && sku_index_write(&index);
 }
 
 static bool find_in_state(struct db_by_time *listing, const char *sku, enum reservation_state state)
@@ -199,6 +171,16 @@ static bool find_in_state(struct db_by_time *listing, const char *sku, enum rese
                           "SELECT locked_at_ms, order_id FROM reservations"
                           " FORCE INDEX (by_state) WHERE state = ?",
                           DB_ARGS(DB_INT(state)));
+}
+
+static void add_if_in_state(db *db, const struct bytes *row, enum reservation_state state,
+                            struct page *page)
+{
+    struct reservation *reservation = read_reservation(db, row);
+    if (!reservation)
+        g_ptr_array_add(page->damaged_ids, (void *)row[0].data);
+    else if (state == RESERVATION_NONE || state == reservation->state)
+        g_ptr_array_add(page->items, reservation);
 }
 
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
@@ -217,17 +199,29 @@ bool store_list_reservations(db *db, enum reservation_state state, const char *s
     struct db_rows rows;
     if (!db_by_time_fetch(&listing, &rows, PAGE_MAX_STORED_SIZE, SELECT_RESERVATIONS("''")))
         return false;
-    for (size_t i = 0; i < rows.count; i++) {
-        struct reservation *reservation = read_reservation(db, rows.rows[i]);
-        /* It may also have ended since its key was found. */
-        if (!reservation)
-            g_ptr_array_add(page->damaged_ids, (void *)rows.rows[i][0].data);
-        else if (state == RESERVATION_NONE || state == reservation->state)
-            g_ptr_array_add(page->items, reservation);
-    }
+    /* One may have ended since its key was found. */
+    for (size_t i = 0; i < rows.count; i++)
+        add_if_in_state(db, rows.rows[i], state, page);
     if (listing.last)
         page->next_token =
             page_token(db_arena(db), db_int(listing.last[0]), listing.last[1].data, "");
+    return true;
+}
+
+bool store_list_reservations_by_id(db *db, struct page *page)
+{
+    struct db_value after = DB_TEXT(page_key(page));
+    struct db_rows rows;
+    if (!db_select_some(db, &rows, PAGE_MAX_STORED_SIZE,
+                        SELECT_ALL_RESERVATIONS("demand") " WHERE ? = '' OR order_id < ?"
+                                                          " ORDER BY order_id DESC LIMIT ?",
+                        DB_ARGS(after, after, DB_INT(page_row_limit(page)))))
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        add_if_in_state(db, rows.rows[i], RESERVATION_NONE, page);
+    if (rows.count > 0)
+        page_end_at_key(db_arena(db), page, rows.count, rows.is_cut,
+                        rows.rows[rows.count - 1][0].data);
     return true;
 }
 

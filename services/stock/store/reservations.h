@@ -16,6 +16,8 @@ bool store_is_reservation_held(const db *db, const char *order_id);
 struct reservation_set {
     /* Each has a `struct reservation` by order id. */
     GHashTable *stored, *changed;
+    /* By order id, the `struct sku_index_rows` that a new reservation is expected to need. */
+    GHashTable *guessed;
 };
 
 struct reservation_set reservation_set_open(struct arena *arena);
@@ -23,12 +25,17 @@ struct reservation_set reservation_set_open(struct arena *arena);
 const struct reservation *reservation_set_find(const struct reservation_set *set,
                                                const char *order_id);
 void reservation_set_put(struct reservation_set *set, const struct reservation *changed);
+/* Writes the rows that are guessed. The transaction must then write the set, which corrects them.
+ */
+bool store_index_guesses(db *db, const struct reservation_set *set);
 /* A conflict if another transaction has inserted, or changed, one of them first. */
 bool store_write_reservations(db *db, const struct reservation_set *set);
 
 /* RESERVATION_NONE and an empty `sku` stand for any. */
 bool store_list_reservations(db *db, enum reservation_state state, const char *sku,
                              bool is_oldest_first, struct page *page);
+/* Every row, whatever its state, by falling id. Each is read whole, so that any damage shows. */
+bool store_list_reservations_by_id(db *db, struct page *page);
 
 struct due_check {
     const char *order_id;

@@ -1,7 +1,9 @@
 #include "services/stock/store/schema.h"
 
+#include "lib/db/galera.h"
 #include "lib/feed/parcels.h"
 #include "lib/outbox/outbox.h"
+#include "lib/runtime/recovery.h"
 #include "services/stock/store/warehouses.h"
 
 /* Keys are VARBINARY, since even a binary collation takes "a" and "a " for the same text. `state`
@@ -87,7 +89,7 @@ static const char *const second_tables[] = {
     " ADD COLUMN IF NOT EXISTS terms VARBINARY(128) NOT NULL DEFAULT '',"
     " ADD COLUMN IF NOT EXISTS is_removed BOOL NOT NULL DEFAULT 0,"
     " ADD COLUMN IF NOT EXISTS concern TINYINT NOT NULL DEFAULT 0",
-    "UPDATE levels SET concern = 2 WHERE locked > on_hand",
+    "UPDATE levels SET concern = 2 WHERE locked > on_hand AND terms = ''",
     "ALTER TABLE levels ADD KEY IF NOT EXISTS by_warehouse (warehouse, is_removed, sku),"
     " ADD KEY IF NOT EXISTS by_concern (concern, sku, warehouse)",
 
@@ -116,7 +118,10 @@ static const char *const second_tables[] = {
     " name VARBINARY(64) PRIMARY KEY,"
     " seen_at_ms BIGINT NOT NULL"
     ") ENGINE=InnoDB",
+    RECOVERY_TABLE,
     FEED_TABLES,
+    OUTBOX_REFUSALS,
+    GALERA_TABLES,
     NULL,
 };
 

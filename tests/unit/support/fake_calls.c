@@ -8,6 +8,7 @@ FAKE(rpc_prepare_reply);
 FAKE(rpc_prepare_refusal);
 FAKE(rpc_prepare_error);
 FAKE(rpc_finish);
+FAKE(rpc_reserve);
 FAKE(batch_reply);
 FAKE(desk_take_task);
 FAKE(desk_lane);
@@ -49,6 +50,12 @@ void __wrap_rpc_prepare_error(struct rpc_call *call, const struct status *status
 void __wrap_rpc_finish(struct rpc_call *call)
 {
     fake_of(call)->is_finished = true;
+}
+
+bool __wrap_rpc_reserve(G_GNUC_UNUSED struct rpc_call *call, G_GNUC_UNUSED size_t memory,
+                        G_GNUC_UNUSED struct status *status)
+{
+    return true;
 }
 
 bool __wrap_batch_reply(struct batch *batch, size_t index, const ProtobufCMessage *reply)

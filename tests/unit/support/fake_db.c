@@ -61,7 +61,7 @@ bool __wrap_db_execute(db *db, const char *sql, struct db_args args)
         fake.failures--;
         return db_fail(db, fake.error, "");
     }
-    db->needs_barrier &= args.count == 0;
+    db->has_written |= args.count > 0;
     if (fake.on_statement)
         fake.on_statement(sql);
     return true;

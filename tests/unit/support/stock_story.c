@@ -46,6 +46,8 @@ static const char *lock(struct shop *shop, const char *words)
             APPEND(warehouses, warehouse);
         } else if (after(*word, "by=")) {
             request.customer_id = after(*word, "by=");
+        } else if (text_equal(*word, "again")) {
+            request.is_recovery = true;
         } else if (**word == '#') {
             request.hold = *word + 1;
         } else {
@@ -62,10 +64,8 @@ static const char *lock(struct shop *shop, const char *words)
 }
 
 /* The outcome, the number that is applied, and the pending holds. */
-static const char *settle(struct shop *shop, struct resolution resolution, bool skips)
+static const char *conclude(struct shop *shop, struct replay replay)
 {
-    struct replay replay =
-        reservation_replay(&scratch, shop->reservation, &resolution, skips, shop->books.now_ms);
     if (replay.outcome == SETTLE_SETTLED)
         replay_book(&shop->books, &replay, "");
     store(shop, replay.changed);
@@ -76,6 +76,22 @@ static const char *settle(struct shop *shop, struct resolution resolution, bool 
         text = text_of("%s %s=%s", text, replay.progress.holds[i].is_due ? "due" : "pending",
                        replay.progress.holds[i].name);
     return text;
+}
+
+static const char *settle(struct shop *shop, struct resolution resolution, bool skips)
+{
+    return conclude(shop, reservation_replay(&scratch, shop->reservation, &resolution, skips,
+                                             shop->books.now_ms));
+}
+
+static const char *restate(struct shop *shop, const char *words, bool is_live)
+{
+    char *rest = NULL;
+    struct statement statement = {"o", strtoll(words, &rest, 10), .is_live = is_live, 20, 60};
+    statement.applied = strtoll(rest + 1, &rest, 10);
+    statement.allocations = allocations_from(rest + (*rest == ' '));
+    return conclude(shop, reservation_restate(&scratch, shop->reservation, &statement,
+                                              shop->books.now_ms, RECHECK_MS));
 }
 
 struct resolution journal_of(const char *entries)
@@ -119,6 +135,8 @@ static const char *run(struct shop *shop, const char *command)
         return "";
     if (after(command, "lock"))
         return lock(shop, rest);
+    if (after(command, "live") || after(command, "ended"))
+        return restate(shop, rest, after(command, "live"));
     if (after(command, "refuse"))
         return settle(shop, (struct resolution){"o", VERDICT_REPLAY, .refused_holds = {&rest, 1}},
                       false);

@@ -3,6 +3,9 @@
 /* One order's holds and journal, as commands parted by "; ". notation.h has the goods and entries.
  *
  *     lock [#HOLD] [from=WAREHOUSE] [by=CUSTOMER] GOODS    by P, unless it says otherwise
+ *     lock again ...         as part of a recovery
+ *     live FROM>TO GOODS     a statement, from one number applied to another; or `ended`. Its order
+ *                            was created at 20, and shipped at 60
  *     replay ENTRY, ENTRY    with `skip` in place of `replay`, it skips contradictions
  *     deduct, release        a plain order's verdict
  *     refuse HOLD

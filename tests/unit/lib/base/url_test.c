@@ -54,24 +54,48 @@ Test(url, keeps_the_password_out_of_errors)
     }
 }
 
-Test(url, has_a_form_for_the_database_and_one_for_the_broker)
+Test(url, names_one_database)
 {
     static const struct {
-        const char *name;
-        __typeof__(db_parse_url) *parse;
         const char *text, *parts, *fault;
     } rows[] = {
-        {"a database", db_parse_url, "mariadb://u@h/d", "u||h|3306|d"},
-        {"no user", db_parse_url, "mariadb://h/d", .fault = "a user and a database"},
-        {"no database", db_parse_url, "mariadb://u@h/", .fault = "a user and a database"},
-        {"a broker", mq_parse_url, "amqp://u:p@h:1/v", "u|p|h|1|v"},
-        {"a broker's defaults", mq_parse_url, "amqp://h", "guest|guest|h|5672|/"},
+        {"mariadb://u@h/d", "u||h|3306|d"},
+        {"mariadb://u:a,b@h/d", "u|a,b|h|3306|d"},
+        {"mariadb://h/d", .fault = "a user and a database"},
+        {"mariadb://u@h/", .fault = "a user and a database"},
+        {"mariadb://u@h,i/d", .fault = "several hosts"},
+        {"mariadb://u:p@h:1,i:2/d", .fault = "several hosts"},
+        {"mariadb://u@h/d, mariadb://u@i/d", .fault = "several hosts"},
     };
     EACH (row, rows) {
         struct status status;
         struct url url;
-        if (expect_fault(row->name, row->parse(&scratch, row->text, &url, &status), &status,
+        if (expect_fault(row->text, db_parse_url(&scratch, row->text, &url, &status), &status,
                          row->fault))
-            expect_text(row->name, describe(&url), row->parts);
+            expect_text(row->text, describe(&url), row->parts);
+    }
+}
+
+Test(url, names_each_node_of_the_broker)
+{
+    static const struct {
+        const char *text, *parts, *fault;
+    } rows[] = {
+        {"amqp://u:p@h:1/v", " u|p|h|1|v"},
+        {"amqp://h", " guest|guest|h|5672|/"},
+        {"amqp://u:a,b@h, amqps://u:c@i", " u|a,b|h|5672|/ u|c|i|5671|/"},
+        {"amqp://u:p@h:1,i:2", .fault = "a whole URL for each"},
+        {"amqp://h,http://i", .fault = "the wrong scheme"},
+        {"amqp://h,amqp://i/v", .fault = "the same vhost"},
+        {"", .fault = "amqp://user"},
+    };
+    EACH (row, rows) {
+        struct status status;
+        const GPtrArray *nodes = mq_parse_urls(&scratch, row->text, &status);
+        const char *parts = "";
+        for (unsigned i = 0; nodes && i < nodes->len; i++)
+            parts = text_of("%s %s", parts, describe(nodes->pdata[i]));
+        if (expect_fault(row->text, nodes != NULL, &status, row->fault))
+            expect_text(row->text, parts, row->parts);
     }
 }

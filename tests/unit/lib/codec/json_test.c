@@ -1,5 +1,7 @@
 #include "lib/codec/json.h"
 
+#include "lib/codec/document.h"
+#include "lib/codec/json_text.h"
 #include "tests/unit/support/messages.h"
 
 SUITE(json);
@@ -58,6 +60,29 @@ Test(json, refuses_msgpack_that_it_cannot_express)
         struct status status;
         expect_fault(row->name, json_from_msgpack(&scratch, row->packed, &status), &status,
                      row->fault);
+    }
+}
+
+Test(json, writes_the_same_text_without_a_tree)
+{
+    const struct {
+        struct bytes packed;
+        const char *text;
+    } rows[] = {
+        {BYTES("\x82\xa1k\x95\xc0\xc3\xc2\xff\0\xa0\x80"),
+         "{\"k\":[null,true,false,-1,0],\"\":{}}"},
+        {BYTES("\x94\xa1\"\xa1\\\xa2\n\0\xa2é"), "[\"\\\"\",\"\\\\\",\"\\n\\u0000\",\"é\"]"},
+        {BYTES("\xcf\x7f\xff\xff\xff\xff\xff\xff\xff"), "9223372036854775807"},
+        {BYTES("\xcf\x80\0\0\0\0\0\0\0"), ""},
+        {BYTES("\x91\xa1\xff"), ""},
+        {BYTES("\x81\1\1"), ""},
+    };
+    EACH (row, rows) {
+        struct status status;
+        struct document document;
+        cr_assert(document_open(&document, row->packed, DOCUMENT_MAX_VALUES, &status));
+        expect_bytes(row->text, json_text_of(&scratch, &document.root), bytes_of(row->text));
+        document_close(&document);
     }
 }
 

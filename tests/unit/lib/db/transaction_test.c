@@ -54,6 +54,10 @@ Test(transaction, runs_again_only_what_is_certainly_undone)
         {"a row that stays busy", "UPDATE", ER_LOCK_WAIT_TIMEOUT, 9, CODE_UNAVAILABLE,
          "UPDATE ROLLBACK UPDATE ROLLBACK UPDATE ROLLBACK"},
         {"bad data", "UPDATE", ER_DATA_TOO_LONG, 1, CODE_INTERNAL, "UPDATE ROLLBACK"},
+        {"a conflict that Galera finds at the commit", "COMMIT", ER_LOCK_DEADLOCK, 1, CODE_OK,
+         "UPDATE COMMIT ROLLBACK UPDATE COMMIT"},
+        {"a commit that Galera could not finish", "COMMIT", ER_ERROR_DURING_COMMIT, 1,
+         CODE_UNAVAILABLE, "UPDATE COMMIT"},
         {"a commit with no answer", "COMMIT", CR_SERVER_LOST, 1, CODE_UNAVAILABLE, "UPDATE COMMIT"},
     };
     EACH (row, rows) {

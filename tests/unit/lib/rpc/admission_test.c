@@ -55,6 +55,7 @@ Test(admission, spaces_the_turns_of_refused_calls_up_to_five_seconds)
     for (int i = 0; i < 2000; i++)
         admission_give_turn(&method, now_us);
     expect_number("in a crowd", admission_give_turn(&method, now_us), 5000);
-    expect_number("once it has gone", admission_give_turn(&method, now_us + 5000000), 4);
+    expect_number("a moment later", admission_give_turn(&method, now_us + 3000), 5000);
+    expect_number("once it has gone", admission_give_turn(&method, now_us + 5503000), 4);
     expect_number("before any call has ended", admission_give_turn(&(struct load){0}, now_us), 1);
 }

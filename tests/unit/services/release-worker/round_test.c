@@ -22,6 +22,17 @@ static void expect_parked(const char *name, struct round *round, struct bytes bo
               message->header_value);
 }
 
+static struct bytes with_empty_ids(uint16_t count)
+{
+    GString *body = g_string_new("\x81\xa9order_ids\xdc");
+    g_string_append_c(g_string_append_c(body, (char)(count >> 8U)), (char)count);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_c(body, '\xa0');
+    struct bytes copy = arena_bytes(&scratch, (struct bytes){body->str, body->len});
+    g_string_free(body, true);
+    return copy;
+}
+
 Test(round, parks_a_message_that_it_cannot_read_whole)
 {
     const struct {
@@ -33,6 +44,7 @@ Test(round, parks_a_message_that_it_cannot_read_whole)
         {"JSON", BYTES("{\"order_ids\":[\"o\"]}"), "not one msgpack value"},
         {"a huge claim", BYTES("\xdd\x04\0\0\0"), "cut short"},
         {"no ids", packed_from("{'order_id':'o'}"), "no order_ids"},
+        {"too many ids", with_empty_ids(50001), "more than 50000 order_ids"},
         {"a number for an id", packed_from("{'order_ids':['o',1]}"), "order_ids[1] must be"},
     };
     EACH (row, rows) {
