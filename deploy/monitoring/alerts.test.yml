@@ -454,3 +454,63 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: The certificate in use at a has under 14 days left.
+
+  - name: LockstockDatabaseHasNoSpare, where the restart of a node does not count
+    interval: 1m
+    input_series:
+      - series: lockstock_database_spare_nodes{instance="a"}
+        values: 1x17 0x3 1x5 0x30
+      - series: lockstock_database_spare_nodes{instance="b"}
+        values: 1x60
+    alert_rule_test:
+      - {alertname: LockstockDatabaseHasNoSpare, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockDatabaseHasNoSpare
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: One more failure of a Galera node would stop the shop.
+
+  - name: LockstockBrokerHasNoSpare, where one replica that cannot ask does not count
+    interval: 1m
+    input_series:
+      - series: lockstock_broker_spare_nodes{instance="a"}
+        values: 0x60
+      - series: lockstock_broker_spare_nodes{instance="b"}
+        values: 1x25 0x30
+    alert_rule_test:
+      - {alertname: LockstockBrokerHasNoSpare, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockBrokerHasNoSpare
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: One more failure of a RabbitMQ node may stop a queue.
+
+  - name: LockstockTwoWriters, where a failover does not count
+    interval: 1m
+    input_series:
+      - series: lockstock_database_turns_total{instance="a"}
+        values: 0x17 4x7 4+100x30
+    alert_rule_test:
+      - {alertname: LockstockTwoWriters, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockTwoWriters
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The replicas write through different Galera nodes, and wait for each other.
+
+  - name: LockstockClosedForRecovery
+    interval: 1m
+    input_series:
+      - series: lockstock_recovering{instance="a"}
+        values: 0x25 1x30
+    alert_rule_test:
+      - {alertname: LockstockClosedForRecovery, eval_time: 20m, exp_alerts: []}
+      - alertname: LockstockClosedForRecovery
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Checkout is closed for a recovery.

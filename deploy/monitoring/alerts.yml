@@ -38,6 +38,35 @@ groups:
         annotations:
           summary: The replica at {{ $labels.instance }} cannot reach the broker.
 
+      - alert: LockstockClosedForRecovery
+        expr: max(lockstock_recovering) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Checkout is closed for a recovery.
+
+      # These three have data only on a cluster.
+      - alert: LockstockDatabaseHasNoSpare
+        expr: min(lockstock_database_spare_nodes) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: One more failure of a Galera node would stop the shop.
+
+      - alert: LockstockBrokerHasNoSpare
+        expr: max(lockstock_broker_spare_nodes) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: One more failure of a RabbitMQ node may stop a queue.
+
+      # A failover moves the writing once or twice for each service.
+      - alert: LockstockTwoWriters
+        expr: sum(increase(lockstock_database_turns_total[5m])) > 20
+        labels: {severity: warning}
+        annotations:
+          summary: The replicas write through different Galera nodes, and wait for each other.
+
       # A restart ends every waiting long poll at once, and so can outnumber a quiet feed's answers.
       - alert: LockstockCallsFailing
         expr: |

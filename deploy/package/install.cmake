@@ -61,11 +61,11 @@ function(install_headers root)
   return(PROPAGATE public_headers)
 endfunction()
 install_headers(${PROJECT_SOURCE_DIR}
-  lib/base/arena.h lib/base/backoff.h lib/base/bytes.h lib/base/clock.h lib/base/status.h
-  lib/base/tls.h lib/rpc/call.h lib/rpc/client.h lib/rpc/server.h)
+  lib/base/arena.h lib/base/backoff.h lib/base/burst.h lib/base/bytes.h lib/base/clock.h
+  lib/base/status.h lib/base/tls.h lib/rpc/call.h lib/rpc/client.h lib/rpc/server.h)
 install_headers(${PROJECT_BINARY_DIR}/generated
   lockstock/v1/common.pb-c.h lockstock/v1/hook.pb-c.h lockstock/v1/order.pb-c.h
-  lockstock/v1/stock.pb-c.h lockstock/rpc/v1/feed.pb-c.h)
+  lockstock/v1/stock.pb-c.h lockstock/rpc/v1/feed.pb-c.h lockstock/rpc/v1/recovery.pb-c.h)
 add_custom_command(
   OUTPUT ${staged}/liblockstock.a
   COMMAND ${here}/merge-library ${staged}/liblockstock.a
@@ -81,6 +81,7 @@ install(FILES ${staged}/lockstock.pc DESTINATION lib/pkgconfig)
 # The private stack. Its own bin folder adds the demo's hook to the programs.
 install(DIRECTORY deploy/local/ DESTINATION ${stack_home}
   USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(FILES deploy/k8s/components/cluster/haproxy.cfg DESTINATION ${stack_home})
 install(TARGETS lockstock-example-hook DESTINATION ${stack_home}/bin)
 foreach(program IN LISTS programs)
   install_link(../../../bin/${program} ${stack_home}/bin ${program})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from manifests import FULL, OVERLAY_NAMES, OVERLAYS, VARIANTS, Overlay, with_components
+from manifests import FULL, OVERLAY_NAMES, OVERLAYS, VARIANTS, Manifest, Overlay, with_components
 from supplies import component_supplies, production_supplies, trial_supplies
 from support.certificates import Authority
 
@@ -15,13 +15,16 @@ def authority(tmp_path_factory: pytest.TempPathFactory) -> Authority:
 @pytest.fixture(scope="session")
 def overlays(authority: Authority, tmp_path_factory: pytest.TempPathFactory) -> dict[str, Overlay]:
     trial = trial_supplies()
-    supplies = {"trial": trial, "production": production_supplies(trial, authority)}
+
+    def supplies(name: str, is_full: bool) -> list[Manifest]:
+        return trial if name == "trial" else production_supplies(trial, authority, is_full)
+
     overlays = {}
     for name in OVERLAY_NAMES:
-        plain = overlays[name] = Overlay(name, OVERLAYS / name, supplies[name])
+        plain = overlays[name] = Overlay(name, OVERLAYS / name, supplies(name, False))
         overlays[name + FULL] = Overlay(
             name + FULL, with_components(plain.folder, tmp_path_factory.mktemp(name)),
-            plain.supplied + component_supplies(plain, authority))
+            supplies(name, True) + component_supplies(plain, authority))
     return overlays
 
 

@@ -1,5 +1,6 @@
 """Renders an overlay, and follows its references as a cluster would."""
 
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ OVERLAY_NAMES = sorted(folder.name for folder in OVERLAYS.iterdir())
 # After an overlay's name: with every component turned on.
 FULL = "-full"
 VARIANTS = [*(name + FULL for name in OVERLAY_NAMES), *OVERLAY_NAMES]
+
+# What the cluster component takes DNS to say.
+OUTSIDE_BROKERS = {f"rabbitmq-{number}.example.com": f"192.0.2.2{number}" for number in (1, 2, 3)}
 
 Manifest = dict[str, Any]
 
@@ -36,7 +40,7 @@ def with_components(overlay: Path, scratch: Path) -> Path:
 
 
 class Workload:
-    """A Deployment, StatefulSet or CronJob, whose pod has one container."""
+    """A Deployment, StatefulSet or CronJob, whose pod has one container besides any sidecar."""
 
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
@@ -105,6 +109,7 @@ class Overlay:
         return [each for each in self.workloads if selects(selector, each.labels)]
 
     def resolve(self, host: str, port: int) -> Endpoint:
+        host = OUTSIDE_BROKERS.get(host, host)
         if host[0].isdigit():
             return Endpoint(host, port)
         service = self.find("Service", host)["spec"]
@@ -114,6 +119,25 @@ class Overlay:
         # No proxy stands before a headless Service, to change the port.
         return Endpoint(workload, port if service.get("clusterIP") == "None" else targets[port])
 
+    def destinations(self, workload: Workload, host: str, port: int) -> list[Endpoint]:
+        """Where a connection may end up. One to the pod's own proxy goes on to any Galera node."""
+        for alias in workload.pod.get("hostAliases", []):
+            if host in alias["hostnames"]:
+                variables = self._proxy_variables(workload)
+                assert variables.pop("PROXY_LISTEN") == f"{alias['ip']}:{port}"
+                nodes = (address.split(":") for address in variables.values())
+                return [self.resolve(node, int(node_port)) for node, node_port in nodes]
+        return [self.resolve(host, port)]
+
+    def _proxy_variables(self, workload: Workload) -> dict[str, str]:
+        """They must be just those that its configuration reads."""
+        [proxy] = workload.pod["initContainers"]
+        [source] = proxy["envFrom"]
+        variables = self.data("ConfigMap", source["configMapRef"]["name"])
+        config = self.files(workload, proxy)[proxy["command"][-1]]
+        assert set(re.findall(r'"\$(\w+)"', config)) == variables.keys()
+        return dict(variables)
+
     def environment(self, workload: Workload) -> dict[str, str]:
         variables: dict[str, str] = {}
         for source in workload.container.get("envFrom", []):
@@ -121,13 +145,13 @@ class Overlay:
         return variables | {
             each["name"]: each["value"] for each in workload.container.get("env", [])}
 
-    def files(self, workload: Workload) -> dict[str, str]:
+    def files(self, workload: Workload, sidecar: Manifest | None = None) -> dict[str, str]:
         """What the container finds mounted, by path."""
         volumes = {each["name"]: each for each in workload.pod["volumes"]}
         for claim in workload.manifest["spec"].get("volumeClaimTemplates", []):
             volumes[claim["metadata"]["name"]] = {}
         return {f"{mount['mountPath']}/{path}": text
-                for mount in workload.container["volumeMounts"]
+                for mount in (sidecar or workload.container)["volumeMounts"]
                 for path, text in self._content(volumes[mount["name"]]).items()}
 
     def _content(self, volume: Manifest) -> dict[str, str]:

@@ -1,4 +1,8 @@
-"""Runs an overlay's pods as processes. Only addresses and mount paths differ from a cluster's."""
+"""Runs an overlay's pods as processes. Only addresses and mount paths differ from a cluster's.
+
+One server stands for all the nodes of its kind, with no proxy before it. tests/cluster runs the
+proxy's configuration on Galera.
+"""
 
 import re
 from collections import defaultdict
@@ -9,7 +13,7 @@ from urllib.parse import urlsplit
 
 from manifests import Endpoint, Overlay, Workload
 from programs import command
-from supplies import OUTSIDE_MARIADB, OUTSIDE_RABBITMQ, OUTSIDE_RECEIVER
+from supplies import MANAGEMENT_PORT, OUTSIDE_MARIADB, OUTSIDE_RABBITMQ, OUTSIDE_RECEIVER
 from support.process import Process
 from support.stack import Stack
 from support.waiting import PATIENCE_S, wait_until
@@ -24,14 +28,16 @@ class Node:
         self._folder = folder
         self._processes: list[Process] = []
         self._ports: dict[Endpoint, int] = defaultdict(iter(stack.spare_ports).__next__)
-        self._ports[Endpoint(*OUTSIDE_RECEIVER)] = receiver_port
+        self._outside_ports = {OUTSIDE_RECEIVER[1]: receiver_port}
         port_of = {name: urlsplit(url).port for name, url in stack.settings.items()}
         if overlay.all("StatefulSet"):
             self._ports[self._service_endpoint("mariadb")] = port_of["ADMIN_DB"]
             self._ports[self._service_endpoint("rabbitmq")] = port_of["AMQP_URL"]
         else:
-            self._ports[Endpoint(*OUTSIDE_MARIADB)] = port_of["ADMIN_DB"]
-            self._ports[Endpoint(*OUTSIDE_RABBITMQ)] = port_of["AMQPS_URL"]
+            self._outside_ports |= {
+                OUTSIDE_MARIADB[1]: port_of["ADMIN_DB"], OUTSIDE_RABBITMQ[1]: port_of["AMQPS_URL"],
+                # Nothing listens there, which must not keep stock from working.
+                MANAGEMENT_PORT: self._ports[Endpoint(OUTSIDE_RABBITMQ[0], MANAGEMENT_PORT)]}
 
     def start(self, workload: Workload) -> Process:
         root = self._folder / workload.name
@@ -97,9 +103,11 @@ class Node:
             start, host, port = url[1], url[2], int(url[3])
             if host == EVERY_ADDRESS:
                 return f"{start}127.0.0.1:{self._ports[Endpoint(workload, workload.port(port))]}"
-            endpoint = self.overlay.resolve(host, port)
-            assert isinstance(endpoint.host, Workload) or endpoint in self._ports, (
+            endpoint = self.overlay.destinations(workload, host, port)[0]
+            if isinstance(endpoint.host, Workload):
+                return f"{start}localhost:{self._ports[endpoint]}"
+            assert endpoint.port in self._outside_ports, (
                 f"{workload} names {host}:{port}, which is no Service and no outside server")
-            return f"{start}localhost:{self._ports[endpoint]}"
+            return f"{start}localhost:{self._outside_ports[endpoint.port]}"
 
         return URL_ADDRESS.sub(local, text)

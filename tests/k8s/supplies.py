@@ -4,15 +4,17 @@ import subprocess
 
 import yaml
 
-from manifests import OVERLAYS, Manifest, Overlay
+from manifests import OUTSIDE_BROKERS, OVERLAYS, Manifest, Overlay
 from support.certificates import Authority
 from support.receiver import SECRET
 from support.secure_servers import secure_url
 
-# Inside the production overlay's example range. Nothing dials them: `Node` maps them to loopback.
+# Inside the production overlay's example range. Nothing dials them: `Node` maps them to loopback,
+# by their ports.
 OUTSIDE_MARIADB = ("192.0.2.1", 3306)
 OUTSIDE_RABBITMQ = ("192.0.2.2", 5671)
 OUTSIDE_RECEIVER = ("192.0.2.3", 443)
+MANAGEMENT_PORT = 15671
 
 
 def trial_supplies() -> list[Manifest]:
@@ -30,15 +32,19 @@ def certificate(name: str, authority: Authority) -> Manifest:
                     {"tls.crt": cert_path.read_text(), "tls.key": key_path.read_text()})
 
 
-def production_supplies(trial: list[Manifest], authority: Authority) -> list[Manifest]:
+def production_supplies(trial: list[Manifest], authority: Authority,
+                        is_cluster: bool) -> list[Manifest]:
     """The outside servers have the trial's accounts."""
     [secrets] = [each["stringData"] for each in trial if each["metadata"]["name"] == "lockstock"]
     authorities = authority.cert_path.read_text()
+    mariadb = ("galera", 3306) if is_cluster else OUTSIDE_MARIADB
+    broker, broker_port = OUTSIDE_RABBITMQ
     return [
         manifest("Secret", "lockstock", secrets | {
-            "order-db": secure_url(secrets["order-db"], *OUTSIDE_MARIADB),
-            "stock-db": secure_url(secrets["stock-db"], *OUTSIDE_MARIADB),
-            "amqp-url": secure_url(secrets["amqp-url"], *OUTSIDE_RABBITMQ)}),
+            "order-db": secure_url(secrets["order-db"], *mariadb),
+            "stock-db": secure_url(secrets["stock-db"], *mariadb),
+            "amqp-url": ",".join(secure_url(secrets["amqp-url"], host, broker_port)
+                                 for host in (OUTSIDE_BROKERS if is_cluster else [broker]))}),
         manifest("ConfigMap", "lockstock-authorities",
                  {"servers.crt": authorities, "clients.crt": authorities}),
         *(certificate(f"lockstock-{name}", authority)

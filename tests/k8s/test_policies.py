@@ -23,8 +23,8 @@ def test_pods_reach_exactly_what_their_settings_name(overlay: Overlay) -> None:
     for program in overlay.programs:
         for name, value in settings(overlay, program).items():
             if "://" in value and not name.endswith("_LISTEN"):
-                url = urlsplit(value)
-                needed.add((program, overlay.resolve(url.hostname, url.port)))
+                needed |= {(program, target) for url in map(urlsplit, value.split(","))
+                           for target in overlay.destinations(program, url.hostname, url.port)}
     targets = pod_endpoints(overlay) | {target for _, target in needed}
     targets |= {Endpoint(INTERNET, target.port) for target in targets}
     assert needed == {(source, target) for source, target in product(overlay.workloads, targets)

@@ -25,7 +25,8 @@ spec:
             - {name: metrics, containerPort: 7410}
           resources:
             requests: {cpu: 250m, memory: 128Mi}
-            limits: {cpu: "2", memory: 512Mi}
+            # Above the worst case; see "Memory" in docs/operating.md.
+            limits: {cpu: "2", memory: 1Gi}
           lifecycle:
             # It stops listening at SIGTERM, so the proxies must have dropped it by then.
             preStop:

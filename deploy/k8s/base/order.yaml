@@ -27,7 +27,8 @@ spec:
             - {name: metrics, containerPort: 7411}
           resources:
             requests: {cpu: 250m, memory: 128Mi}
-            limits: {cpu: "2", memory: 256Mi}
+            # Above the worst case; see "Memory" in docs/operating.md.
+            limits: {cpu: "2", memory: 1Gi}
           lifecycle:
             # Callers must find the new pods first: 30 s of DNS cache, and 5 s of their own.
             preStop:

@@ -18,6 +18,14 @@ provide_programs() {
     BIN_DIR=$BUILD_DIR/bin
 }
 
+has_cluster_servers() {
+    local needed
+    for needed in haproxy mariadb mariadb-backup wsrep_sst_mariabackup socat ss; do
+        find_server "$needed" >/dev/null || return 1
+    done
+    [[ -f $GALERA_LIBRARY ]]
+}
+
 adopt_wanted_programs() {
     [[ -z ${LOCKSTOCK_BIN_DIR:-} ]] ||
         BIN_DIR=$(realpath --canonicalize-missing -- "$LOCKSTOCK_BIN_DIR")

@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # The stack script's commands.
 
-SERVERS=(mariadb rabbitmq)
-PARTS=("${SERVERS[@]}" "${SERVICES[@]}")
-
 command_up() {
     open_stack
     provide_programs
@@ -12,7 +9,9 @@ command_up() {
     local overrides
     overrides=$(list_overrides)
     [[ -z $overrides ]] || warn "your environment overrides the stack's own $overrides"
+    if is_cluster; then say "Starting the servers, which takes up to a minute."; fi
     start_parts "${SERVERS[@]}"
+    start_parts "${PROXIES[@]}"
     start_parts "${SERVICES[@]}"
     if [[ -z $overrides ]] && ! all_were_spawned; then await_health; fi
     remember_receiver
@@ -55,10 +54,7 @@ command_status() {
     (($#)) || forget_left_out
     (($#)) || set -- "${PARTS[@]}"
     show_status "$@"
-    local part
-    for part; do
-        process_is_running "$part" || exit 3
-    done
+    all_are_running "$@" || exit 3
 }
 
 command_logs() {
@@ -80,6 +76,7 @@ open_stack() {
     load_settings
     adopt_wanted_base_port
     adopt_wanted_rabbitmq
+    if is_cluster && ! has_cluster_servers; then "$HERE/install-deps" servers cluster; fi
     trap 'stop_parts "${SPAWNED[@]}"' EXIT
 }
 
@@ -92,11 +89,6 @@ all_were_spawned() {
     done
 }
 
-# for_part ACTION NAME: calls a server's own function, or the one that all services share.
-for_part() {
-    if is_one_of "$2" "${SERVERS[@]}"; then "$1_$2"; else "$1_service" "$2"; fi
-}
-
 start_parts() {
     local part
     for part; do
@@ -107,25 +99,31 @@ start_parts() {
     done
 }
 
-# Services go first, so that they can finish their calls, and epmd goes after its broker.
+# Services go first, so that they can finish their calls, and epmd goes after its brokers.
 stop_parts() {
-    local part services=() servers=()
+    local part services=() nodes=() servers=()
     for part; do
-        if is_one_of "$part" "${SERVICES[@]}"; then services+=("$part"); fi
-        if is_one_of "$part" "${SERVERS[@]}"; then servers+=("$part"); fi
+        case $part in
+        epmd) ;;
+        mariadb-?) nodes+=("$part") ;;
+        mariadb | rabbitmq* | proxy-?) servers+=("$part") ;;
+        *) services+=("$part") ;;
+        esac
     done
     stop_processes "${services[@]}"
     stop_processes "${servers[@]}"
-    if is_one_of rabbitmq "$@" || is_one_of epmd "$@"; then stop_processes epmd; fi
+    stop_galera "${nodes[@]}"
+    if all_are_gone "${BROKERS[@]}"; then stop_processes epmd; fi
 }
 
 show_status() {
-    local part address pid
+    local part address pid width=15
+    if is_cluster; then width=17; fi
     for part; do
         address='' pid=''
         if has_port "$part"; then address=$(address_of "$part"); fi
         if find_process "$part"; then pid="pid $PID"; fi
-        printf '%-15s %-8s %-16s %s\n' "$part" "$(process_state "$part")" "$address" "$pid"
+        printf '%-*s %-8s %-16s %s\n' "$width" "$part" "$(process_state "$part")" "$address" "$pid"
     done
 }
 

@@ -19,6 +19,9 @@ is_one_of() {
     return 1
 }
 
+# Prints the path of a program that an ordinary user's PATH may lack.
+find_server() { PATH=$PATH:/usr/sbin command -v "$1"; }
+
 # wait_until SECONDS COMMAND...: fails if the command has not succeeded by then.
 wait_until() {
     local deadline=$((SECONDS + $1))

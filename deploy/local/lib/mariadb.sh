@@ -1,22 +1,28 @@
 # shellcheck shell=bash
-# The private MariaDB server, in DIR/mariadb.
+# A private MariaDB server, in DIR/NAME.
 
 launch_mariadb() {
-    local home=$DIR/mariadb server
-    server=$(PATH=$PATH:/usr/sbin command -v mariadbd) ||
-        die "mariadbd is missing; run $HERE/install-deps servers"
-    require_free_port mariadb
+    prepare_mariadb "$1"
+    spawn "$1" run_mariadb "$1" extra.cnf
+}
+
+await_mariadb() { await_log "$1" 'ready for connections'; }
+
+serves_mariadb() { true; }
+
+prepare_mariadb() {
+    local home=$DIR/$1 sizes=(innodb-buffer-pool-size=1G innodb-log-file-size=256M)
+    if is_cluster; then sizes=(innodb-buffer-pool-size=256M innodb-log-file-size=64M); fi
+    find_server mariadbd >/dev/null || die "mariadbd is missing; run $HERE/install-deps servers"
+    require_free_port "$1"
     mkdir -p "$home/tmp"
     chmod 700 "$home"
     [[ -d $home/data ]] || install_mariadb "$home"
     mariadb_accounts | write_private "$home/accounts.sql"
-    # The only option file that it reads, and the user's to edit.
-    [[ -f $home/extra.cnf ]] || printf '%s\n' '[mariadbd]' innodb-buffer-pool-size=1G \
-        innodb-log-file-size=256M | write_private "$home/extra.cnf"
-    spawn mariadb run_mariadb "$server" "$home"
+    # The user's to edit. No option file of the system is read.
+    [[ -f $home/extra.cnf ]] ||
+        printf '%s\n' '[mariadbd]' "${sizes[@]}" | write_private "$home/extra.cnf"
 }
-
-await_mariadb() { await_log mariadb 'ready for connections'; }
 
 # The folder gets its name last, so that an interrupted install is done again.
 install_mariadb() {
@@ -37,6 +43,7 @@ install_mariadb() {
 }
 
 mariadb_accounts() {
+    if is_cluster; then galera_accounts; fi
     cat <<SQL
 CREATE USER IF NOT EXISTS lockstock_admin@'127.0.0.1' IDENTIFIED BY '$ADMIN_PASSWORD';
 GRANT ALL ON *.* TO lockstock_admin@'127.0.0.1' WITH GRANT OPTION;
@@ -54,16 +61,17 @@ GRANT ALL ON $1.* TO $1@'127.0.0.1';
 SQL
 }
 
+# run_mariadb NAME OPTION_FILE OPTION...
 run_mariadb() {
-    local server=$1 home=$2
+    local home=$DIR/$1
     local options=(
-        --defaults-file="$home/extra.cnf"
+        --defaults-file="$home/$2"
         --datadir="$home/data"
         --tmpdir="$home/tmp"
         --pid-file="$home/server.pid"
         --init-file="$home/accounts.sql"
         --bind-address=127.0.0.1
-        --port="$(port_of mariadb)"
+        --port="$(port_of "$1")"
         # No Unix socket: its path may be at most 107 bytes long, and DIR may be longer.
         --socket=
         --skip-name-resolve
@@ -72,5 +80,7 @@ run_mariadb() {
         --innodb-flush-log-at-trx-commit=1
     )
     ((EUID != 0)) || options+=(--user=root)
-    become env -i "$server" "${options[@]}"
+    # The variables are for the scripts with which a Galera node joins.
+    become env -i PATH=/usr/bin:/bin:/usr/sbin TMPDIR="$home/tmp" \
+        "$(find_server mariadbd)" "${options[@]}" "${@:3}"
 }

@@ -3,23 +3,42 @@
 
 DEFAULT_BASE_PORT=7400
 PORT_COUNT=50
+CLUSTER_PORT_COUNT=100
 MIN_BASE_PORT=1024
-MAX_BASE_PORT=$((65536 - PORT_COUNT))
 
 # Offsets 20 to 49 are kept for the demo and the tests.
 declare -A PORT_OFFSETS=(
     [gateway]=0 [order]=1 [stock]=2 [mariadb]=3 [rabbitmq]=4 [epmd]=5 [erlang-distribution]=6
     [gateway-metrics]=10 [order-metrics]=11 [stock-metrics]=12 [release-worker-metrics]=13
     [webhook-metrics]=14
+    [proxy]=7 [galera]=15 [galera-ist]=16 [galera-sst]=17 [rabbitmq-management]=18
 )
+# What a part's number adds to those.
+NUMBER_OFFSETS=([1]=0 [2]=50 [3]=70)
 
-is_base_port() { [[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= MIN_BASE_PORT && $1 <= MAX_BASE_PORT)); }
+max_base_port() {
+    if is_cluster; then say $((65536 - CLUSTER_PORT_COUNT)); else say $((65536 - PORT_COUNT)); fi
+}
 
-has_port() { [[ -v PORT_OFFSETS[$1] ]]; }
+is_base_port() { [[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= MIN_BASE_PORT && $1 <= $(max_base_port))); }
 
-port_of() { say $((BASE_PORT + ${PORT_OFFSETS[$1]})); }
+has_port() { [[ -v PORT_OFFSETS[$(kind_of "$1")] ]]; }
+
+port_of() {
+    local kind=$1 number=1
+    if [[ $1 == *-[0-9] ]]; then kind=${1%-*} number=${1##*-}; fi
+    say $((BASE_PORT + ${PORT_OFFSETS[$kind]} + NUMBER_OFFSETS[number]))
+}
 
 address_of() { say "127.0.0.1:$(port_of "$1")"; }
+
+# addresses_of PREFIX NAME...: a list with commas.
+addresses_of() {
+    local name
+    for name in "${@:2}"; do
+        say "$1$(address_of "$name")"
+    done | paste -sd ,
+}
 
 # Asks the kernel instead of connecting, so that whoever owns the port is not disturbed.
 port_is_taken() {
@@ -40,7 +59,7 @@ require_free_port() {
 # Prints the first base port above the default stack's whose whole range is free.
 find_spare_base_port() {
     local base port
-    for ((base = DEFAULT_BASE_PORT + PORT_COUNT; base <= MAX_BASE_PORT; base += PORT_COUNT)); do
+    for ((base = DEFAULT_BASE_PORT + PORT_COUNT; base <= $(max_base_port); base += PORT_COUNT)); do
         for ((port = base; port < base + PORT_COUNT; port++)); do
             port_is_free "$port" || continue 2
         done

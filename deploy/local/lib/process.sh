@@ -52,6 +52,20 @@ process_state() {
 
 process_is_running() { [[ $(process_state "$1") == running ]]; }
 
+all_are_running() {
+    local name
+    for name; do
+        process_is_running "$name" || return 1
+    done
+}
+
+all_are_gone() {
+    local name
+    for name; do
+        process_is_gone "$name" || return 1
+    done
+}
+
 # signal_process NAME SIGNAL
 signal_process() {
     find_process "$1" || return 0
@@ -76,7 +90,7 @@ spawn() {
     log=$(log_of "$name")
     : >>"$log"
     offset=$(stat -c %s "$log")
-    "${@:2}" </dev/null >>"$log" 2>&1 {STACK_LOCK}>&- &
+    SPAWNING=$name "${@:2}" </dev/null >>"$log" 2>&1 {STACK_LOCK}>&- &
     pid=$!
     disown
     SPAWNED+=("$name")
@@ -88,7 +102,8 @@ spawn() {
 was_spawned() { is_one_of "$1" "${SPAWNED[@]}"; }
 
 # Keeps the pid, leaves the terminal's session, and undoes the shell's ignoring of SIGINT.
-become() { exec setsid env --default-signal "$@"; }
+# Tests may set STACK_LAUNCHER, a program that gets the part's name and then the command to exec.
+become() { exec setsid ${STACK_LAUNCHER:+"$STACK_LAUNCHER" "${SPAWNING:-}"} env --default-signal "$@"; }
 
 log_since_start() { tail -c "+$((LOG_OFFSET + 1))" "$(log_of "$1")"; }
 

@@ -2,7 +2,7 @@
 # What a stack remembers (ports, credentials, programs), and the variables that follow from it.
 
 SECRETS=(ADMIN_PASSWORD ORDER_PASSWORD STOCK_PASSWORD AMQP_PASSWORD TOKEN SHOP_TOKEN)
-REMEMBERED=(BASE_PORT BIN_DIR RABBITMQ_VERSION WEBHOOK_URL WEBHOOK_SECRET "${SECRETS[@]}")
+REMEMBERED=(BASE_PORT BIN_DIR RABBITMQ_VERSION WEBHOOK_URL WEBHOOK_SECRET ERLANG_COOKIE "${SECRETS[@]}")
 
 # The stack's own LOCKSTOCK_* variables, by the rest of their names.
 declare -A OWN=()
@@ -27,7 +27,7 @@ load_settings() {
     else
         invent_settings
     fi
-    : "${WEBHOOK_URL=}" "${WEBHOOK_SECRET:=$(random_webhook_secret)}"
+    : "${WEBHOOK_URL=}" "${WEBHOOK_SECRET:=$(random_webhook_secret)}" "${ERLANG_COOKIE:=$(random_secret)}"
 }
 
 invent_settings() {
@@ -41,17 +41,15 @@ invent_settings() {
 }
 
 adopt_wanted_base_port() {
-    local part
     [[ ${WANTED_BASE_PORT:-$BASE_PORT} != "$BASE_PORT" ]] || return 0
-    for part in "${PARTS[@]}" epmd; do
-        process_is_gone "$part" ||
-            die "the stack in $DIR runs on base port $BASE_PORT; take it down before moving it"
-    done
+    all_are_gone "${PARTS[@]}" epmd ||
+        die "the stack in $DIR runs on base port $BASE_PORT; take it down before moving it"
     BASE_PORT=$WANTED_BASE_PORT
 }
 
 save_settings() {
     local name
+    if is_cluster; then : >"$STATE_DIR/is-cluster"; fi
     for name in "${REMEMBERED[@]}"; do
         say "$name=$(shell_quote "${!name}")"
     done | write_private "$STATE_DIR/settings"
@@ -62,19 +60,30 @@ save_settings() {
 # Listen addresses are left out, so that a shell that has read one stack's env can start another.
 derive_own_variables() {
     local mariadb
-    mariadb=$(address_of mariadb)
+    mariadb=$(address_of "${PROXIES[0]:-mariadb}")
     OWN=(
+        # An HTTP client takes one address: in a cluster, that of gateway-1.
         [GATEWAY_URL]="http://$(address_of gateway)"
-        [ORDER_URL]="tcp://$(address_of order)"
-        [STOCK_URL]="tcp://$(address_of stock)"
+        [ORDER_URL]=$(urls_of tcp:// order)
+        [STOCK_URL]=$(urls_of tcp:// stock)
         [ORDER_DB]="mariadb://lockstock_order:$ORDER_PASSWORD@$mariadb/lockstock_order"
         [STOCK_DB]="mariadb://lockstock_stock:$STOCK_PASSWORD@$mariadb/lockstock_stock"
         [ADMIN_DB]="mariadb://lockstock_admin:$ADMIN_PASSWORD@$mariadb/mysql"
-        [AMQP_URL]="amqp://lockstock:$AMQP_PASSWORD@$(address_of rabbitmq)"
+        [AMQP_URL]=$(urls_of "amqp://lockstock:$AMQP_PASSWORD@" rabbitmq)
         [TOKEN]=$TOKEN
         [SHOP_TOKEN]=$SHOP_TOKEN
         [WEBHOOK_SECRET]=$WEBHOOK_SECRET
     )
+    if is_cluster; then
+        OWN[AMQP_MANAGEMENT_URL]=$(addresses_of http:// "${BROKERS[@]/-/-management-}")
+    fi
+}
+
+# urls_of PREFIX KIND
+urls_of() {
+    local parts
+    mapfile -t parts < <(parts_of "$2")
+    addresses_of "$1" "${parts[@]}"
 }
 
 write_env_file() {

@@ -20,7 +20,7 @@ export_receiver() {
 
 # Only what the program has started with, so that a mistyped setting replaces no sound one.
 remember_receiver() {
-    if was_spawned webhook; then
+    if [[ ${SPAWNED[*]} == *webhook* ]]; then
         WEBHOOK_URL=$(given_or WEBHOOK_URL "$WEBHOOK_URL")
         WEBHOOK_SECRET=$(given_or WEBHOOK_SECRET "$WEBHOOK_SECRET")
     elif [[ -n $WEBHOOK_URL ]] && ! has_receiver; then

@@ -10,8 +10,9 @@ resources:
   - ../../base
   - autoscaling.yaml
   - network.yaml
-# Each of these needs a Secret of its own, which its kustomization.yaml names.
+# The kustomization.yaml of each says what it needs.
 components:
+  # - ../../components/cluster
   # - ../../components/tokens
   # - ../../components/webhook
 images:
