@@ -9,20 +9,26 @@ import sys
 import tempfile
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 from support import ports
-from support.stack import Stack
+from support.stack import ClusterStack, Stack
 
 from . import options, report
 from .cluster import Cluster
+from .clustered.deployment import PARTS, Deployment
+from .clustered.firewall import Firewall
+from .clustered.trial import ClusterTrial
 from .records import Violation
 from .trial import Trial
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Apart from the integration tests' ports.
 BASE_PORTS = range(24_000, 25_000, ports.BLOCK_SIZE)
+# Each fault may be waiting for a silent server.
+THREADS = 32
 PASSED, FAILED, INTERRUPTED = 0, 1, 130
 
 
@@ -54,18 +60,36 @@ class Run:
 
     async def _start(self, cleanup: ExitStack) -> None:
         self._cancel_on_signals()
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(THREADS))
+        bin_dir = Path(os.environ["LOCKSTOCK_BIN_DIR"]).resolve()
+        (log_dir := self._folder / "logs").mkdir()
+        deploy = self._deploy_cluster if self._options.cluster else self._deploy_single_servers
+        self._cluster = await deploy(cleanup, bin_dir, log_dir)
+        cleanup.callback(self._cluster.close)
+        self._trial = (ClusterTrial if self._options.cluster else Trial)(
+            self._options, self._cluster)
+        loop.add_signal_handler(signal.SIGUSR1, setattr, self._trial, "is_cut_short", True)
+        await self._trial.run()
+
+    async def _deploy_single_servers(
+        self, cleanup: ExitStack, bin_dir: Path, log_dir: Path
+    ) -> Cluster:
         ports.BASE_PORTS = BASE_PORTS
-        stack = Stack(self._folder / "stack", cleanup.enter_context(ports.claim_block()),
-                      Path(os.environ["LOCKSTOCK_BIN_DIR"]).resolve())
+        stack = Stack(self._folder / "stack", cleanup.enter_context(ports.claim_block()), bin_dir)
         cleanup.callback(stack.down)
         await asyncio.to_thread(stack.up)
-        (log_dir := self._folder / "logs").mkdir()
-        self._cluster = Cluster(stack, log_dir)
-        cleanup.callback(self._cluster.close)
-        self._trial = Trial(self._options, self._cluster)
-        asyncio.get_running_loop().add_signal_handler(
-            signal.SIGUSR1, setattr, self._trial, "is_cut_short", True)
-        await self._trial.run()
+        return Cluster(stack, log_dir)
+
+    async def _deploy_cluster(self, cleanup: ExitStack, bin_dir: Path, log_dir: Path) -> Cluster:
+        # Before there is any other thread, which would stay in the machine's network.
+        firewall = Firewall(PARTS, self._folder)
+        os.environ["STACK_LAUNCHER"] = str(firewall.launcher)
+        stack = ClusterStack(self._folder / "stack", BASE_PORTS[0], bin_dir)
+        cleanup.callback(stack.down)
+        await asyncio.to_thread(stack.up)
+        await asyncio.to_thread(stack.stop_programs)
+        return Deployment(stack, log_dir, firewall)
 
     def _cancel_on_signals(self) -> None:
         """An exception could strike between starting a process and noting it; this cannot."""

@@ -19,6 +19,7 @@ TICK_S = 0.05
 # Lets the server's own DEADLINE_EXCEEDED arrive first.
 GRACE_MS = 100
 SILENCE_MS = 4000
+CONNECT_TIMEOUT_S = 2
 
 
 class Answer(NamedTuple):
@@ -77,21 +78,13 @@ class Caller:
         self._may_call = asyncio.Event()
 
     async def keep_connected(self) -> None:
-        loop = asyncio.get_running_loop()
-        try:
-            while True:
-                for port, connection in self._connections.items():
-                    connection.expire()
-                    if not connection.is_open:
-                        with suppress(OSError):
-                            _, self._connections[port] = await loop.create_connection(
-                                Connection, "127.0.0.1", port)
-                if self._choose():
-                    self._may_call.set()
-                await asyncio.sleep(TICK_S)
-        finally:
-            for connection in self._connections.values():
-                connection.close()
+        async with asyncio.TaskGroup() as tasks:
+            for port in self._connections:
+                tasks.create_task(self._keep_connected_to(port))
+
+    @property
+    def is_connected(self) -> bool:
+        return self._choose() is not None
 
     async def call(self, method: str, body: Body, timeout_ms: int) -> Answer:
         """Tries once, as soon as a replica is connected."""
@@ -108,6 +101,23 @@ class Caller:
         outcome = reply["reason"] if reply["code"] == "FAILED_PRECONDITION" else reply["code"]
         self._tally[method, outcome] += 1
         return Answer(sent_ms, now_ms(), outcome, reply.get("body"))
+
+    async def _keep_connected_to(self, port: int) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while True:
+                self._connections[port].expire()
+                if not self._connections[port].is_open:
+                    # A replica behind a partition does not refuse; it stays silent.
+                    with suppress(OSError):
+                        async with asyncio.timeout(CONNECT_TIMEOUT_S):
+                            _, self._connections[port] = await loop.create_connection(
+                                Connection, "127.0.0.1", port)
+                if self.is_connected:
+                    self._may_call.set()
+                await asyncio.sleep(TICK_S)
+        finally:
+            self._connections[port].close()
 
     def _choose(self) -> Connection | None:
         best = None

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from support.process import Process
@@ -10,6 +10,7 @@ from support.stack import Stack
 
 from .network import Network
 from .records import Violation
+from .tasks import Work, alongside
 
 REPLICAS = (1, 2)
 SERVERS = ("mariadb", "rabbitmq")
@@ -22,6 +23,8 @@ REMIND = "2s"
 
 
 class Cluster:
+    servers: tuple[str, ...] = SERVERS
+
     def __init__(self, stack: Stack, log_dir: Path) -> None:
         self.stack = stack
         self.violations: list[Violation] = []
@@ -33,16 +36,25 @@ class Cluster:
         self.hook_port = next(spare_ports)
         self._urls = {f"{service}-{number}": f"tcp://127.0.0.1:{next(spare_ports)}"
                       for service in ("order", "stock") for number in REPLICAS}
+        self._lay_routes()
+
+    def _lay_routes(self) -> None:
         self._connect_by(self.network.route)
         for service in ("order", "stock"):
             self._dial("clients", service)
+
+    async def carry(self, work: Work) -> None:
+        """Runs the proxies for as long as the work takes."""
+        async with self.network.running():
+            await alongside(work, self.network.attend())
 
     def bypass_proxies(self) -> None:
         """For what starts from now on. Their latency would be most of the time spent checking."""
         self._connect_by(lambda name, url: url)
 
-    def client_ports(self, service: str) -> list[int]:
-        return [int(url.rpartition(":")[2]) for url in self._dial("clients", service).split(",")]
+    def client_ports(self, service: str, replicas: Sequence[int]) -> list[int]:
+        urls = dict(zip(REPLICAS, self._dial("clients", service).split(",")))
+        return [int(urls[number].rpartition(":")[2]) for number in replicas]
 
     def direct_urls(self, service: str) -> str:
         return ",".join(self._urls[f"{service}-{number}"] for number in REPLICAS)
@@ -54,7 +66,7 @@ class Cluster:
         # A session of its own, as in the stack: Linux shares out the processors by session.
         process = self._running[name] = Process(
             Path("setsid"), self._log_dir / f"{self._launches:04}-{name}.log",
-            self._settings[name], [str(program)])
+            self._settings[name], [*self._launcher(name), str(program)])
         process.program = program
         await asyncio.to_thread(process.wait_for_log, "started")
 
@@ -72,7 +84,7 @@ class Cluster:
         await asyncio.to_thread(self.stack.start, name)
 
     def signal(self, name: str, number: signal.Signals) -> None:
-        if name in SERVERS:
+        if name in self.servers:
             self.require_server(name)
             self.stack.signal(name, number)
         else:
@@ -99,10 +111,14 @@ class Cluster:
                 await self.start(name)
 
     def require_server(self, name: str) -> None:
-        pid = int((self.stack.folder / f"{name}.pid").read_text())
-        command = Path(f"/proc/{pid}/cmdline")
-        if not command.exists() or not command.read_bytes():
+        if not self.is_alive(name):
             raise RuntimeError(f"{name} has died by itself")
+
+    def is_alive(self, server: str) -> bool:
+        try:
+            return bool(Path(f"/proc/{self.stack.pid(server)}/cmdline").read_bytes())
+        except (FileNotFoundError, ProcessLookupError):
+            return False
 
     def close(self) -> None:
         for process in self._running.values():
@@ -110,6 +126,9 @@ class Cluster:
         for name, process in self._running.items():
             self._retire(name, process, process.wait)
         self._running.clear()
+
+    def _launcher(self, name: str) -> list[str]:
+        return []
 
     def _retire(self, name: str, process: Process, end: Callable[[], object]) -> None:
         try:

@@ -7,15 +7,14 @@ fenced, and the run would test nothing else.
 import asyncio
 from statistics import median
 
-LEAST, MOST = 300, 2500
-# Under the delay, yet long enough for batches to fill.
-WANTED_LATENCY_MS = 1200
 TICK_S = 1.0
 
 
 class Crowd:
-    def __init__(self) -> None:
-        self.size = LEAST
+    def __init__(self, least: int, most: int, wanted_latency_ms: int) -> None:
+        self.size = self._least = least
+        self.most = most
+        self._wanted_latency_ms = wanted_latency_ms
         self._latencies_ms: list[int] = []
         self._resized = asyncio.Event()
         self.is_dismissed = False
@@ -38,8 +37,8 @@ class Crowd:
             await asyncio.sleep(TICK_S)
             if not self._latencies_ms:
                 continue
-            factor = 1.2 if median(self._latencies_ms) < WANTED_LATENCY_MS else 0.85
-            self.size = min(max(round(self.size * factor), LEAST), MOST)
+            factor = 1.2 if median(self._latencies_ms) < self._wanted_latency_ms else 0.85
+            self.size = min(max(round(self.size * factor), self._least), self.most)
             self._latencies_ms.clear()
             self._resized.set()
             self._resized.clear()

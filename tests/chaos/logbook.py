@@ -10,8 +10,8 @@ from support.wire import Body
 
 from .bodies import level, snapshot
 from .records import (
-    Allocation, Attempt, Case, Change, Crossing, Entry, Event, Goods, Line, Place, Reading, Request,
-    Reservation, Ruling, Snapshot,
+    ABSENT, Allocation, Attempt, Case, Change, Crossing, Entry, Event, Goods, Line, Place, Reading,
+    Request, Reservation, Ruling, Snapshot,
 )
 
 Record = TypeVar("Record")
@@ -58,6 +58,8 @@ class Logbook:
         # What the clients have seen succeed, of `variety.SIGHTS`.
         self.sights: Counter[str] = Counter()
         self.acknowledged_orders = 0
+        # The id and the order in the newest acknowledgement.
+        self.latest = "", ABSENT
         self.event_count = 0
 
     def add_event(self, routing_key: str, order: Body) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import math
 import signal
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from support.waiting import now_ms
 
 from . import mischief
 from .cluster import SERVERS, Cluster
-from .plan import KINDS, Fault
+from .plan import Card, Fault
 from .records import CHANGE_PREFIX, ORDER_PREFIX
 
 TICK_S = 0.02
@@ -30,7 +30,7 @@ class Strike:
 
 
 class Nemesis:
-    def __init__(self, cluster: Cluster, plan: Iterator[Fault]) -> None:
+    def __init__(self, cluster: Cluster, plan: Iterator[Fault], cards: Iterable[Card]) -> None:
         self._cluster = cluster
         self._plan = plan
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -39,7 +39,7 @@ class Nemesis:
         self._spared_until_ms: dict[str, float] = {}
         self.strikes: list[Strike] = []
         self.hits = 0
-        self.untried_kinds = set(KINDS)
+        self.untried_kinds = set(map(" ".join, cards))
 
     async def rage(self, faults_due: Callable[[], float], is_over: Callable[[], bool]) -> None:
         """Returns once every fault has been healed."""
@@ -52,6 +52,7 @@ class Nemesis:
                 if is_over():
                     return
                 if fault.kind not in self.untried_kinds and self._is_too_soon(fault):
+                    await asyncio.sleep(TICK_S)
                     continue
                 self._unfinished += 1
                 strikes.create_task(self._strike(fault, is_over))
@@ -63,18 +64,25 @@ class Nemesis:
 
     async def _strike(self, fault: Fault, is_over: Callable[[], bool]) -> None:
         if fault.action == "kill" and "rabbitmq" in fault.target:
-            await asyncio.sleep((self._broker_ripe_ms - now_ms()) / 1000)
+            await self._await_ripe_broker()
         async with AsyncExitStack() as held:
             for name in _needs(fault):
                 await held.enter_async_context(self._locks[name])
             if not is_over():
-                self.strikes.append(strike := Strike(fault, now_ms()))
-                strike.has_hit = await self._inflict(fault)
-                strike.ended_ms = now_ms()
-                if strike.has_hit:
-                    self.hits += 1
-                    self.untried_kinds.discard(fault.kind)
+                await self._log(fault, self._inflict(fault))
         self._unfinished -= 1
+
+    async def _await_ripe_broker(self) -> None:
+        await asyncio.sleep((self._broker_ripe_ms - now_ms()) / 1000)
+
+    async def _log(self, fault: Fault, infliction: Awaitable[bool]) -> Strike:
+        self.strikes.append(strike := Strike(fault, now_ms()))
+        strike.has_hit = await infliction
+        strike.ended_ms = now_ms()
+        if strike.has_hit:
+            self.hits += 1
+            self.untried_kinds.discard(fault.kind)
+        return strike
 
     async def _inflict(self, fault: Fault) -> bool:
         inflict, target, length_s = self._cluster.network.inflict, fault.target, fault.length_s

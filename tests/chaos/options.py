@@ -17,6 +17,8 @@ class Options:
     faults: int
     orders: int
     keep: bool
+    cluster: bool
+    short: bool
 
     def is_met(self, elapsed_s: float, faults: int, orders: int) -> bool:
         return elapsed_s >= self.duration_s and faults >= self.faults and orders >= self.orders
@@ -24,7 +26,8 @@ class Options:
     @property
     def limit_s(self) -> float:
         """Only a system that barely works takes this long."""
-        return 300 + self.duration_s + 2 * self.faults + self.orders / 100
+        slack_s = 1500 if self.cluster and not self.short else 300
+        return slack_s + self.duration_s + 2 * self.faults + self.orders / 100
 
     def faults_due(self, elapsed_s: float, orders: int) -> float:
         """Spreads --faults over the other goals, so that all are met at about the same time."""
@@ -52,6 +55,7 @@ def count(text: str) -> int:
 
 def parse() -> Options:
     parser = argparse.ArgumentParser(
+        allow_abbrev=False,
         prog="tests/chaos/run",
         description="Runs a private stack under faults until every goal given is met, heals it, "
                     "and checks it. With no goal it runs for 120s. It always goes on until every "
@@ -70,10 +74,16 @@ def parse() -> Options:
                         help="goal: orders whose Submit was acknowledged")
     parser.add_argument("--keep", action="store_true",
                         help="keep the logs and the data, as a failed run does")
+    parser.add_argument("--cluster", action="store_true",
+                        help="on Galera and three brokers, in a network namespace; needs root")
+    parser.add_argument("--short", action="store_true",
+                        help="with --cluster: only a few kinds of fault, and no goal by default")
     given = parser.parse_args()
-    has_goal = given.duration or given.faults or given.orders
+    if given.short and not given.cluster:
+        parser.error("--short needs --cluster")
+    has_goal = given.duration or given.faults or given.orders or given.short
     return Options(given.seed, given.duration if has_goal else DEFAULT_DURATION_S,
-                   given.faults, given.orders, given.keep)
+                   given.faults, given.orders, given.keep, given.cluster, given.short)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Draws the faults from the seed alone, so that a seed always gives the same ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, repeat
 from random import Random
 from typing import NamedTuple
@@ -9,8 +9,10 @@ from support.broker import DELAY_QUEUE, RELEASE_QUEUE
 
 from .cluster import REPLICAS
 
-# Faults are dealt from a shuffled deck, so that the slow ones stay rare. By action and what it is
-# aimed at.
+# An action, and what it is aimed at.
+Card = tuple[str, str]
+
+# Faults are dealt from a shuffled deck, so that the slow ones stay rare.
 DECK = {
     ("kill", "order"): 6, ("kill", "stock"): 6, ("kill", "worker"): 6,
     ("kill", "mariadb"): 1, ("kill", "rabbitmq"): 1, ("kill", "mariadb+rabbitmq"): 1,
@@ -21,7 +23,6 @@ DECK = {
     ("half-open", "rpc"): 6, ("half-open", "sql"): 4, ("half-open", "amqp"): 5,
     ("lose-commit", "sql"): 20, ("duplicate", "messages"): 7, ("purge", "queue"): 4,
 }
-KINDS = frozenset(f"{action} {aim}" for action, aim in DECK)
 
 
 class Fault(NamedTuple):
@@ -39,10 +40,10 @@ class Fault(NamedTuple):
         return f"{self.action} {self.aim}"
 
 
-def draw(dice: Random, routes: Sequence[str]) -> Iterator[Fault]:
-    deck = [card for card, copies in DECK.items() for _ in range(copies)]
+def draw(dice: Random, deck: Mapping[Card, int], routes: Sequence[str] = ()) -> Iterator[Fault]:
+    whole = [card for card, copies in deck.items() for _ in range(copies)]
     # One of each comes first, so that even a short run sees every kind.
-    for cards in chain([list(DECK)], repeat(deck)):
+    for cards in chain([list(deck)], repeat(whole)):
         dice.shuffle(cards)
         for action, aim in cards:
             yield Fault(action, aim, dice.choice(_targets(aim, routes)), _length_s(dice, action),
@@ -50,7 +51,7 @@ def draw(dice: Random, routes: Sequence[str]) -> Iterator[Fault]:
 
 
 def _targets(aim: str, routes: Sequence[str]) -> Sequence[str]:
-    if aim in ("order", "stock", "worker"):
+    if aim in ("order", "stock", "worker", "proxy"):
         return [f"{aim}-{number}" for number in REPLICAS]
     if aim in ("rpc", "sql", "amqp"):
         return [route for route in routes if route.startswith(aim)]

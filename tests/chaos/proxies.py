@@ -16,7 +16,8 @@ from collections import deque
 from contextlib import suppress
 from functools import partial
 
-COMMIT = b"\x07\0\0\0\x03COMMIT"
+# By itself, or behind the last INSERTs.
+COMMITS = (b"\x07\0\0\0\x03COMMIT", b";COMMIT")
 COMMIT_PATIENCE_S = 3.0
 RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 LATENCY_S = 0.001
@@ -70,7 +71,7 @@ class End(asyncio.Protocol):
 
     def _watch_for_commit(self, data: bytes) -> None:
         self.has_mentioned |= self.route.marker in data
-        if data == COMMIT and self.has_mentioned:
+        if data.endswith(COMMITS) and self.has_mentioned:
             self.other.loses_next_data = True
 
     def _forward(self, data: bytes) -> None:

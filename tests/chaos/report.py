@@ -48,7 +48,7 @@ def explain(violation: Violation, case: Case | None, strikes: Sequence[Strike]) 
 
 
 def row(label: str, text: str) -> str:
-    wrapped = textwrap.fill(text, WIDTH, initial_indent=f"{label:<16}", subsequent_indent=" " * 16,
+    wrapped = textwrap.fill(text, WIDTH, initial_indent=f"{label:<17}", subsequent_indent=" " * 17,
                             break_on_hyphens=False)
     return wrapped.replace("~", " ")
 
@@ -61,7 +61,8 @@ def tally(counts: Mapping[str, int]) -> str:
 
 def call_rows(calls: Mapping[tuple[str, str], int]) -> Iterator[str]:
     yield row("calls", f"{sum(calls.values()):,}")
-    for method in (*FIELDS, "History", "List", *STOCK_METHODS, "Availability"):
+    for method in (*FIELDS, "Get", "History", "List", *STOCK_METHODS, "Availability",
+                   "GetReservation"):
         yield row(f"  {method}", tally(
             {outcome: count for (called, outcome), count in calls.items() if called == method})
             or "none")

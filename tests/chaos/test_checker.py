@@ -9,7 +9,10 @@ from typing import Any
 import pytest
 
 from .checker.allocations import departures
+from .checker.life import Step
 from .checker.lists import check_page
+from .checker.movements import units_moved
+from .checker.reads import check_read
 from .checker.variety import CALLS, KINDS, PROBES, SIGHTS, check_variety, unseen
 from .nemesis import Strike
 from .plan import Fault
@@ -208,6 +211,7 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "not closed": lambda w: tell(w.paid, SHIP, "ORDER_CLOSED"),
         "not unpaid": lambda w: tell(w.paid, SHIP, "NOT_PAID"),
         "on account": lambda w: tell(w.changed, SHIP, "NOT_PAID", at_ms=1022),
+        "a payment finds no order": lambda w: tell(w.paid, OTHER_CARD, "NOT_FOUND"),
         "not missing": lambda w: tell(w.paid, SHIP, "NOT_FOUND"),
         "not shipped": lambda w: tell(w.paid, CANCEL, "ALREADY_SHIPPED"),
         "not aborted": lambda w: tell(w.orphan, TWO_TEAS, "HOOK_REFUSED"),
@@ -274,6 +278,7 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "another warehouse": lambda w: set_entry(w.changed, 4, lines=(Goods("mug", 4, "east"),)),
         "nothing damaged": lambda w: set_entry(w.changed, 7, lines=(Goods("mug", 3, "west"),)),
         "a plain payment revives": lambda w: reask(w.revived, REVIVAL, revive=False),
+        "a client found no order": lambda w: w.paid.readings.append(Reading(900, ())),
         "a client read less": lambda w: w.paid.readings.append(Reading(900, (w.paid.history[0],))),
     },
     "illegal-change": {
@@ -501,7 +506,7 @@ def test_every_check_has_a_plant() -> None:
     source = "".join(path.read_text() for path in Path(__file__).parent.glob("checker/*.py"))
     checks = set(re.findall(
         r'(?:yield |return |Violation\(\s*|[\[(]\()"([a-z]+(?:-[a-z]+)*)"(?:, | if )', source))
-    assert checks == {*PLANTS, "untried"}
+    assert checks == {*PLANTS, "untried", "stale-read"}
 
 
 def test_a_kind_of_change_that_never_succeeded_fails_the_run() -> None:
@@ -532,6 +537,17 @@ def test_a_page_must_pass_its_filter_and_have_the_newest_first() -> None:
     assert list(check_page(Filter(owing=True), {"newer": newer, "older": older}))
 
 
+@pytest.mark.parametrize("method, outcome, version, checks", [
+    ("Get", "OK", 2, []), ("Get", "OK", 3, []), ("GetReservation", "OK", 0, []),
+    ("Get", "OK", 1, ["stale-read"]), ("History", "OK", 1, ["stale-read"]),
+    ("Get", "NOT_FOUND", 0, ["stale-read"]), ("GetReservation", "NOT_FOUND", 0, ["stale-read"]),
+    ("Get", "INTERNAL", 0, ["false-refusal"])])
+def test_a_read_must_show_what_was_acknowledged_before_it(
+    method: str, outcome: str, version: int, checks: list[str]
+) -> None:
+    assert [check for check, _ in check_read(method, paid(100).order, outcome, version)] == checks
+
+
 def test_a_failure_shows_the_history_and_the_faults_near_it() -> None:
     roll_back((world := World()).paid)
     near, far = (Strike(Fault("kill", "order", target, 1, 0, 0), at_ms, at_ms + 5, True)
@@ -539,3 +555,21 @@ def test_a_failure_shows_the_history_and_the_faults_near_it() -> None:
     text = explain(world.violations()[0], world.paid, [near, far])
     assert text.index("Submit(") < text.index("FAULT kill order-1") < text.index("Pay(key=card)")
     assert "order-2" not in text
+
+
+def test_a_late_parcel_may_be_dated_by_the_older_hold_of_its_own_warehouse() -> None:
+    mug = Line("mug", 1, 10)
+    east, west = Allocation(*MUG_EAST, 1), Allocation(*MUG_WEST, 1)
+    story = Story("split", 1000, TWO_TEAS._replace(lines=(mug,)), (east,))
+    orders = [ABSENT, story.case.order]
+    for request, allocations in (
+            (Request("Amend", "more", (mug,)), (east, west)),
+            (Request("Ship", "new", goods=(Goods("mug", 1, "west"),)),
+             (east, west._replace(shipped=1))),
+            (Request("Ship", "old", at_ms=1001),
+             (east._replace(shipped=1), west._replace(shipped=1)))):
+        orders.append(story.then("changed", request, allocations=allocations).case.order)
+    steps = [Step(before, attempt.request, after, entry) for before, attempt, after, entry
+             in zip(orders, story.case.attempts, orders[1:], story.case.history)]
+    assert [(unit.place, unit.earliest_ms) for unit in units_moved(story.case, steps)] == [
+        (MUG_WEST, 1008), (MUG_EAST, 1001)]

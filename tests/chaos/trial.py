@@ -4,8 +4,9 @@ import asyncio
 import itertools
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -13,13 +14,14 @@ from support.broker import DELAY_QUEUE, PARKED_QUEUE, Broker
 from support.client import ORDER_SERVICE, STOCK_SERVICE
 from support.waiting import now_ms
 
-from . import catalog, clerk, crowd, plan, probes, report
+from . import catalog, clerk, plan, probes, report, witness
 from .auditor import Auditor
 from .bookkeeper import Bookkeeper
 from .caller import Caller
 from .checker.judge import Judge
 from .checker.variety import check_variety, unseen
-from .cluster import SERVERS, Cluster
+from .cluster import REPLICAS, Cluster
+from .crowd import Crowd
 from .event_tap import EventTap
 from .final_state import FinalState
 from .follower import Follower
@@ -32,6 +34,7 @@ from .options import Options
 from .records import Ending, Violation, order_id
 from .shopper import Shopper
 from .tables import Tables
+from .tasks import Work, alongside
 from .verdict import Verdict
 from .visit import Visit
 
@@ -49,13 +52,24 @@ class Trial:
         self._cluster = cluster
         self._tables = Tables(cluster.stack.settings)
         self._began = time.monotonic()
-        self._crowd = crowd.Crowd()
+        self._crowd = self._gather_crowd()
+        self._order_numbers = itertools.count()
         self.is_cut_short = False
         self.logbook = Logbook()
         self.verdict = Verdict()
         self.auditor = Auditor(cluster, options.limit_s)
-        self.nemesis = Nemesis(cluster, plan.draw(self._dice("faults"), [*cluster.network.ports]))
+        # The callers of order and of stock that reach only one replica.
+        self._replicas = [self._callers(self.logbook.calls, [number]) for number in REPLICAS]
+        self.nemesis = self._summon_nemesis()
         self.phases_s: dict[str, float] = {}
+
+    def _gather_crowd(self) -> Crowd:
+        # The latency is under the delay, yet long enough for batches to fill.
+        return Crowd(least=300, most=2500, wanted_latency_ms=1200)
+
+    def _summon_nemesis(self) -> Nemesis:
+        faults = plan.draw(self._dice("faults"), plan.DECK, [*self._cluster.network.ports])
+        return Nemesis(self._cluster, faults, plan.DECK)
 
     async def run(self) -> None:
         cluster, hook_dice = self._cluster, self._dice("hook")
@@ -64,9 +78,7 @@ class Trial:
             lambda: Hook(hook_dice, self.logbook), "127.0.0.1", cluster.hook_port)
         tap = EventTap(cluster.stack.settings["AMQP_URL"], self.logbook)
         with closing(hook), closing(tap):
-            async with cluster.network.running():
-                await _alongside(
-                    self._live(tap), cluster.network.attend(), asyncio.to_thread(tap.listen))
+            await cluster.carry(alongside(self._live(tap), asyncio.to_thread(tap.listen)))
 
     def _note_mishap(self, loop: object, context: dict[str, Any]) -> None:
         """Such as a message that cannot be decoded. asyncio would only print it, and hang up."""
@@ -79,15 +91,16 @@ class Trial:
         orders, stock = self._callers(self.logbook.calls)
         followers = Follower(self.logbook), Follower(self.logbook)
         with self._phase("faults"):
-            await _alongside(self._trade(orders, stock), orders.keep_connected(),
-                             stock.keep_connected(), self.auditor.keep_auditing(),
-                             *map(Follower.follow, followers, (orders, stock)))
-        for server in SERVERS:
+            await alongside(
+                self._trade(orders, stock), self.auditor.keep_auditing(),
+                *map(Caller.keep_connected, itertools.chain((orders, stock), *self._replicas)),
+                *map(Follower.follow, followers, (orders, stock)))
+        for server in self._cluster.servers:
             self._cluster.require_server(server)
         self._cluster.bypass_proxies()
         orders, stock = self._callers(Counter())
-        await _alongside(self._conclude(orders, stock, tap, followers), orders.keep_connected(),
-                         stock.keep_connected())
+        await alongside(self._conclude(orders, stock, tap, followers), orders.keep_connected(),
+                        stock.keep_connected())
 
     async def _conclude(
         self, orders: Caller, stock: Caller, tap: EventTap, followers: Sequence[Follower]
@@ -119,29 +132,32 @@ class Trial:
                 self.verdict.add(check_variety(judge.applied_kinds))
             await self._cluster.stop_all()
 
-    def _callers(self, tally: Counter[tuple[str, str]]) -> tuple[Caller, Caller]:
+    def _callers(
+        self, tally: Counter[tuple[str, str]], replicas: Sequence[int] = REPLICAS
+    ) -> tuple[Caller, Caller]:
         token, ports = self._cluster.stack.settings["TOKEN"], self._cluster.client_ports
-        return (Caller(ORDER_SERVICE, ports("order"), token, tally),
-                Caller(STOCK_SERVICE, ports("stock"), token, tally))
+        return (Caller(ORDER_SERVICE, ports("order", replicas), token, tally),
+                Caller(STOCK_SERVICE, ports("stock", replicas), token, tally))
 
     async def _trade(self, orders: Caller, stock: Caller) -> None:
         async def shop(number: int) -> None:
             dice = self._dice(f"shopper {number}")
             while await self._crowd.admits(number):
-                order_number = next(numbers)
+                order_number = next(self._order_numbers)
                 visit = Visit(order_id(order_number), orders, self.logbook, dice, self._crowd)
                 await Shopper(visit, baskets, dice).shop(order_number)
 
-        async def browse() -> None:
-            dice = self._dice("clerk")
+        async def keep_reading(
+            name: str, read: Callable[[Random], Awaitable[list[Violation]]]
+        ) -> None:
+            dice = self._dice(name)
             while not self._crowd.is_dismissed:
-                self.verdict.add(await clerk.browse(orders, dice))
+                self.verdict.add(await read(dice))
 
         async def repeat(work: Callable[[], Awaitable[None]]) -> None:
             while not self._crowd.is_dismissed:
                 await work()
 
-        numbers = itertools.count()
         baskets = catalog.baskets(self._dice("baskets"))
         books = Bookkeeper(stock, self.logbook, self._dice("bookkeeper"))
         keeper = Keeper(books, self.logbook.sights, self._dice("keeper"))
@@ -149,17 +165,24 @@ class Trial:
         await asyncio.wait_for(manager.open_shop(), STUCK_S)
         self._began = time.monotonic()
         async with asyncio.timeout(None) as deadline, asyncio.TaskGroup() as tasks:
-            for number in range(crowd.MOST):
+            for number in range(self._crowd.most):
                 tasks.create_task(shop(number))
             for work in (*[keeper.work] * KEEPERS, manager.open_and_close_outlet,
                          manager.change_a_limit):
                 tasks.create_task(repeat(work))
-            tasks.create_task(browse())
+            for number, callers in enumerate(self._replicas):
+                tasks.create_task(keep_reading(
+                    f"witness {number}", partial(witness.read_latest, *callers, self.logbook)))
+            tasks.create_task(keep_reading("clerk", partial(clerk.browse, orders)))
+            tasks.create_task(keep_reading("glances", partial(clerk.glance, orders, stock)))
             tasks.create_task(self._crowd.regulate())
-            tasks.create_task(self.nemesis.rage(self._faults_due, lambda: self._crowd.is_dismissed))
+            tasks.create_task(self._rage())
             await self._watch()
             self._crowd.dismiss()
             deadline.reschedule(asyncio.get_running_loop().time() + 2 * STUCK_S)
+
+    def _rage(self) -> Work:
+        return self.nemesis.rage(self._faults_due, lambda: self._crowd.is_dismissed)
 
     async def _watch(self) -> None:
         """Prints progress until the goals are met, or plainly never will be."""
@@ -260,12 +283,3 @@ class Trial:
         audits = {f"{when} with exit {status}:": count
                   for (when, status), count in self.auditor.statuses.items()}
         yield report.row("audits", report.tally(audits) or "none")
-
-
-async def _alongside(work: Coroutine[Any, Any, None], *aides: Coroutine[Any, Any, None]) -> None:
-    """Runs the aides for as long as the work takes. If one fails, the work does."""
-    async with asyncio.TaskGroup() as tasks:
-        running = [tasks.create_task(aide) for aide in aides]
-        await work
-        for task in running:
-            task.cancel()

@@ -62,6 +62,7 @@ class Visit:
         if attempt.order and attempt.order.version > self.order.version:
             self._logbook.sights.update(_sights(self.order, attempt.request, attempt.order))
             self.order = attempt.order
+            self._logbook.latest = self._order_id, attempt.order
         if attempt.request.method != "Submit":
             return
         if attempt.outcome in ("OK", "ABORTED"):

@@ -8,33 +8,36 @@ from pathlib import Path
 
 from support.stack import CHECKOUT, Stack, temporary_stack
 
-from .catalogue import CONTROLS, Control
+from .catalogue import CLUSTER_CONTROLS, CONTROLS, ClusterControl, Control
 from .patch import StalePatch, patched_files
 from .scratch import Scratch
-from .trial import existing_tests, run_tests
+from .trial import existing_tests, run_cluster_chaos, run_tests
+
+ALL: list[Control | ClusterControl] = [*CONTROLS, *CLUSTER_CONTROLS]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tests/controls/run", description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="controls:\n" + "\n".join(f"  {each.name:24}{each.fault}" for each in CONTROLS))
-    parser.add_argument("names", nargs="*", metavar="NAME", help="the controls; all by default")
+        epilog="controls:\n" + "\n".join(f"  {each.name:24}{each.fault}" for each in ALL))
+    parser.add_argument("names", nargs="*", metavar="NAME",
+                        help="the controls; by default all but the cluster's, which need root")
     parser.add_argument("--check", action="store_true",
                         help="only check that the patches apply and that the tests exist")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {control.name for control in CONTROLS}:
+    if unknown := set(arguments.names) - {control.name for control in ALL}:
         parser.error(f"there is no control {', '.join(sorted(unknown))}")
     return arguments
 
 
-def is_current(control: Control, tests: set[str]) -> bool:
+def is_current(control: Control | ClusterControl, tests: set[str]) -> bool:
     try:
         patched_files(CHECKOUT, control.patches)
     except StalePatch as error:
         print(f"STALE   {control.name}: {error}")
         return False
-    missing = set(control.tests) - tests
+    missing = set(control.tests) - tests if isinstance(control, Control) else set()
     for test in missing:
         print(f"STALE   {control.name}: there is no test {test}")
     return not missing
@@ -65,22 +68,37 @@ def is_caught(scratch: Scratch, stack: Stack, control: Control) -> bool:
     return misses == 0
 
 
-def run_controls(controls: list[Control]) -> bool:
+def is_caught_by_chaos(scratch: Scratch, control: ClusterControl) -> bool:
+    print(f"\n{control.name}: {control.fault}")
+    with scratch.patched(control.patches):
+        verdict = run_cluster_chaos(scratch.bin_dir)
+    is_found = verdict.startswith("FAILED seed") and bool({*control.checks} & {*verdict.split()})
+    print(f"  {'caught' if is_found else 'MISSED'}  {verdict}")
+    return is_found
+
+
+def run_controls(controls: list[Control | ClusterControl]) -> bool:
+    tested = [each for each in controls if isinstance(each, Control)]
+    caught = 0
     with tempfile.TemporaryDirectory(prefix="lockstock-controls-") as folder:
         print("Building a scratch copy")
         scratch = Scratch(Path(folder))
         scratch.build()
-        with temporary_stack(scratch.bin_dir) as stack:
-            if not passes_unpatched(stack, controls):
-                return False
-            caught = sum(is_caught(scratch, stack, control) for control in controls)
+        if tested:
+            with temporary_stack(scratch.bin_dir) as stack:
+                if not passes_unpatched(stack, tested):
+                    return False
+                caught = sum(is_caught(scratch, stack, control) for control in tested)
+        caught += sum(is_caught_by_chaos(scratch, each) for each in controls
+                      if isinstance(each, ClusterControl))
     print(f"\nThe tests caught {caught} of {len(controls)} removals.")
     return caught == len(controls)
 
 
 def main() -> bool:
     arguments = parse_arguments()
-    controls = [each for each in CONTROLS if each.name in arguments.names or not arguments.names]
+    controls = [each for each in ALL if each.name in arguments.names] or [
+        each for each in ALL if arguments.check or each in CONTROLS]
     tests = existing_tests()
     if [control for control in controls if not is_current(control, tests)]:
         print("Bring tests/controls/catalogue.py up to date.")

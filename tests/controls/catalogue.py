@@ -15,6 +15,17 @@ class Control:
     tests: dict[str, str]
 
 
+@dataclass(frozen=True)
+class ClusterControl:
+    """The short chaos run on a cluster must fail."""
+
+    name: str
+    fault: str
+    patches: list[Patch]
+    # Its checks, of which at least one must be among those that fail.
+    checks: tuple[str, ...]
+
+
 ORDER_RULES = "services/order/rules/decide.c"
 GROWTH = "services/order/rules/growth.c"
 PAY = "services/order/rules/pay.c"
@@ -23,6 +34,7 @@ ORDER_STORE = "services/order/store/orders.c"
 LOCKING = "services/stock/rules/locking.c"
 REPLAY = "services/stock/rules/replay.c"
 CUSTOMERS = "services/stock/rules/customers.c"
+GALERA = "lib/db/galera.c"
 RELAY = "lib/outbox/relay.c"
 SAFEGUARDS = "test_safeguards.py::"
 STORIES = "test_stock_stories.py::"
@@ -47,7 +59,7 @@ CONTROLS = [
          SAFEGUARDS + "test_a_fence_that_meets_a_committing_submit_holds": "'RELEASE' == 'HOLD'"}),
     Control(
         "fence-commit", "a commit that was not confirmed counts as done", "guards_fence_commit",
-        [Patch("lib/db/transaction.c", "!commit(db))", "!commit(db) && false)")],
+        [Patch("lib/db/transaction.c", "&& commit(db))", "&& (commit(db) || true))")],
         {SAFEGUARDS + "test_a_fence_that_failed_to_commit_releases_nothing": "'OK' in"}),
     Control(
         "lock-idempotency", "a repeated Lock locks again", "guards_lock_idempotency",
@@ -208,4 +220,15 @@ CONTROLS = [
         [Patch("proto/contract/access.c", "return grant->roles & bit;", "return true;")],
         {SAFEGUARDS + "test_a_role_that_may_only_read_changes_nothing":
             "'OK' == 'PERMISSION_DENIED'"}),
+]
+
+CLUSTER_CONTROLS = [
+    ClusterControl(
+        "sync-wait", "a Galera node answers before it has applied what others have committed",
+        [Patch(GALERA, "wsrep_sync_wait = 1", "wsrep_sync_wait = 0")], ("stale-read",)),
+    ClusterControl(
+        "turn", "two Galera nodes write at once, with only certification between them",
+        [Patch("lib/db/transaction.c", "? galera_prove_turn(db) :", "? true :")],
+        ("lost-write", "wrong-locked", "wrong-on-hand", "wrong-feed", "wrong-crossing",
+         "wrong-purchases", "oversold", "over-limit")),
 ]

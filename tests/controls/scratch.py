@@ -30,7 +30,7 @@ class Scratch:
     def build(self) -> None:
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count())
         _run("cmake", "--build", self._build, "--parallel", jobs,
-             "--target", *(f"lockstock-{name}" for name in SERVICES))
+             "--target", "lockstock", *(f"lockstock-{name}" for name in SERVICES))
 
     @contextmanager
     def patched(self, patches: Iterable[Patch]) -> Iterator[None]:

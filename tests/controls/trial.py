@@ -1,11 +1,13 @@
-"""Runs named integration tests, and tells how each ended."""
+"""Runs named integration tests or the chaos run, and tells how each ended."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from xml.etree import ElementTree
 
 from support.stack import CHECKOUT, Stack
@@ -41,6 +43,18 @@ def run_tests(stack: Stack, tests: Iterable[str], marker: str = "") -> dict[str,
             Outcome("passed") if trouble is None
             else Outcome(trouble.tag, trouble.get("message", "")))
     return outcomes
+
+
+def run_cluster_chaos(bin_dir: Path) -> str:
+    """Returns the summary's last row, which names the checks that failed."""
+    with tempfile.TemporaryDirectory(prefix="lockstock-") as folder:
+        output = subprocess.run(
+            [CHECKOUT / "tests/chaos/run", "--cluster", "--short"],
+            env=os.environ | {"LOCKSTOCK_BIN_DIR": str(bin_dir), "TMPDIR": folder},
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+        ).stdout
+    verdict = re.search(r"^(PASSED|FAILED)  .*(\n .*)*", output, re.MULTILINE)
+    return " ".join(verdict[0].split()) if verdict else output[-2000:]
 
 
 def _pytest(arguments: list[str], variables: Mapping[str, str]) -> str:

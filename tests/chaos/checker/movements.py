@@ -8,7 +8,7 @@ from ..records import Case, Finding, Movement, Place
 from .allocations import departures
 from .claims import first_asked_ms
 from .life import Step
-from .units import by_sku, open_units, rise
+from .units import open_units, rise
 
 OUT, IN = -1, 1
 
@@ -25,8 +25,8 @@ class Unit(NamedTuple):
 
 
 def units_moved(case: Case, steps: list[Step]) -> Iterator[Unit]:
-    # For each SKU, the earliest date of each unit that was locked.
-    locked: defaultdict[str, list[int]] = defaultdict(list)
+    # For each level, the earliest date of each unit that was locked there.
+    locked: defaultdict[Place, list[int]] = defaultdict(list)
     left_from: dict[str, str] = {}
     # Nothing is put off beyond the newest lock, or the newest shipment.
     locked_ms = left_ms = 0
@@ -38,9 +38,15 @@ def units_moved(case: Case, steps: list[Step]) -> Iterator[Unit]:
         if request.method == "Ship":
             leaving = departures(before, request)
             left_ms = max(left_ms, told_ms, locked_ms)
+            # They may leave from another warehouse than held them.
+            taken: defaultdict[str, list[int]] = defaultdict(list)
+            for place, count in (+rise(open_units(after), open_units(before))).items():
+                taken[place[0]] += [_oldest(locked[place]) for _ in range(count)]
             for (sku, warehouse), count in leaving.items():
+                # If the order shows fewer leaving than were asked, the rest are any that it holds.
+                others = [at for place in locked if place[0] == sku for at in locked[place]]
                 for _ in range(count):
-                    earliest_ms = max(least_ms, _oldest(locked[sku]), first_lock_ms)
+                    earliest_ms = max(least_ms, _oldest(taken[sku] or others), first_lock_ms)
                     yield Unit((sku, warehouse), OUT, earliest_ms, max(told_ms, locked_ms),
                                entry.at_ms)
             left_from |= {each.sku: each.warehouse
@@ -50,13 +56,13 @@ def units_moved(case: Case, steps: list[Step]) -> Iterator[Unit]:
                 for _ in range(quantity - damaged):
                     yield Unit((sku, warehouse or left_from.get(sku, "")), IN, least_ms,
                                max(told_ms, left_ms), entry.at_ms)
-        elif growth := +by_sku(rise(open_units(before), open_units(after))):
+        elif growth := +rise(open_units(before), open_units(after)):
             if before.state == "EXPIRED":
                 locked.clear()
             sent_ms = first_asked_ms(case, request)
             locked_ms = entry.at_ms
-            for sku, count in growth.items():
-                locked[sku] += [sent_ms] * count
+            for place, count in growth.items():
+                locked[place] += [sent_ms] * count
 
 
 def reconcile(units: list[Unit], recorded: list[Movement]) -> tuple[list[Movement], list[Finding]]:
