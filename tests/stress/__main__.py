@@ -11,12 +11,12 @@ from pathlib import Path
 from support.caps import is_sanitized
 from support.stack import CHECKOUT, lent_or_temporary_stack
 
-from . import backlog, freeze, migration, overload, soak, stalls, upgrade
+from . import backlog, freeze, memory, migration, overload, soak, stalls, upgrade
 from .build import build_programs
 from .report import Report
 
 MEASUREMENTS = {"overload": overload, "freeze": freeze, "backlog": backlog, "soak": soak,
-                "stalls": stalls, "upgrade": upgrade, "migration": migration}
+                "stalls": stalls, "upgrade": upgrade, "migration": migration, "memory": memory}
 
 
 def parse_arguments() -> argparse.Namespace:

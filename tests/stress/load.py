@@ -20,7 +20,8 @@ class Load:
     def __init__(self, shop: Shop, order_url: str = "", **flags: object) -> None:
         settings = {"LOCKSTOCK_ORDER_URL": order_url or shop.order.url,
                     "LOCKSTOCK_STOCK_URL": shop.stock.url, "LOCKSTOCK_TOKEN": shop.token}
-        arguments = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
+        arguments = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+                     for name, value in flags.items() if value is not False]
         newest = self._newest_orders(shop)
         self._child = subprocess.Popen(
             [shop.stack.bin_dir / "lockstock", "load", "--json", "--keep", *arguments],

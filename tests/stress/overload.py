@@ -1,10 +1,11 @@
-"""Ten times the in-flight limit, from buyers that back off."""
+"""Far more buyers than the in-flight limit: some that back off, and some that do not."""
 
 import itertools
 import time
 from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
 
+from support.gateway import Gateway
 from support.shop import Shop, new_order
 from support.stack import Stack
 from support.usage import peak_resident_mib
@@ -16,6 +17,9 @@ from .probe import Probe, Sample, latency_ms
 from .report import Report
 
 FACTOR = 10
+# Nearly all the connections that a gateway takes.
+HTTP_FACTOR = 3
+PENALTY_MS = 2000
 LEAST_SHARE = 0.8
 MOST_MIB = 100
 MOST_REFUSAL_MS = 100
@@ -25,7 +29,7 @@ BYSTANDER_PERIOD_S = 0.1
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", type=int, default=1024, help="the services' --max-in-flight")
-    parser.add_argument("--seconds", type=int, default=30, help="the length of each of four runs")
+    parser.add_argument("--seconds", type=int, default=15, help="the length of each run")
 
 
 @dataclass
@@ -48,7 +52,7 @@ def bystander_calls(shop: Shop, sku: str, count: int) -> dict[str, list[Body]]:
     }
 
 
-def run_with(stack: Stack, options: Namespace, buyers: int) -> Run:
+def run_with(stack: Stack, options: Namespace, buyers: int, **flags: object) -> Run:
     """The bystanders take CPU too, so every run has them."""
     with fresh_shop(stack) as shop:
         shop.start_stock(max_in_flight=str(options.limit))
@@ -56,7 +60,10 @@ def run_with(stack: Stack, options: Namespace, buyers: int) -> Run:
         shop.start_worker()
         sku = shop.new_sku(10**9)
         calls = bystander_calls(shop, sku, int(options.seconds / BYSTANDER_PERIOD_S))
-        load = Load(shop, scenario="spread", concurrency=buyers, duration=f"{options.seconds}s")
+        if flags["http"]:
+            flags["gateway_url"] = Gateway.before(shop).url
+        load = Load(shop, scenario="spread", concurrency=buyers, duration=f"{options.seconds}s",
+                    **flags)
         orders = (new_order(sku) for _ in itertools.count())
         probes = {"Submit": shop.own(Probe(shop.order, "Submit", orders, SUBMIT_PERIOD_S))}
         for method, bodies in calls.items():
@@ -68,41 +75,47 @@ def run_with(stack: Stack, options: Namespace, buyers: int) -> Run:
                    {each.program.name: peak_resident_mib(each) for each in shop.processes})
 
 
-def report_bystanders(report: Report, bystanders: dict[str, list[Sample]]) -> None:
-    refusals = [each for each in bystanders.pop("Submit") if each.code == "RESOURCE_EXHAUSTED"]
+def report_refusals(report: Report, submits: list[Sample], are_held: bool) -> None:
+    refusals = [each for each in submits if each.code == "RESOURCE_EXHAUSTED"]
     report.figure("a bystander's refusals",
                   f"{len(refusals):,}, p50 {latency_ms(refusals, 0.5):.1f} ms")
-    slow_ms = latency_ms(refusals, 0.99)
-    report.target("their p99", f"{slow_ms:.1f} ms", f"at most {MOST_REFUSAL_MS} ms",
-                  slow_ms <= MOST_REFUSAL_MS)
+    slow_ms, most_ms = latency_ms(refusals, 0.99), MOST_REFUSAL_MS + are_held * PENALTY_MS
+    report.target("their p99", f"{slow_ms:.1f} ms", f"at most {most_ms} ms", slow_ms <= most_ms)
+
+
+def report_bystanders(report: Report, bystanders: dict[str, list[Sample]]) -> None:
     for method, samples in bystanders.items():
         failed = sum(each.code != "OK" for each in samples)
         report.target(f"{method} calls that failed (p99 {latency_ms(samples, 0.99):.0f} ms)",
                       f"{failed} of {len(samples)}", "none", failed == 0)
 
 
-def measure(stack: Stack, options: Namespace, report: Report) -> None:
-    def rate_within(buyers: int) -> float:
-        rate = run_with(stack, options, buyers).rate
-        report.figure(f"{buyers:,} buyers", f"{rate:,.0f} orders/s")
-        return rate
-
-    report.heading(f"Within the limit of {options.limit:,}")
-    # Not quite the limit, which the bystanders' Submits would then pass.
-    rates = {buyers: rate_within(buyers)
-             for buyers in (max(options.limit // 4, 1), max(options.limit * 15 // 16, 1))}
-
-    report.heading(f"With {FACTOR * options.limit:,} buyers")
-    run = run_with(stack, options, FACTOR * options.limit)
+def report_overload(report: Report, run: Run, are_held: bool) -> None:
     report.figure("rate", f"{run.rate:,.0f} orders/s")
     report.figure("answers to the buyers", str(run.summary["outcomes"]))
+    report_refusals(report, run.bystanders.pop("Submit"), are_held)
     report_bystanders(report, run.bystanders)
     for name, mib in run.peak_mib.items():
         report.target(f"peak memory of {name}", f"{mib:.1f} MiB", f"under {MOST_MIB} MiB",
                       mib < MOST_MIB)
     report_books(report, run.summary)
 
-    report.heading("Within the limit again, in case the machine has become faster")
-    peak = max(*rates.values(), rate_within(max(rates, key=rates.__getitem__)))
-    report.target("share of the peak rate", f"{run.rate / peak:.0%}",
-                  f"at least {LEAST_SHARE:.0%}", run.rate / peak >= LEAST_SHARE)
+
+def measure(stack: Stack, options: Namespace, report: Report) -> None:
+    """Each overload has a run within the limit on either side, since the machine's speed drifts."""
+    def rate_within(**flags: object) -> float:
+        # Not quite the limit, which the bystanders' Submits would then pass.
+        rate = run_with(stack, options, max(options.limit * 15 // 16, 1), **flags).rate
+        report.figure("within the limit", f"{rate:,.0f} orders/s")
+        return rate
+
+    crowds = [("back off", FACTOR, False, False), ("come back at once", FACTOR, True, False),
+              ("come back at once, through the gateway", HTTP_FACTOR, True, True)]
+    for manner, factor, is_impatient, is_http in crowds:
+        report.heading(f"{factor * options.limit:,} buyers who {manner}")
+        before = rate_within(http=is_http)
+        run = run_with(stack, options, factor * options.limit, http=is_http, impatient=is_impatient)
+        report_overload(report, run, is_impatient)
+        share = run.rate / max(before, rate_within(http=is_http))
+        report.target("share of the peak rate", f"{share:.0%}", f"at least {LEAST_SHARE:.0%}",
+                      share >= LEAST_SHARE)

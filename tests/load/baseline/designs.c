@@ -6,6 +6,9 @@ enum { CATALOGUE_SIZE = 10000, HOT_SKU = 1, BULK_SIZE = 256 };
 
 #define INSERT_ORDERS "INSERT INTO baseline_order.orders VALUES"
 #define INSERT_HOLDS "INSERT INTO baseline_stock.holds VALUES"
+#define INSERT_MOVEMENTS                                                                           \
+    "INSERT INTO baseline_stock.movements (order_id,sku,quantity,kind,moved_at) VALUES"
+#define MOVE_ORDER "UPDATE baseline_order.orders SET state=%d WHERE order_id='%s' AND state=%d"
 #define RAISE_LOCKED "UPDATE baseline_stock.levels SET locked=locked+"
 
 struct sale {
@@ -120,21 +123,72 @@ static int sell_in_bulk(struct till *till)
     return BULK_SIZE;
 }
 
-const struct design *design_find(const char *name)
+static void add_line_rows(session *session, const char *insert, const struct sale *sale,
+                          const struct goods *goods)
+{
+    for (unsigned i = 0; i < goods->pairs->len; i++)
+        session_add(session, "%s('%s',%s,1,NOW(3))", i == 0 ? insert : ",", sale->id,
+                    (const char *)goods->pairs->pdata[i]);
+}
+
+/* One trip. It is spared the test for a shortage, which a real shop would pay for. */
+static void place_basket(session *session, const struct sale *sale, const struct goods *goods)
+{
+    session_add(session, "BEGIN;" INSERT_ORDERS "('%s','customer',1,'%s',999,NOW(3))", sale->id,
+                goods->content);
+    add_line_rows(session, ";" INSERT_HOLDS, sale, goods);
+    session_add(session, ";" RAISE_LOCKED "%s WHERE sku IN (%s)", goods->units, goods->skus);
+    commit(session, ";");
+}
+
+static void ship_basket(session *session, const struct sale *sale, const struct goods *goods)
+{
+    session_add(session, "BEGIN;" MOVE_ORDER, 3, sale->id, 2);
+    session_add(session, ";UPDATE baseline_stock.holds SET state=2 WHERE order_id='%s'", sale->id);
+    add_line_rows(session, ";" INSERT_MOVEMENTS, sale, goods);
+    session_add(session,
+                ";UPDATE baseline_stock.levels SET locked=locked-%s,on_hand=on_hand-%s"
+                " WHERE sku IN (%s)",
+                goods->units, goods->units, goods->skus);
+    commit(session, ";");
+}
+
+static int sell_basket(struct till *till)
+{
+    struct sale sale = new_sale(till);
+    place_basket(till->orders, &sale, baskets_next(till->baskets));
+    return 1;
+}
+
+/* The monolith, with a transaction each to place, pay and ship, and a history of the stock. */
+static int sell_pay_and_ship(struct till *till)
+{
+    struct sale sale = new_sale(till);
+    const struct goods *goods = baskets_next(till->baskets);
+    place_basket(till->orders, &sale, goods);
+    session_add(till->orders, MOVE_ORDER, 2, sale.id, 1);
+    session_send(till->orders);
+    ship_basket(till->orders, &sale, goods);
+    return 1;
+}
+
+const struct design *design_find(const char *name, bool takes_baskets)
 {
     static const struct design designs[] = {
-        {"monolith", false, sell_as_monolith},
-        {"recipe", true, sell_by_recipe},
-        {"xa", true, sell_by_xa},
-        {"limit", true, sell_in_bulk},
+        {"monolith", .sell = sell_as_monolith},
+        {"monolith", .takes_baskets = true, .sell = sell_basket},
+        {"life", .takes_baskets = true, .sell = sell_pay_and_ship},
+        {"recipe", .has_two_connections = true, .sell = sell_by_recipe},
+        {"xa", .has_two_connections = true, .sell = sell_by_xa},
+        {"limit", .has_two_connections = true, .sell = sell_in_bulk},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(designs); i++)
-        if (text_equal(designs[i].name, name))
+        if (text_equal(designs[i].name, name) && designs[i].takes_baskets == takes_baskets)
             return &designs[i];
     return NULL;
 }
 
-void design_create_tables(session *session)
+void design_create_tables(session *session, const struct baskets *baskets)
 {
     session_add(session,
                 "CREATE OR REPLACE DATABASE baseline_order;"
@@ -145,11 +199,14 @@ void design_create_tables(session *session)
                 "CREATE TABLE baseline_stock.holds (order_id VARBINARY(64), sku INT, quantity INT,"
                 " state TINYINT, locked_at DATETIME(3), PRIMARY KEY (order_id, sku),"
                 " KEY by_state (state, locked_at));"
+                "CREATE TABLE baseline_stock.movements (id BIGINT AUTO_INCREMENT PRIMARY KEY,"
+                " order_id VARBINARY(64), sku INT, quantity INT, kind TINYINT,"
+                " moved_at DATETIME(3), KEY by_sku (sku, id));"
                 "CREATE TABLE baseline_stock.levels (sku INT PRIMARY KEY, on_hand BIGINT,"
                 " locked BIGINT);"
                 "INSERT INTO baseline_stock.levels"
                 " SELECT seq, 1e12, 0 FROM baseline_stock.seq_1_to_%d",
-                CATALOGUE_SIZE);
+                MAX(CATALOGUE_SIZE, baskets ? baskets->highest_sku : 0));
     session_send(session);
 }
 

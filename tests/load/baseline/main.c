@@ -7,16 +7,27 @@
 #include <inttypes.h>
 
 static const char usage[] =
-    "Usage: lockstock-baseline monolith|recipe|xa|limit spread|hot [FLAG...]\n\n"
+    "Usage: lockstock-baseline monolith|recipe|xa|limit spread|hot [FLAG...]\n"
+    "       lockstock-baseline monolith|life FILE [FLAG...]\n\n"
     "Measures another design on MariaDB, and prints one line of JSON.\n"
+    "FILE has a basket on each line, as SKU:UNITS SKU:UNITS, with SKUs that rise from 1.\n"
     "It replaces and then drops the databases baseline_order and baseline_stock.\n\n";
 
-static bool read_operands(const struct command_line *line, struct race *race, struct status *status)
+static bool read_operands(struct arena *arena, const struct command_line *line, struct race *race,
+                          struct status *status)
 {
-    race->design = line->operand_count == 2 ? design_find(line->operands[0]) : NULL;
-    race->is_hot = race->design && text_equal(line->operands[1], "hot");
-    return (race->design && (race->is_hot || text_equal(line->operands[1], "spread"))) ||
-           status_invalid(status, "name a design and a scenario; see --help");
+    if (line->operand_count != 2)
+        return status_invalid(status, "name a design and its orders; see --help");
+    const char *name = line->operands[0];
+    const char *orders = line->operands[1];
+    race->is_hot = text_equal(orders, "hot");
+    bool is_file = !race->is_hot && !text_equal(orders, "spread");
+    race->design = design_find(name, is_file);
+    if (!race->design)
+        return status_invalid(status, "no design \"%s\" takes %s; see --help", name,
+                              is_file ? "a file of baskets" : orders);
+    race->baskets = is_file ? baskets_read(arena, orders, status) : NULL;
+    return !is_file || race->baskets;
 }
 
 /* With the names that `lockstock load --json` uses. */
@@ -34,7 +45,7 @@ static void measure(const struct race *race)
 {
     struct score score = {0};
     session *admin = session_open(&race->server);
-    design_create_tables(admin);
+    design_create_tables(admin, race->baskets);
     race_run(race, &score);
     design_drop_tables(admin);
     session_close(admin);
@@ -67,7 +78,7 @@ int main(int argc, char **argv)
     if (is_read && (line.wants_help || line.wants_version)) {
         (void)fputs(usage, stdout);
         settings_print_help(stdout, tables);
-    } else if (is_read && read_operands(&line, &race, &status) &&
+    } else if (is_read && read_operands(&arena, &line, &race, &status) &&
                db_parse_url(&arena, database_url, &race.server, &status)) {
         measure(&race);
     } else {

@@ -31,7 +31,10 @@ static struct till open_till(const struct race *race, int number)
 {
     return (struct till){session_open(&race->server),
                          race->design->has_two_connections ? session_open(&race->server) : NULL,
-                         g_rand_new(), race->is_hot, number};
+                         g_rand_new(),
+                         race->baskets,
+                         race->is_hot,
+                         number};
 }
 
 static void close_till(struct till *till)

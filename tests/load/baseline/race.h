@@ -8,6 +8,8 @@
 struct race {
     struct url server;
     const struct design *design;
+    /* NULL for one-line orders. */
+    struct baskets *baskets;
     bool is_hot;
     int64_t concurrency, warm_up_ms, duration_ms;
 };

@@ -1,9 +1,9 @@
 """What a part of the benchmark hands back, and how that is printed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .measurement import Measurement, Spread
+from .measurement import Measurement, Spread, latencies, rates
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,16 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Bar:
-    scenario: str
+class Curve:
     name: str
-    is_ours: bool
-    rate: Spread
+    # By the number of clients.
+    rates: dict[int, Spread]
+    p99s_ms: dict[int, Spread]
+
+    @classmethod
+    def of(cls, name: str, runs: Mapping[int, list[Measurement]]) -> "Curve":
+        return cls(name, {clients: rates(each) for clients, each in runs.items()},
+                   {clients: latencies(each, "p99") for clients, each in runs.items()})
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,9 @@ class Findings:
     # The first row is the header.
     table: list[list[str]]
     targets: list[Target]
-    bars: list[Bar] = field(default_factory=list)
+    # By their titles.
+    more_tables: dict[str, list[list[str]]] = field(default_factory=dict)
+    curves: list[Curve] = field(default_factory=list)
 
 
 def at_least(what: str, found: float, least: float, of: str) -> Target:

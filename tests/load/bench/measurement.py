@@ -81,6 +81,10 @@ def latencies(runs: Iterable[Measurement], percentile: str) -> Spread:
     return Spread.of(run.latency_ms(percentile) for run in runs)
 
 
+def fastest(entrants: Iterable[list[Measurement]]) -> list[Measurement]:
+    return max(entrants, key=lambda runs: rates(runs).median)
+
+
 def trend(name: str, values: Sequence[float]) -> Backlog:
     third = max(len(values) // 3, 1)
     early, late = statistics.mean(values[:third]), statistics.mean(values[-third:])

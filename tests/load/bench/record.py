@@ -31,5 +31,5 @@ def save(folder: Path, rig: Rig, machine: str, findings: Mapping[str, Findings])
     # JSON has no NaN.
     results = json.loads(json.dumps(results), parse_constant=lambda _: None)
     (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
-    if bars := [bar for each in findings.values() for bar in each.bars]:
-        (folder / "throughput.svg").write_text(plot.draw(bars, machine))
+    if curves := [curve for each in findings.values() for curve in each.curves]:
+        (folder / "throughput.svg").write_text(plot.draw(curves, machine))

@@ -15,12 +15,6 @@ class ScanLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self._database.query("SET GLOBAL slow_query_log = OFF")
-        yield
-        self._database.query("SET GLOBAL slow_query_log = ON")
-
     def statements(self) -> list[str]:
         """First scans on purpose, so that an empty answer cannot come from a log that is off."""
         self._database.query(f"SELECT MAX(CRC32(seq)) FROM mysql.seq_1_to_{2 * MANY_ROWS}")

@@ -6,11 +6,12 @@ from typing import TypeVar
 
 from support.wire import Body
 
-from .campaign import IN_FLIGHT
 from .measurement import ratio
+from .pace import IN_FLIGHT
 from .pump import pump
 from .rig import Site
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -27,6 +28,15 @@ def order_phase(site: Site, method: str, bodies: list[Body]) -> Phase:
     site.drain()
     return Phase(ratio(len(moments_s), moments_s[-1]),
                  (site.cpu_s() - cpu_before_s) * 1e6 / len(bodies))
+
+
+def interleave(rounds: int, entrants: Mapping[K, Callable[[], T]]) -> dict[K, list[T]]:
+    """Every other round runs backwards, so that a drift hits all alike."""
+    results: dict[K, list[T]] = {name: [] for name in entrants}
+    for number in range(rounds):
+        for name in list(entrants)[::-1 if number % 2 else 1]:
+            results[name].append(entrants[name]())
+    return results
 
 
 def take_turns(rounds: int, entrants: Mapping[str, Callable[[int], T]]) -> dict[str, list[T]]:

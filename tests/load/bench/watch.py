@@ -29,7 +29,9 @@ def watch(
     label: str, command: Sequence[str | Path], settings: Mapping[str, str], pids: Mapping[str, int],
     read_backlogs: Callable[[], dict[str, float]] = dict,
 ) -> Measurement:
+    """The program's last line is its summary. Unless that says when, it measures from its start."""
     samples = []
+    launch = {"started_at_ms": time.time() * 1000}
     with subprocess.Popen(
         command, env=environment(settings), text=True,
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
@@ -49,4 +51,4 @@ def watch(
     out, err = output.result()
     if child.returncode != 0:
         raise BrokenRun(f"{label} exited with {child.returncode}:\n{out}{err}")
-    return digest(label, json.loads(out), samples)
+    return digest(label, launch | json.loads(out.splitlines()[-1]), samples)

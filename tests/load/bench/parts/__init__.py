@@ -2,25 +2,25 @@
 
 from collections.abc import Callable
 
-from ..campaign import Campaign
 from ..findings import Findings
-from . import compare, cost, feed, gateway, latency, rules, scale, scenarios, shipments, throughput
+from ..rig import Rig
+from . import (cluster, compare, designs, feed, lines, memory, rules, scenarios, shipments, stored,
+               throughput)
 
-PARTS: dict[str, Callable[[Campaign], Findings]] = {
-    "throughput": throughput.beside_baselines,
-    "cpu": cost.cpu,
-    "sustained": throughput.sustained,
-    "one-client": latency.one_client,
-    "open-loop": latency.open_loop,
+PARTS: dict[str, Callable[[Rig], Findings]] = {
+    "throughput": throughput.beside_monolith,
+    "designs": designs.beside_other_designs,
+    "sustained": scenarios.sustained,
     "sold-out": scenarios.sold_out,
     "mixed": scenarios.mixed,
-    "http": gateway.over_http,
-    "lines": scale.lines,
+    "lines": lines.large_orders,
     "shipments": shipments.in_parts,
     "rules": rules.rules_and_limits,
     "feed": feed.events,
+    "cluster": cluster.beside_single_servers,
     "compare": compare.beside_other_build,
-    "stored": scale.stored,
+    "stored": stored.rate,
+    "audit": stored.audit,
     # Last, so that its peaks cover every run.
-    "memory": cost.memory,
+    "memory": memory.peaks_and_idling,
 }

@@ -3,11 +3,10 @@
 from support.shop import line
 from support.wire import Body
 
-from ..campaign import IN_FLIGHT, Campaign
 from ..findings import Findings, at_least
 from ..measurement import Spread, ratio
-from ..pace import Pace
-from ..rig import Site, site_apart
+from ..pace import IN_FLIGHT, Pace
+from ..rig import Rig, Site
 from ..turns import Phase, order_phase
 from ..watch import BrokenRun
 
@@ -50,12 +49,11 @@ def _sell(sites: list[Site], pace: Pace) -> list[list[dict[str, Phase]]]:
     return [rounds[1:] for rounds in results]
 
 
-def beside_other_build(campaign: Campaign) -> Findings:
+def beside_other_build(rig: Rig) -> Findings:
     """the rate and the CPU of Submit, Pay and Ship beside those of the build in --against"""
-    rig = campaign.rig
-    assert rig.other_bin_dir
-    with (site_apart(rig.stack.bin_dir, rig.pace) as our_site,
-          site_apart(rig.other_bin_dir, rig.pace) as their_site):
+    assert rig.options.against
+    with (rig.site_apart(rig.stack.bin_dir) as our_site,
+          rig.site_apart(rig.options.against) as their_site):
         ours, theirs = _sell([our_site, their_site], rig.pace)
 
     table = [["figure", "this build", "the other", "ratio within a round"]]
@@ -75,5 +73,5 @@ def beside_other_build(campaign: Campaign) -> Findings:
         add_row(f"CPU us for {', '.join(methods)}",
                 *([sum(each[method].cpu_us for method in methods) for each in side]
                   for side in (ours, theirs)))
-    return Findings(f"Plain orders, {IN_FLIGHT} in flight, beside {rig.other_bin_dir}", table,
+    return Findings(f"Plain orders, {IN_FLIGHT} in flight, beside {rig.options.against}", table,
                     targets)

@@ -13,13 +13,12 @@ from support.shop import new_order
 from support.waiting import now_ms, wait_for_value, wait_until
 
 from ..arrivals import Arrivals, LongPoll, Receiver
-from ..campaign import IN_FLIGHT, Campaign
 from ..findings import Findings, Target, at_most
 from ..measurement import LAG, Measurement, ratio, trend
-from ..pace import Span
+from ..pace import IN_FLIGHT, Span
 from ..rig import DRAIN_PATIENCE_S, Rig, Site
 from ..watch import BrokenRun
-from .cost import MAX_MEMORY_MIB
+from .memory import MAX_MEMORY_MIB
 
 MAX_DELAY_MS = 250
 DEFAULT_PAGE, LARGEST_PAGE = 100, 1000
@@ -131,9 +130,9 @@ def _fit_in_memory(what: str, *peaks: dict[str, float]) -> Iterator[Target]:
                      mib < MAX_MEMORY_MIB)
 
 
-def events(campaign: Campaign) -> Findings:
+def events(rig: Rig) -> Findings:
     """the events' delay, readers at half the peak rate, a purge, and 1,000 long polls"""
-    rig, pace = campaign.rig, campaign.pace
+    pace = rig.pace
     busiest = _polled(rig, LARGEST_PAGE, "mixed", pace.long, concurrency=IN_FLIGHT)
     mixed = {
         f"mixed, {IN_FLIGHT} in flight": busiest,

@@ -9,12 +9,11 @@ from functools import partial
 from support.shop import line, unique
 from support.wire import Body
 
-from ..campaign import Campaign
 from ..findings import Findings, Target, at_least, at_most
 from ..measurement import Spread, ratio
 from ..pace import Pace
 from ..pump import pump
-from ..rig import Site, site_apart
+from ..rig import Rig, Site
 from ..turns import Phase, order_phase, take_turns
 from ..watch import BrokenRun
 from .compare import SKUS, UNITS, plain_bodies
@@ -181,12 +180,12 @@ def _refusals(sheet: Sheet, pace: Pace, site: Site) -> None:
             found.median < MAX_REFUSAL_MS))
 
 
-def rules_and_limits(campaign: Campaign) -> Findings:
+def rules_and_limits(rig: Rig) -> Findings:
     """plain and limited SKUs among rules, large receipts, Availability, and refusals"""
-    bin_dir, pace = campaign.rig.stack.bin_dir, campaign.pace
+    bin_dir, pace = rig.stack.bin_dir, rig.pace
     sheet = Sheet()
-    with site_apart(bin_dir, pace) as ruled:
-        with site_apart(bin_dir, pace) as plain:
+    with rig.site_apart(bin_dir) as ruled:
+        with rig.site_apart(bin_dir) as plain:
             _furnish(plain, ruled)
             _plain_skus(sheet, pace, plain, ruled)
         for measure in (_limited_sku, _availability, _receipts, _refusals):

@@ -1,16 +1,28 @@
 """The scenarios that have no baseline."""
 
-from ..campaign import IN_FLIGHT, Campaign
 from ..findings import Findings, Target, at_least, steady_backlogs
 from ..measurement import LAG, Spread, rates, ratio
+from ..pace import IN_FLIGHT
+from ..rig import Rig
 
 FLASH_SALE_STOCK = 1000
 MAX_EXPIRY_LAG_S = 1
 
 
-def sold_out(campaign: Campaign) -> Findings:
+def sustained(rig: Rig) -> Findings:
+    """the backlogs over a longer run at 256 in flight"""
+    runs = {scenario: rig.ours(scenario, rig.pace.sustained, concurrency=IN_FLIGHT)
+            for scenario in ("spread", "hot")}
+    table = [["scenario", "orders a second", *(f"peak {name}" for name in runs["hot"].backlogs)]]
+    table += [
+        [scenario, f"{run.rate:,.0f}", *(f"{each.peak:.1f}" for each in run.backlogs.values())]
+        for scenario, run in runs.items()]
+    return Findings("Sustained", table, [steady_backlogs("sustained", list(runs.values()))])
+
+
+def sold_out(rig: Rig) -> Findings:
     """a flash sale's refusals beside hot's orders, and the units sold"""
-    rig, pace = campaign.rig, campaign.pace
+    pace = rig.pace
     sales, hot = [], []
     for _ in range(pace.side_rounds):
         sales.append(rig.ours("sold-out", pace.ours, concurrency=IN_FLIGHT, stock=FLASH_SALE_STOCK))
@@ -26,10 +38,10 @@ def sold_out(campaign: Campaign) -> Findings:
     ])
 
 
-def mixed(campaign: Campaign) -> Findings:
+def mixed(rig: Rig) -> Findings:
     """baskets that are paid, shipped, cancelled or left to expire, and their backlogs"""
-    with campaign.rig.site() as site:
-        run = site.load("mixed", campaign.pace.long, concurrency=IN_FLIGHT)
+    with rig.site() as site:
+        run = site.load("mixed", rig.pace.long, concurrency=IN_FLIGHT)
     table = [["call or backlog", "a second", "p50 ms", "p99 ms", "early", "late", "peak"]]
     table += [[name, f"{call['per_second']:,.0f}", f"{call['latency_ms']['p50']:.2f}",
                f"{call['latency_ms']['p99']:.2f}", "", "", ""]

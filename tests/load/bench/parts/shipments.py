@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from support.shop import line
 from support.waiting import wait_until
 
-from ..campaign import Campaign
 from ..findings import Findings, Target, at_most
 from ..measurement import Spread, ratio
 from ..processes import peak_memory_mib
 from ..rig import DRAIN_PATIENCE_S, Rig, Site
-from .cost import MAX_MEMORY_MIB
+from .memory import MAX_MEMORY_MIB
 
 SKUS = [f"part-{number:04}" for number in range(2000)]
 FEW_PARTS, MANY_PARTS = 20, 200
@@ -58,12 +57,12 @@ def _ship(rig: Rig, parts: int) -> Cost:
     return cost
 
 
-def in_parts(campaign: Campaign) -> Findings:
+def in_parts(rig: Rig) -> Findings:
     """an order of 2,000 lines that ships in 200 parts beside one that ships in 20"""
     runs: dict[int, list[Cost]] = {FEW_PARTS: [], MANY_PARTS: []}
-    for _ in range(campaign.pace.rounds):
+    for _ in range(rig.pace.rounds):
         for parts, results in runs.items():
-            results.append(_ship(campaign.rig, parts))
+            results.append(_ship(rig, parts))
     seconds = {parts: Spread.of(run.seconds for run in runs[parts]) for parts in runs}
     cpu_s = {parts: Spread.of(run.cpu_s for run in runs[parts]) for parts in runs}
     peaks = {parts: max(run.peak_mib for run in runs[parts]) for parts in runs}
