@@ -1,6 +1,7 @@
 """Two replicas of each service on a cluster's servers, each through the proxy of its number."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from signal import Signals
@@ -19,6 +20,11 @@ SERVERS = (*MARIADB_NODES, *RABBITMQ_NODES, *PROXIES)
 PROGRAMS = tuple(f"{name}-{number}" for name in ("order", "stock", "worker") for number in REPLICAS)
 PARTS = (*SERVERS, *PROGRAMS)
 
+# By design, a joining node exits when its donor leaves, and counts on a supervisor to start it.
+LOST_DONOR = re.compile("State transfer cannot be completed, need to abort"
+                        "|Will never receive state. Need to abort")
+MOST_STARTS = 6
+
 
 class Deployment(Cluster):
     servers = SERVERS
@@ -27,6 +33,7 @@ class Deployment(Cluster):
     def __init__(self, stack: ClusterStack, log_dir: Path, firewall: Firewall) -> None:
         super().__init__(stack, log_dir)
         self._down: list[str] = []
+        self.abandoned_joins = 0
         self.firewall = firewall
         self.galera = Galera(stack)
         self.brokers = Brokers(stack)
@@ -70,19 +77,23 @@ class Deployment(Cluster):
     async def start(self, name: str) -> None:
         if name not in SERVERS:
             return await super().start(name)
-        try:
-            await self.restart_server(name)
-        except RuntimeError as error:
-            if f"{name} exited" not in str(error):
-                raise
-            self._report_death(name)
-            await self.restart_server(name)
+        for starts_left in reversed(range(MOST_STARTS)):
+            try:
+                await self.restart_server(name)
+                break
+            except RuntimeError as error:
+                if f"{name} exited" not in str(error) or not starts_left:
+                    raise
+                self._report_death(name)
         self._down.remove(name)
 
     def _report_death(self, name: str) -> None:
         log = self.stack.folder / f"{name}.log"
-        errors = [line for line in log.read_text(errors="replace").splitlines()
-                  if "[error]" in line.lower()]
+        last_life = log.read_text(errors="replace").rpartition("Starting MariaDB")[2]
+        if LOST_DONOR.search(last_life):
+            self.abandoned_joins += 1
+            return
+        errors = [line for line in last_life.splitlines() if "[error]" in line.lower()]
         self.violations.append(Violation("server-crash", name, "\n".join(
             [f"it has died by itself. The last errors in {log}:", *errors[-8:]]), (now_ms(),)))
 
