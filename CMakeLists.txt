@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lockstock VERSION 0.2.0 LANGUAGES C)
+project(lockstock VERSION 0.3.0 LANGUAGES C)
 
 set(LOCKSTOCK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(LOCKSTOCK_TESTS "Build the tests too. Turn it off for a build to install" ON)

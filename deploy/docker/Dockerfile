@@ -1,4 +1,4 @@
-# From the checkout's root: docker build -f deploy/docker/Dockerfile -t lockstock:0.2.0 .
+# From the checkout's root: docker build -f deploy/docker/Dockerfile -t lockstock:0.3.0 .
 # Debian 13 is the first whose NNG is new enough.
 ARG BASE=debian:13-slim
 

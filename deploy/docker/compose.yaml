@@ -2,7 +2,7 @@
 name: lockstock
 
 x-program: &program
-  image: lockstock:0.2.0
+  image: lockstock:0.3.0
   # The image is built here. A public one of that name would be a stranger's.
   pull_policy: never
   read_only: true

@@ -14,8 +14,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import pytest
-from commands import SERVERS, check_variables, run
-from roots import pristine_root
+from support.commands import SERVERS, check_variables, run
+from support.roots import pristine_root
 from support.database import Database
 from support.ports import claim_block
 from support.process import Process

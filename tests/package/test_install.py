@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from commands import PROGRAMS, SERVERS, check_variables, run, variables_in
-from roots import copy_root, entering
+from support.commands import PROGRAMS, SERVERS, check_variables, run, variables_in
+from support.roots import copy_root, entering
 from support.ports import claim_block
 from support.stack import CHECKOUT
 

@@ -24,7 +24,7 @@ spec:
           secret: {secretName: lockstock, defaultMode: 0440}
       containers:
         - name: main
-          image: lockstock:0.2.0
+          image: lockstock:0.3.0
           envFrom:
             - configMapRef: {name: lockstock-settings}
           volumeMounts:

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from commands import run
+from support.commands import run
 from support.stack import CHECKOUT
 
 CACHE = Path(os.environ.get("TEST_ROOTS_DIR") or CHECKOUT / "build/roots")
