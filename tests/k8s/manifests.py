@@ -76,7 +76,6 @@ class Overlay:
     def __init__(self, name: str, folder: Path, supplied: list[Manifest]) -> None:
         self.name = name
         self.folder = folder
-        self.is_production = folder.name == "production"
         self.is_full = name.endswith(FULL)
         self.rendered: list[Manifest] = list(yaml.safe_load_all(
             subprocess.check_output([KUBECTL, "kustomize", self.folder], timeout=60)))

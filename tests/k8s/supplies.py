@@ -1,24 +1,12 @@
-"""What docs/deploying.md tells each overlay's user to supply."""
+"""What docs/deploying.md tells each overlay's user to supply. Only the addresses matter here."""
 
 import subprocess
 
 import yaml
 
-from manifests import OUTSIDE_BROKERS, OVERLAYS, Manifest, Overlay
-from support.certificates import Authority
-from support.receiver import SECRET
-from support.secure_servers import secure_url
+from manifests import OUTSIDE_BROKERS, OVERLAYS, Manifest
 
-# Inside the production overlay's example range. Nothing dials them: `Node` maps them to loopback,
-# by their ports.
-OUTSIDE_MARIADB = ("192.0.2.1", 3306)
-OUTSIDE_RABBITMQ = ("192.0.2.2", 5671)
-OUTSIDE_RECEIVER = ("192.0.2.3", 443)
-MANAGEMENT_PORT = 15671
-
-
-def trial_supplies() -> list[Manifest]:
-    return list(yaml.safe_load_all(subprocess.check_output([OVERLAYS / "trial/make-secrets"])))
+CERTIFIED = ("order", "stock", "release-worker", "gateway", "jobs", "webhook")
 
 
 def manifest(kind: str, name: str, data: dict[str, str], namespace: str = "lockstock") -> Manifest:
@@ -26,36 +14,26 @@ def manifest(kind: str, name: str, data: dict[str, str], namespace: str = "locks
             "stringData" if kind == "Secret" else "data": data}
 
 
-def certificate(name: str, authority: Authority) -> Manifest:
-    cert_path, key_path = authority.issue(name, "localhost")
-    return manifest("Secret", f"{name}-tls",
-                    {"tls.crt": cert_path.read_text(), "tls.key": key_path.read_text()})
+def trial_supplies() -> list[Manifest]:
+    return [*yaml.safe_load_all(subprocess.check_output([OVERLAYS / "trial/make-secrets"])),
+            *component_supplies("lockstock-trial")]
 
 
-def production_supplies(trial: list[Manifest], authority: Authority,
-                        is_cluster: bool) -> list[Manifest]:
-    """The outside servers have the trial's accounts."""
-    [secrets] = [each["stringData"] for each in trial if each["metadata"]["name"] == "lockstock"]
-    authorities = authority.cert_path.read_text()
-    mariadb = ("galera", 3306) if is_cluster else OUTSIDE_MARIADB
-    broker, broker_port = OUTSIDE_RABBITMQ
+def production_supplies(is_cluster: bool) -> list[Manifest]:
+    """Its servers are inside the overlay's example range."""
+    database = f"mariadbs://{'galera' if is_cluster else '192.0.2.1'}:3306"
+    brokers = OUTSIDE_BROKERS if is_cluster else ["192.0.2.2"]
     return [
-        manifest("Secret", "lockstock", secrets | {
-            "order-db": secure_url(secrets["order-db"], *mariadb),
-            "stock-db": secure_url(secrets["stock-db"], *mariadb),
-            "amqp-url": ",".join(secure_url(secrets["amqp-url"], host, broker_port)
-                                 for host in (OUTSIDE_BROKERS if is_cluster else [broker]))}),
-        manifest("ConfigMap", "lockstock-authorities",
-                 {"servers.crt": authorities, "clients.crt": authorities}),
-        *(certificate(f"lockstock-{name}", authority)
-          for name in ("order", "stock", "release-worker", "gateway", "jobs")),
-    ]
+        manifest("Secret", "lockstock", {
+            "token": "", "shop-token": "", "order-db": database, "stock-db": database,
+            "amqp-url": ",".join(f"amqps://{host}:5671" for host in brokers)}),
+        manifest("ConfigMap", "lockstock-authorities", {"servers.crt": "", "clients.crt": ""}),
+        *(manifest("Secret", f"lockstock-{name}-tls", {"tls.crt": "", "tls.key": ""})
+          for name in CERTIFIED),
+        *component_supplies("lockstock")]
 
 
-def component_supplies(overlay: Overlay, authority: Authority) -> list[Manifest]:
-    scheme = "https" if overlay.is_production else "http"
-    host, port = OUTSIDE_RECEIVER
-    webhook = {"url": f"{scheme}://{host}:{port}/events", "secret": SECRET}
-    return [manifest("Secret", "lockstock-callers", {"tokens": ""}, overlay.namespace),
-            manifest("Secret", "lockstock-webhook", webhook, overlay.namespace),
-            *([certificate("lockstock-webhook", authority)] if overlay.is_production else [])]
+def component_supplies(namespace: str) -> list[Manifest]:
+    webhook = {"url": "https://192.0.2.3:443/events", "secret": ""}
+    return [manifest("Secret", "lockstock-callers", {"tokens": ""}, namespace),
+            manifest("Secret", "lockstock-webhook", webhook, namespace)]

@@ -1,4 +1,4 @@
-"""Mistakes that an API server accepts, and that a program would not show on loopback."""
+"""Mistakes that an API server accepts, and that one run on a cluster may not show."""
 
 from manifests import Overlay
 from programs import known_variables, settings

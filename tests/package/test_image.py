@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from support.commands import SERVERS, check_variables, run
-from support.roots import pristine_root
 from support.database import Database
+from support.images import build_product, buildah
 from support.ports import claim_block
 from support.process import Process
 from support.receiver import Receiver
@@ -52,21 +52,11 @@ def compose(tmp_path_factory: pytest.TempPathFactory) -> Json:
 @pytest.fixture(scope="session")
 def image(compose: Json) -> Iterator[Image]:
     tag = compose["services"]["order"]["image"]
-    with tempfile.TemporaryDirectory(prefix="lockstock-image-") as store:
-        def buildah(*words: str | Path) -> str:
-            return run("buildah", "--storage-driver", "vfs", "--root", f"{store}/root",
-                       "--runroot", f"{store}/run", *words).strip()
-
-        base = buildah("from", "scratch")
-        buildah("add", base, pristine_root("trixie"), "/")
-        buildah("config", "--env", "PATH=/usr/sbin:/usr/bin", base)
-        buildah("commit", "--rm", base, "localhost/base")
-        buildah("build", "--isolation", "chroot", "--pull-never", "--tag", tag,
-                "--build-arg", "BASE=localhost/base",
-                "--file", CHECKOUT / "deploy/docker/Dockerfile", CHECKOUT)
-        print("\n" + buildah("images", "--format", "{{.Name}}:{{.Tag}} is {{.Size}}"))
+    with tempfile.TemporaryDirectory(prefix="lockstock-image-") as folder:
+        root = Path(folder) / "root"
+        build_product(tag, "--output", f"type=local,dest={root}")
         config = json.loads(buildah("inspect", "--type", "image", tag))["OCIv1"]["config"]
-        yield Image(Path(buildah("mount", buildah("from", "--pull-never", tag))), config["User"])
+        yield Image(root, config["User"])
 
 
 def program_of(service: Json) -> list[str]:

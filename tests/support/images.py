@@ -39,5 +39,5 @@ def build(name: str, context: Path, *options: str | Path) -> None:
             "--tag", full_name(name), *options, context)
 
 
-def build_product(name: str) -> None:
-    build(name, CHECKOUT, "--file", CHECKOUT / "deploy/docker/Dockerfile")
+def build_product(name: str, *options: str) -> None:
+    build(name, CHECKOUT, "--file", CHECKOUT / "deploy/docker/Dockerfile", *options)

@@ -27,10 +27,11 @@ def wait_until(probe: Callable[[], T | None], what: str, timeout_s: float = PATI
     return value
 
 
-def wait_for_value(probe: Callable[[], T], wanted: T, what: str) -> None:
+def wait_for_value(probe: Callable[[], T], wanted: T, what: str,
+                   timeout_s: float = PATIENCE_S) -> None:
     """Like `wait_until`, but a failure shows the value that was there instead."""
     try:
-        wait_until(lambda: probe() == wanted, f"{what} to be {wanted!r}")
+        wait_until(lambda: probe() == wanted, f"{what} to be {wanted!r}", timeout_s)
     except TimeoutError as error:
         raise TimeoutError(f"{error}; it is {probe()!r}") from None
 
