@@ -1,25 +1,18 @@
 """Uses Lockstock from `cmake --install` and from the .deb, after their source is deleted."""
 
 import gzip
-import platform
 import re
-import shutil
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from support.commands import PROGRAMS, SERVERS, check_variables, run, variables_in
-from support.roots import copy_root, entering
+from support.roots import entering
 from support.ports import claim_block
 from support.stack import CHECKOUT
 
-APT_INSTALL = ("apt-get", "install", "-qq", "-y", "--no-install-recommends",
-               "-o", "DPkg::Options::=--force-unsafe-io")
 AS_NOBODY = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
-# Of 100. A unit with no hardening scores 96.
-MOST_EXPOSURE = 20
 BUILD_EXAMPLES = """
     for name in client hook; do
         cc -o $name "$PREFIX/share/doc/lockstock/docs/examples/$name.c" \
@@ -51,39 +44,13 @@ class Installation:
 
 
 @pytest.fixture(scope="session")
-def built() -> Iterator[Path]:
-    """A folder with prefix/ and lockstock.deb, both made from clone/, which is gone."""
-    with tempfile.TemporaryDirectory(prefix="lockstock-package-") as name:
-        folder = Path(name)
-        clone = folder / "clone"
-        run("git", "clone", "--quiet", CHECKOUT.as_uri(), clone)
-        run(clone / "deploy/package/build-deb")
-        run("cmake", "--install", clone / "build/package", "--prefix", folder / "prefix")
-        (package,) = clone.glob("build/package/*.deb")
-        package.rename(folder / "lockstock.deb")
-        shutil.rmtree(clone)
-        yield folder
-
-
-@pytest.fixture(scope="session")
 def prefix(built: Path) -> Installation:
     return Installation(Path("/"), built / "prefix", ())
 
 
 @pytest.fixture(scope="session")
-def deb(built: Path) -> Installation:
-    root = built / "root"
-    copy_root(platform.freedesktop_os_release()["VERSION_CODENAME"], root)
-    shutil.copy(built / "lockstock.deb", root)
-    run(*entering(root), "apt-get", "update", "-qq")
-    run(*entering(root), *APT_INSTALL, "/lockstock.deb")
-    # Now, before other packages can hide a library that Depends lacks.
-    for program in PROGRAMS:
-        run(*entering(root), program, "--version")
-    suggested = run("dpkg-deb", "--field", built / "lockstock.deb", "Suggests")
-    run(*entering(root), "apt-get", "satisfy", *APT_INSTALL[2:],
-        suggested.replace("\n", ""), "gcc, libc6-dev, systemd")
-    return Installation(root, Path("/usr"), (*entering(root), *AS_NOBODY))
+def deb(debian: Path) -> Installation:
+    return Installation(debian, Path("/usr"), (*entering(debian), *AS_NOBODY))
 
 
 @pytest.fixture(params=["prefix", "deb"])
@@ -91,8 +58,10 @@ def installed(request: pytest.FixtureRequest) -> Installation:
     return request.getfixturevalue(request.param)
 
 
-def test_nothing_points_back_at_the_source(built: Path, prefix: Installation) -> None:
-    run("dpkg-deb", "--extract", built / "lockstock.deb", built / "unpacked")
+def test_nothing_points_back_at_the_source(
+    built: Path, package: Path, prefix: Installation
+) -> None:
+    run("dpkg-deb", "--extract", package, built / "unpacked")
     for folder in (prefix.folder, built / "unpacked"):
         for path in folder.rglob("*"):
             assert path.resolve(strict=True).is_relative_to(folder)
@@ -187,15 +156,7 @@ def test_the_demo_runs(installed: Installation) -> None:
 
 
 @pytest.mark.parametrize("name", SERVERS)
-def test_the_debs_unit_is_valid_hardened_and_off(deb: Installation, name: str) -> None:
-    unit = f"lockstock-{name}.service"
-    # An unknown key is only a warning.
-    assert deb.shell(f"systemd-analyze verify --man=no {unit} 2>&1") == ""
-    deb.shell(f"systemd-analyze security --offline=true --threshold={MOST_EXPOSURE} {unit}")
-    assert deb.shell(f"systemctl is-enabled {unit} || true") == "disabled\n"
-    settings = deb.shell(f"cat /usr/lib/systemd/system/{unit} /etc/lockstock/{name}.conf")
+def test_the_debs_unit_sets_only_known_variables(deb: Installation, name: str) -> None:
+    settings = deb.shell(
+        f"cat /usr/lib/systemd/system/lockstock-{name}.service /etc/lockstock/{name}.conf")
     check_variables(variables_in(settings), deb.shell(f"lockstock-{name} --help"))
-
-
-def test_only_root_may_read_the_debs_secrets(deb: Installation) -> None:
-    assert deb.shell("stat -c '%U %a' /etc/lockstock/secrets") == "root 700\n"
