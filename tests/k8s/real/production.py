@@ -39,6 +39,11 @@ class Production(Shop):
     def trusting(self) -> ssl.SSLContext:
         return ssl.create_default_context(cafile=self.authority.cert_path)
 
+    def await_start(self) -> None:
+        wait_until(lambda: all(len(self.cluster.pods(name)) == 2 for name in WORK),
+                   "the autoscalers to ask for two replicas", PATIENCE_S)
+        self.await_rollouts()
+
     @contextmanager
     def opened(self, is_cluster: bool) -> Iterator["Production"]:
         """Deployed, with customers."""
@@ -52,9 +57,7 @@ class Production(Shop):
                 self.issue(name)
             try:
                 self.shell(block("deploying.md", "kubectl create configmap lockstock-authorities"))
-                wait_until(lambda: all(len(self.cluster.pods(name)) == 2 for name in WORK),
-                           "the autoscalers to ask for two replicas", PATIENCE_S)
-                self.await_rollouts()
+                self.await_start()
                 self.gateway = Gateway(self.cluster, self.trusting())
                 self.shoppers = Shoppers(self.gateway, tokens["shop-token"], tokens["token"])
                 with closing(self.shoppers):

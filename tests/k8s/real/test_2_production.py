@@ -161,6 +161,17 @@ def test_the_programs_own_token_is_rotated(shop: Production) -> None:
     shop.check_endings()
 
 
+def test_it_is_stopped_and_started_as_for_an_upgrade(shop: Production) -> None:
+    with shop.shoppers.during("stopping and starting everything"):
+        shop.shell("kubectl delete deployment "
+                   "lockstock-{gateway,release-worker,order,stock,webhook} --cascade=foreground")
+        assert not shop.pod_names()
+        shop.apply()
+        shop.await_start()
+    shop.await_work_at_every_replica(2)
+    shop.check_endings()
+
+
 def test_nothing_is_lost(shop: Production, receiver: Receiver) -> None:
     shop.shoppers.check_books()
     print(shop.await_job(shop.start_job("audit")))
