@@ -11,10 +11,10 @@ import pytest
 from support.manual import block
 from support.waiting import wait_until
 
-from .cluster import Cluster
+from .cluster import NAME_LABEL, Cluster
 from .endings import Endings
 from .images import PAUSE
-from .shop import Shop
+from .shop import PATIENCE_S, Shop
 from .shoppers import Gateway, Shoppers
 
 
@@ -48,7 +48,8 @@ def test_the_docs_steps_run_the_load_and_open_the_console(shop: Shop) -> None:
             for path in ("/", "/v1/orders"):
                 with closing(HTTPConnection("127.0.0.1", 7400, timeout=30)) as connection:
                     connection.request("GET", path, headers={"Authorization": f"Bearer {token}"})
-                    assert connection.getresponse().status == 200
+                    response = connection.getresponse()
+                    assert response.status == 200 and response.read()
         finally:
             tunnel.terminate()
     shop.check_endings()
@@ -66,10 +67,17 @@ def test_orders_outlast_every_pod(shop: Shop) -> None:
             shop.await_rollouts()
             shop.await_work_at_every_replica(1)
         assert not retries
-        for pod in ("mariadb-0", "rabbitmq-0"):
-            with shoppers.during(f"{pod} is deleted"):
-                shop.shell(f"kubectl delete pod {pod}")
-                shop.await_rollouts()
+        with shoppers.during("deleting RabbitMQ's pod") as retries:
+            shop.shell("kubectl delete pod rabbitmq-0")
+            shop.await_rollouts()
+        assert not retries
+        with shoppers.during("taking MariaDB away until DNS has dropped order and stock"):
+            shop.shell(f"""
+                kubectl scale statefulset/mariadb --replicas=0
+                kubectl wait --for=condition=Ready=false --timeout={PATIENCE_S}s pods \\
+                    --selector '{NAME_LABEL} in (lockstock-order, lockstock-stock)'
+                kubectl scale statefulset/mariadb --replicas=1""")
+        shop.await_rollouts()
         shoppers.check_books()
     shop.await_job(shop.start_job("audit"))
     shop.check_endings()
