@@ -44,7 +44,6 @@ class Workload:
 
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
-        self.kind: str = manifest["kind"]
         self.name: str = manifest["metadata"]["name"]
         self.template = manifest["spec"].get("jobTemplate", manifest)["spec"]["template"]
         self.labels: dict[str, str] = self.template["metadata"]["labels"]

@@ -27,12 +27,16 @@ def variables_in(text: str) -> set[str]:
     return set(re.findall(r"LOCKSTOCK_\w+", text))
 
 
+def allowed_variables(help_text: str) -> set[str]:
+    """A deployment must keep its secrets in files, so their plain variables are left out."""
+    found = re.findall(r"^  --.* (LOCKSTOCK_\w+)(\[_FILE\])?$", help_text, re.MULTILINE)
+    return {f"{name}_FILE" if is_secret else name for name, is_secret in found}
+
+
 def check_variables(variables: Collection[str], help_text: str) -> None:
     """A program ignores a misspelt variable, so only its --help can show one up."""
-    secrets = re.findall(r"(LOCKSTOCK_\w+)\[_FILE\]", help_text)
-    allowed = variables_in(help_text) - set(secrets) | {f"{name}_FILE" for name in secrets}
     required = re.findall(r"(LOCKSTOCK_\w+).*\n.*\(required\)", help_text)
-    unknown = set(variables) - allowed
+    unknown = set(variables) - allowed_variables(help_text)
     assert not unknown, f"unknown, or a secret that is not in a file: {unknown}"
     missing = set(required) - {name.removesuffix("_FILE") for name in variables}
     assert not missing, f"required: {missing}"

@@ -29,7 +29,7 @@ START_S = 180
 class Daemons:
     def __init__(self, folder: Path) -> None:
         self._logs = folder / "logs"
-        self._images = folder / "images"
+        self._images = folder / "data/images"
         self._data = folder / "data"
         self._authority = self._data / "api/apiserver.crt"
         self._accounts_key = self._data / "accounts.key"

@@ -9,9 +9,9 @@ from http.client import HTTPConnection
 import pytest
 
 from support.manual import block
-from support.waiting import wait_until
+from support.waiting import wait_for_value, wait_until
 
-from .cluster import NAME_LABEL, Cluster
+from .cluster import Cluster
 from .endings import Endings
 from .images import PAUSE
 from .shop import PATIENCE_S, Shop
@@ -23,6 +23,12 @@ def shop(cluster: Cluster, endings: Endings) -> Iterator[Shop]:
     shop = Shop(cluster, endings, "trial")
     yield shop
     shop.remove()
+
+
+def services_in_dns(shop: Shop) -> int:
+    found = shop.shell("kubectl exec deployment/lockstock-gateway -- "
+                       "sh -c 'getent ahostsv4 lockstock-order lockstock-stock || true'")
+    return found.count("STREAM")
 
 
 def test_the_cluster_kills_a_container_that_exceeds_its_memory(
@@ -72,12 +78,11 @@ def test_orders_outlast_every_pod(shop: Shop) -> None:
             shop.await_rollouts()
         assert not retries
         with shoppers.during("taking MariaDB away until DNS has dropped order and stock"):
-            shop.shell(f"""
-                kubectl scale statefulset/mariadb --replicas=0
-                kubectl wait --for=condition=Ready=false --timeout={PATIENCE_S}s pods \\
-                    --selector '{NAME_LABEL} in (lockstock-order, lockstock-stock)'
-                kubectl scale statefulset/mariadb --replicas=1""")
+            shop.shell("kubectl scale statefulset/mariadb --replicas=0")
+            wait_for_value(lambda: services_in_dns(shop), 0, "the services in DNS", PATIENCE_S)
+            shop.shell("kubectl scale statefulset/mariadb --replicas=1")
         shop.await_rollouts()
+        wait_for_value(lambda: services_in_dns(shop), 2, "the services in DNS", PATIENCE_S)
         shoppers.check_books()
     shop.await_job(shop.start_job("audit"))
     shop.check_endings()

@@ -156,7 +156,6 @@ def test_the_programs_own_token_is_rotated(shop: Production) -> None:
             shop.write("token", tokens)
             shop.shell(block("deploying.md", "# a changed token or URL"))
             shop.shoppers.token = new
-        shop.await_rollouts()
     assert not retries and shop.gateway.ask(old, "/v1/whoami/order")[0] == 401
     shop.check_endings()
 

@@ -17,5 +17,9 @@ images:
   # As it is, the nodes must have the image already. Else name your registry's copy.
   - {name: lockstock, newName: lockstock}
 configMapGenerator:
+  - name: lockstock-settings
+    behavior: merge
+    literals:
+      - LOCKSTOCK_LOG_LEVEL=info
   - name: rabbitmq
     files: [rabbitmq.conf]
