@@ -106,6 +106,8 @@ services:
     <<: *program
     profiles: [cli]
     entrypoint: [lockstock]
+    # An export waits here until it is whole.
+    tmpfs: [/tmp]
     environment:
       LOCKSTOCK_ORDER_URL: tcp://order:7401
       LOCKSTOCK_STOCK_URL: tcp://stock:7402

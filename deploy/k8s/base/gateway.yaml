@@ -10,6 +10,7 @@ spec:
       labels: {app.kubernetes.io/name: lockstock-gateway}
       annotations:
         prometheus.io/port: "7410"
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp
     spec:
       terminationGracePeriodSeconds: 40
       containers:
@@ -31,7 +32,11 @@ spec:
             # It stops listening at SIGTERM, so the proxies must have dropped it by then.
             preStop:
               sleep: {seconds: 10}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
       volumes:
+        # For commands that are run in this pod: an export waits here until it is whole.
+        - {name: tmp, emptyDir: {}}
         - name: secrets
           secret:
             items:

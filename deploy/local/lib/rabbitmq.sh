@@ -32,15 +32,14 @@ provide_rabbitmq() {
 }
 
 launch_rabbitmq() {
-    local home=$DIR/$1 plugins=
+    local home=$DIR/$1 plugins='' is_founder=false
     provide_rabbitmq
     require_free_port "$1"
     require_free_port "$(beside "$1" erlang-distribution)"
     if is_cluster; then
         plugins=rabbitmq_management
         require_free_port "$(beside "$1" rabbitmq-management)"
-        # New nodes that start together could each found a cluster.
-        if [[ ! -d $home/data ]] && was_spawned rabbitmq-1; then await_broker rabbitmq-1; fi
+        any_broker_has_run || is_founder=true
     fi
     mkdir -p "$home"
     chmod 700 "$home"
@@ -51,6 +50,16 @@ launch_rabbitmq() {
     say "$ERLANG_COOKIE" | write_private "$home/.erlang.cookie"
     resume_process epmd || start_epmd
     spawn "$1" run_rabbitmq "$1"
+    # Else the next node could found a cluster too.
+    if $is_founder; then await_broker "$1"; fi
+}
+
+any_broker_has_run() {
+    local node
+    for node in "${BROKERS[@]}"; do
+        [[ ! -d $DIR/$node/data ]] || return 0
+    done
+    return 1
 }
 
 await_rabbitmq() { awaits_peers "$1" "${BROKERS[@]}" || await_broker "$1"; }

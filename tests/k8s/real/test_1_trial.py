@@ -46,7 +46,8 @@ def test_the_cluster_kills_a_container_that_exceeds_its_memory(
 def test_the_docs_steps_run_the_load_and_open_the_console(shop: Shop) -> None:
     *steps, forward = block("deploying.md", "overlays/trial/make-secrets").splitlines()
     output = shop.shell("\n".join(steps))
-    print(output[output.index("job.batch/load"):].rpartition("\n")[0])
+    assert "Check passed" in output
+    print(output[output.index("job.batch/load"):].rsplit(maxsplit=1)[0])
     token = output.split()[-1]
     with subprocess.Popen(["bash", "-c", f"exec {forward}"], stdout=subprocess.PIPE) as tunnel:
         try:
@@ -89,7 +90,16 @@ def test_orders_outlast_every_pod(shop: Shop) -> None:
 
 
 def test_other_commands_run_in_the_pods(shop: Shop) -> None:
-    shop.shell("""
-        kubectl exec deployment/lockstock-gateway -- lockstock status
-        kubectl exec deployment/lockstock-gateway -- lockstock audit --repair
-        kubectl exec deployment/lockstock-release-worker -- lockstock parked list""")
+    shop.shell(block("deploying.md", "lockstock stock export") + """
+        lockstock status
+        kubectl exec deployment/lockstock-release-worker -- lockstock parked list --json""")
+    assert "MUG" in (shop.cluster.home / "stock.csv").read_text()
+
+
+def test_a_bad_setting_is_named_and_the_old_pods_serve_on(shop: Shop) -> None:
+    old_pods = shop.pod_names()
+    shop.edit_overlay("LOG_LEVEL=info", "LOG_LEVEL=loud")
+    shop.apply()
+    wait_until(lambda: "LOG_LEVEL" in shop.shell("kubectl describe pods"), "the cause", PATIENCE_S)
+    assert old_pods < shop.pod_names()
+    shop.shell("kubectl exec service/lockstock-gateway -- lockstock order submit o-last MUG:1")

@@ -2,7 +2,7 @@
 
 import re
 
-from support.waiting import wait_until
+from support.waiting import wait_for_value
 
 from .cluster import Cluster
 from .endings import Endings
@@ -13,8 +13,10 @@ from .shop import PATIENCE_S, metrics_of
 def test_orders_go_on_through_the_sidecars(cluster: Cluster, endings: Endings) -> None:
     def await_spare_nodes(count: int) -> None:
         for pod in cluster.pods("lockstock-stock"):
-            wait_until(lambda: len(re.findall(f"_spare_nodes {count}\n", metrics_of(pod))) == 2,
-                       f"the database and the broker to have {count} spare nodes", PATIENCE_S)
+            wait_for_value(
+                lambda: dict(re.findall(r"(\w+)_spare_nodes (\d)\n", metrics_of(pod))),
+                {"lockstock_database": str(count), "lockstock_broker": str(count)},
+                "the spare nodes", PATIENCE_S)
 
     shop = Production(cluster, endings)
     shop.turn_on("cluster")

@@ -25,6 +25,8 @@ spec:
       containers:
         - name: main
           image: lockstock:0.3.0
+          # So that kubectl describe names a bad setting.
+          terminationMessagePolicy: FallbackToLogsOnError
           envFrom:
             - configMapRef: {name: lockstock-settings}
           volumeMounts:
