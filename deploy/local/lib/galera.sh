@@ -165,7 +165,7 @@ position_of() {
 # For when no majority is left, so that Galera waits for members that will never return.
 # With all of them stopped, their disks show which has every commit.
 restart_from_latest() {
-    local node position latest='' latest_position=''
+    local node position latest='' latest_position='' spawned_before=("${SPAWNED[@]}")
     say "The nodes have not formed a cluster; starting again from the one with the latest commit."
     stop_galera "${DATABASES[@]}"
     for node in "${DATABASES[@]}"; do
@@ -188,6 +188,8 @@ restart_from_latest() {
     for node in "${DATABASES[@]}"; do
         launch_galera "$node"
     done
+    # If this command fails after all, it must not stop the nodes that ran before it.
+    SPAWNED=("${spawned_before[@]}")
 }
 
 # One at a time, so that the last knows that it is the last.
