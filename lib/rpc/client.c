@@ -67,6 +67,9 @@ static void complete(struct exchange *exchange, struct bytes answer, const struc
         read_answer(&pending, answer);
     if (!failure && pending.call->status.code == CODE_UNAVAILABLE)
         endpoint_shun(pending.exchange.carrier);
+    /* The server's own timer may run out just before ours. */
+    if (!failure && pending.call->status.code == CODE_DEADLINE_EXCEEDED)
+        endpoint_note_late(pending.exchange.carrier);
     if (pending.done)
         pending.done(pending.call->reply, pending.call);
     else

@@ -39,13 +39,13 @@ struct endpoint {
     nng_socket socket;
     nng_dialer dialer;
     _Atomic uint32_t pipe_id;
-    _Atomic int64_t shunned_until_ms;
+    _Atomic int64_t shunned_until_ms, late_until_ms;
     int64_t dialer_due_ms;
 
     pthread_mutex_t mutex;
     pthread_cond_t all_idle;
     GQueue busy, idle;
-    int64_t silent_since_ms, late_until_ms;
+    int64_t silent_since_ms;
     bool has_missed_deadline;
 };
 
@@ -139,7 +139,7 @@ static enum code release(struct slot *slot, bool is_answered)
         end_silence(endpoint);
     } else {
         endpoint->has_missed_deadline = true;
-        endpoint->late_until_ms = clock_now_ms() + LATE_MS;
+        endpoint_note_late(endpoint);
     }
     if (endpoint->busy.length == 0)
         pthread_cond_signal(&endpoint->all_idle);
@@ -234,6 +234,11 @@ void endpoint_send(endpoint *endpoint, struct exchange *exchange)
 void endpoint_shun(endpoint *endpoint)
 {
     endpoint->shunned_until_ms = clock_now_ms() + SHUN_MS;
+}
+
+void endpoint_note_late(endpoint *endpoint)
+{
+    endpoint->late_until_ms = clock_now_ms() + LATE_MS;
 }
 
 /* Interrupts the slots whose deadline is `due_ms` or earlier. */

@@ -46,6 +46,8 @@ void endpoint_send(endpoint *endpoint, struct exchange *exchange);
 /* For a `done` whose reply says that the replica cannot work. It refuses quickly, so it would
  * otherwise look like the least busy. */
 void endpoint_shun(endpoint *endpoint);
+/* Likewise, for a reply which says that the time ran out. */
+void endpoint_note_late(endpoint *endpoint);
 
 /* These three are for one thread. */
 

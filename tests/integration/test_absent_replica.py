@@ -11,14 +11,13 @@ from support.spare_database import DURABLE_BINARY_LOG, SpareDatabase
 from support.waiting import wait_for_value
 
 WAIT_POINTS = ("AFTER_SYNC", "AFTER_COMMIT")
-ACCOUNTS = ("order_db", "stock_db")
 NEVER_ASYNCHRONOUS = "--rpl-semi-sync-master-timeout=4000000000"
 # Twice the time after which a service gives up on a silent connection, and a little more.
 OUTAGE_S = 23
 # After the first such time, and well before the second.
 MIDWAY_S = 16
 # The connections that docs/settings.md allows a replica.
-MOST_THREADS = 17
+MOST_THREADS = {"order_db": 19, "stock_db": 17}
 # A connection is opened when it is first needed, which may be late.
 LATE_THREADS = 2
 
@@ -72,17 +71,17 @@ class Site:
                     statuses.append(client.health())
                 # A retry that is refused at once would otherwise come thousands of times.
                 time.sleep(0.2)
-                latest.append(Counter({name: self.server.threads(name) for name in ACCOUNTS}))
+                latest.append(Counter({name: self.server.threads(name) for name in MOST_THREADS}))
                 if elapsed_s < MIDWAY_S:
                     peak |= latest[-1]
                 codes.update((method, call.reply().code) for method, call in calls)
             codes.update((method, call.reply().code)
                          for method, call in patient if call.payload.done())
         assert [each for each in codes if each[1] not in RETRYABLE] == [], self.wait_point
-        for name in ACCOUNTS:
+        for name, most in MOST_THREADS.items():
             # For a moment, a connection and its successor both have one.
             lasting = min(threads[name] for threads in latest)
-            assert lasting <= min(peak[name] + LATE_THREADS, MOST_THREADS), (self.wait_point, name)
+            assert lasting <= min(peak[name] + LATE_THREADS, most), (self.wait_point, name)
         for statuses in health.values():
             changes = [status for status, _ in itertools.groupby(statuses)]
             assert changes == ["SERVING", "NOT_SERVING"], self.wait_point

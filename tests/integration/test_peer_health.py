@@ -3,6 +3,7 @@
 from support.client import HEALTH_CHECK, STOCK_SERVICE
 from support.monitored import Monitored
 from support.proxy import Proxy
+from support.server import Server
 from support.shop import new_order
 from support.waiting import wait_for_value, wait_until
 from test_cli_support import Cli
@@ -83,6 +84,20 @@ def test_a_replica_whose_database_hangs_is_soon_avoided(lab):
     codes = [lab.order.call("Submit", timeout_ms=2000, **new_order(sku)).code for _ in range(20)]
     database.heal()
     assert codes.count("OK") >= 18, codes
+
+
+def test_a_replica_that_itself_says_that_the_time_ran_out_is_avoided(lab):
+    late = lab.own(Server(lambda request: {"code": "DEADLINE_EXCEEDED", "message": "too late"}))
+    lab.start_stock()
+    lab.start_order(stock_url=f"{late.url},{lab.stock.url}")
+    sku = lab.new_sku(10**6)
+
+    def submit():
+        return lab.order.call("Submit", **new_order(sku)).code
+
+    wait_for_value(submit, "OK", "a Submit")
+    wait_for_value(submit, "DEADLINE_EXCEEDED", "a Submit")
+    assert [submit() for _ in range(10)] == ["OK"] * 10
 
 
 def test_a_replica_without_its_database_is_avoided_until_it_has_it_again(lab):
