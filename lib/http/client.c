@@ -1,17 +1,14 @@
 #include "lib/http/client.h"
 
 #include "lib/base/clock.h"
-#include "lib/base/tls_texts.h"
+#include "lib/http/tls_dialer.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
-#include <event2/bufferevent_ssl.h>
 #include <event2/event.h>
 #include <event2/http.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <signal.h>
 
 enum {
@@ -34,8 +31,7 @@ struct http_client {
     /* Which of them to dial. */
     unsigned choice;
     /* NULL for plain HTTP. */
-    SSL_CTX *tls;
-    unsigned tls_edition;
+    tls_dialer *tls;
     struct event_base *loop;
     struct event *alarm;
     /* Of `struct wire`. */
@@ -76,20 +72,14 @@ static void set_timer(struct event *timer, int64_t at_us)
     event_add(timer, &(struct timeval){left_us / G_USEC_PER_SEC, left_us % G_USEC_PER_SEC});
 }
 
-static void set_tcp_option(const struct wire *wire, int option)
+static struct bufferevent *stream_of(const struct wire *wire)
 {
-    setsockopt(bufferevent_getfd(evhttp_connection_get_bufferevent(wire->connection)), IPPROTO_TCP,
-               option, &(int){1}, sizeof(int));
+    return evhttp_connection_get_bufferevent(wire->connection);
 }
 
-static const char *find_tls_trouble(const struct wire *wire)
+static void set_tcp_option(const struct wire *wire, int option)
 {
-    struct bufferevent *stream = evhttp_connection_get_bufferevent(wire->connection);
-    unsigned long error = wire->client->tls ? bufferevent_get_openssl_error(stream) : 0;
-    for (; error != 0; error = bufferevent_get_openssl_error(stream))
-        if (ERR_GET_LIB(error) == ERR_LIB_SSL && ERR_reason_error_string(error))
-            return ERR_reason_error_string(error);
-    return NULL;
+    setsockopt(bufferevent_getfd(stream_of(wire)), IPPROTO_TCP, option, &(int){1}, sizeof(int));
 }
 
 static void end_without_body(struct wire *wire)
@@ -104,7 +94,7 @@ static void recover_or_fail(struct wire *wire)
 {
     http_client *client = wire->client;
     struct http_exchange *exchange = wire->exchange;
-    const char *tls_trouble = find_tls_trouble(wire);
+    const char *tls_trouble = client->tls ? tls_dialer_trouble(stream_of(wire)) : NULL;
     unsigned address_count = g_strv_length(client->addresses);
     unsigned dials = wire->dials + !wire->has_answered;
     /* A name such as localhost has addresses on which nothing listens. */
@@ -167,8 +157,7 @@ static void on_response(struct evhttp_request *request, void *context)
     struct http_exchange *exchange = g_steal_pointer(&wire->exchange);
     wire->has_answered = true;
     /* Whatever follows the answer must not pass for the next one. */
-    wire->is_closed |= evbuffer_get_length(bufferevent_get_input(
-                           evhttp_connection_get_bufferevent(wire->connection))) > 0;
+    wire->is_closed |= evbuffer_get_length(bufferevent_get_input(stream_of(wire))) > 0;
     g_queue_unlink(&wire->client->busy, &wire->link);
     g_queue_push_head_link(&wire->client->idle, &wire->link);
     event_add(wire->timer, &(struct timeval){MAX_IDLE_MS / SECOND_MS});
@@ -183,45 +172,6 @@ static void on_close(struct evhttp_connection *unused, void *wire)
     ((struct wire *)wire)->is_closed = true;
 }
 
-static void renew_authorities(http_client *client)
-{
-    unsigned edition = tls_texts_edition();
-    if (edition == client->tls_edition)
-        return;
-    client->tls_edition = edition;
-    struct arena arena = {0};
-    const char *pem = tls_texts_in_force(&arena).ca;
-    if (pem) {
-        X509_STORE *store = X509_STORE_new();
-        BIO *source = BIO_new_mem_buf(pem, -1);
-        for (X509 *each = NULL; (each = PEM_read_bio_X509_AUX(source, NULL, NULL, NULL));
-             X509_free(each))
-            X509_STORE_add_cert(store, each);
-        /* The end of the text counts as an error. */
-        ERR_clear_error();
-        BIO_free(source);
-        SSL_CTX_set_cert_store(client->tls, store);
-    }
-    arena_clear(&arena);
-}
-
-static struct bufferevent *new_tls_stream(http_client *client)
-{
-    renew_authorities(client);
-    SSL *session = SSL_new(client->tls);
-    if (session && !g_hostname_is_ip_address(client->target.url.host))
-        SSL_set_tlsext_host_name(session, client->target.url.host);
-    struct bufferevent *stream =
-        session
-            ? bufferevent_openssl_socket_new(client->loop, -1, session, BUFFEREVENT_SSL_CONNECTING,
-                                             BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS)
-            : NULL;
-    /* Given none, libevent would send the token in the clear. */
-    if (!stream)
-        g_error("cannot start a TLS session");
-    return stream;
-}
-
 static struct wire *new_wire(http_client *client)
 {
     struct wire *wire = g_new(struct wire, 1);
@@ -229,8 +179,8 @@ static struct wire *new_wire(http_client *client)
                           evtimer_new(client->loop, on_time_up, wire), .link = {wire}};
     g_queue_push_head_link(&client->idle, &wire->link);
     wire->connection = evhttp_connection_base_bufferevent_new(
-        client->loop, NULL, client->tls ? new_tls_stream(client) : NULL, wire->address,
-        (uint16_t)client->target.url.port);
+        client->loop, NULL, client->tls ? tls_dialer_open(client->tls, client->loop) : NULL,
+        wire->address, (uint16_t)client->target.url.port);
     if (!wire->connection)
         g_error("cannot make an HTTP connection");
     /* Each exchange has its own deadline, which libevent's default would cut short. */
@@ -240,7 +190,7 @@ static struct wire *new_wire(http_client *client)
                                         client->is_foreign ? MAX_FOREIGN_BODY_SIZE : MAX_BODY_SIZE);
     /* Neither of those limits the line that gives a chunk's size. */
     if (client->is_foreign)
-        bufferevent_setwatermark(evhttp_connection_get_bufferevent(wire->connection), EV_READ, 0,
+        bufferevent_setwatermark(stream_of(wire), EV_READ, 0,
                                  MAX_HEADERS_SIZE + MAX_FOREIGN_BODY_SIZE);
     evhttp_connection_set_closecb(wire->connection, on_close, wire);
     return wire;
@@ -341,8 +291,7 @@ static void open_loop(struct arena *arena, http_client *client)
     (void)signal(SIGPIPE, SIG_IGN);
     struct event_config *config =
         arena_adopt(arena, event_config_new(), (GDestroyNotify)event_config_free);
-    /* A request turns reading and writing on and off. The list spares most of those system calls.
-     */
+    /* A request turns reading and writing on and off. The list spares most such system calls. */
     event_config_set_flag(config,
                           EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST | EVENT_BASE_FLAG_PRECISE_TIMER);
     client->loop = event_base_new_with_config(config);
@@ -352,27 +301,6 @@ static void open_loop(struct arena *arena, http_client *client)
     client->alarm =
         arena_adopt(arena, evtimer_new(client->loop, on_alarm, NULL), (GDestroyNotify)event_free);
     arena_adopt(arena, client, forget_server);
-}
-
-static bool prepare_tls(struct arena *arena, http_client *client, const char *ca,
-                        struct status *status)
-{
-    const char *host = client->target.url.host;
-    client->tls =
-        arena_adopt(arena, SSL_CTX_new(TLS_client_method()), (GDestroyNotify)SSL_CTX_free);
-    if (!client->tls)
-        return status_set(status, CODE_INTERNAL, "cannot start OpenSSL");
-    SSL_CTX_set_verify(client->tls, SSL_VERIFY_PEER, NULL);
-    /* Many a small server ends its body by hanging up. */
-    if (client->is_foreign)
-        SSL_CTX_set_options(client->tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
-    X509_VERIFY_PARAM *expected = SSL_CTX_get0_param(client->tls);
-    int is_named = g_hostname_is_ip_address(host) ? X509_VERIFY_PARAM_set1_ip_asc(expected, host)
-                                                  : X509_VERIFY_PARAM_set1_host(expected, host, 0);
-    int has_authorities = tls_is_set(ca) ? SSL_CTX_load_verify_file(client->tls, ca)
-                                         : SSL_CTX_set_default_verify_paths(client->tls);
-    return (is_named && has_authorities) ||
-           status_set(status, CODE_INTERNAL, "cannot prepare to verify %s", host);
 }
 
 http_client *http_client_new(struct arena *arena, const struct http_client_config *config,
@@ -388,8 +316,13 @@ http_client *http_client_new(struct arena *arena, const struct http_client_confi
     if (config->token.size > 0)
         client->authorization =
             arena_printf(arena, "Bearer %.*s", (int)config->token.size, config->token.data);
-    if (url->is_secure && !prepare_tls(arena, client, config->tls->ca, status))
-        return NULL;
+    if (url->is_secure) {
+        client->tls = tls_dialer_new(arena, url->host, config->tls, status);
+        if (!client->tls)
+            return NULL;
+        if (client->is_foreign)
+            tls_dialer_allow_hanging_up(client->tls);
+    }
     open_loop(arena, client);
     return client;
 }
