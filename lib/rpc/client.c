@@ -32,29 +32,14 @@ struct pending {
 static void read_answer(const struct pending *pending, struct bytes answer)
 {
     struct rpc_outcall *call = pending->call;
-    struct status *status = &call->status;
     /* Whoever reads a packed reply parses it, and once is enough. */
-    if (!pending->reply_type && envelope_looks_ok(answer)) {
-        *status = (struct status){CODE_OK};
-        call->envelope = arena_bytes(call->arena, answer);
+    if (!pending->reply_type && envelope_looks_ok(answer))
+        call->status = (struct status){CODE_OK};
+    else if (!envelope_decode_reply(call->arena, answer, pending->reply_type, &call->reply,
+                                    &call->status))
         return;
-    }
-    struct document document;
-    if (!document_open(&document, answer, DOCUMENT_MAX_VALUES, status)) {
-        status_set(status, CODE_UNKNOWN, "cannot read the reply: %s", status->message);
-        return;
-    }
-    const msgpack_object *body = NULL;
-    bool is_reply = envelope_read_reply(&document.root, &body, status);
-    if (status->code == CODE_OK && pending->reply_type) {
-        call->reply =
-            decode_object(call->arena, pending->reply_type, body, DECODE_TOLERANT, status);
-        if (!call->reply)
-            status_set(status, CODE_UNKNOWN, "cannot read the reply: %s", status->message);
-    } else if (is_reply) {
+    if (!call->reply)
         call->envelope = arena_bytes(call->arena, answer);
-    }
-    document_close(&document);
 }
 
 static void complete(struct exchange *exchange, struct bytes answer, const struct status *failure)

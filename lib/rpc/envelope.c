@@ -65,6 +65,11 @@ void envelope_begin_request(struct encoder *encoder, const struct request_envelo
     encode_text(encoder, "body");
 }
 
+static bool refuse_reply(struct status *status)
+{
+    return status_set(status, CODE_UNKNOWN, "cannot read the reply: %s", status->message);
+}
+
 bool envelope_read_reply(const msgpack_object *root, const msgpack_object **payload,
                          struct status *status)
 {
@@ -74,7 +79,7 @@ bool envelope_read_reply(const msgpack_object *root, const msgpack_object **payl
     if (!validate_map(root, "a reply", status) || !read_text(root, "code", &code, status) ||
         !read_text(root, "reason", &reason, status) ||
         !read_text(root, "message", &message, status))
-        return status_set(status, CODE_UNKNOWN, "cannot read the reply: %s", status->message);
+        return refuse_reply(status);
 
     status->code = code_from_name(code);
     *payload = document_find(root, status->code == CODE_OK ? "body" : "details");
@@ -86,6 +91,24 @@ bool envelope_read_reply(const msgpack_object *root, const msgpack_object **payl
     g_snprintf(reason_text, sizeof reason_text, "%.*s", (int)reason.size, reason.data);
     status_set_reason(status, status->code, reason_text, "%.*s", (int)message.size, message.data);
     return true;
+}
+
+bool envelope_decode_reply(struct arena *arena, struct bytes reply,
+                           const ProtobufCMessageDescriptor *type, const void **body,
+                           struct status *status)
+{
+    *body = NULL;
+    struct document document;
+    if (!document_open(&document, reply, DOCUMENT_MAX_VALUES, status))
+        return refuse_reply(status);
+    const msgpack_object *payload = NULL;
+    bool is_read = envelope_read_reply(&document.root, &payload, status);
+    if (status->code == CODE_OK && type) {
+        *body = decode_object(arena, type, payload, DECODE_TOLERANT, status);
+        is_read = *body || refuse_reply(status);
+    }
+    document_close(&document);
+    return is_read;
 }
 
 bool envelope_looks_ok(struct bytes reply)

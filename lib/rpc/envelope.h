@@ -27,6 +27,10 @@ void envelope_begin_request(struct encoder *encoder, const struct request_envelo
  * with CODE_UNKNOWN, if this is no reply. */
 bool envelope_read_reply(const msgpack_object *root, const msgpack_object **payload,
                          struct status *status);
+/* The same, from the reply's bytes. `*body` becomes a success's body, unless `type` is NULL. */
+bool envelope_decode_reply(struct arena *arena, struct bytes reply,
+                           const ProtobufCMessageDescriptor *type, const void **body,
+                           struct status *status);
 /* A glance, which knows a success only as our own servers write it. */
 bool envelope_looks_ok(struct bytes reply);
 void envelope_write_reply(struct encoder *encoder, const ProtobufCMessage *body);

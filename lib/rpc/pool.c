@@ -4,7 +4,6 @@
 #include "lib/base/clock.h"
 #include "lib/base/log.h"
 #include "lib/base/thread.h"
-#include "lib/codec/decode.h"
 #include "lib/rpc/address.h"
 #include "lib/rpc/builtin.h"
 #include "lib/rpc/envelope.h"
@@ -124,20 +123,14 @@ static void serve_waiters(pool *pool, int64_t now_ms, GPtrArray *overdue)
 
 static bool says_not_serving(struct bytes reply)
 {
-    struct document document;
-    struct status status;
-    if (!document_open(&document, reply, DOCUMENT_MAX_VALUES, &status))
-        return false;
     struct arena arena = {0};
-    const msgpack_object *body = NULL;
-    const Rpc__HealthCheckResponse *health = NULL;
-    if (envelope_read_reply(&document.root, &body, &status) && status.code == CODE_OK)
-        health = decode_object(&arena, &rpc__health_check_response__descriptor, body,
-                               DECODE_TOLERANT, &status);
+    struct status status;
+    const void *body = NULL;
+    envelope_decode_reply(&arena, reply, &rpc__health_check_response__descriptor, &body, &status);
+    const Rpc__HealthCheckResponse *health = body;
     bool is_unfit =
         health && health->status == RPC__HEALTH_CHECK_RESPONSE__SERVING_STATUS__NOT_SERVING;
     arena_clear(&arena);
-    document_close(&document);
     return is_unfit;
 }
 
