@@ -50,17 +50,20 @@ bool galera_prepare(db *db)
 /* With SHOW, since a node that is cut off answers nothing else. */
 bool galera_inspect(db *db, const char **fault)
 {
-    struct db_rows state = {0};
-    struct db_rows settings = {0};
-    if (db->is_on_galera &&
-        (!db_select(db, &state, "SHOW GLOBAL STATUS LIKE 'wsrep%'", DB_NO_ARGS) ||
-         !db_select(db, &settings, "SHOW GLOBAL VARIABLES LIKE 'wsrep\\_provider\\_options'",
-                    DB_NO_ARGS)))
+    if (!db->is_on_galera) {
+        db->source->cluster_size = 0;
+        return true;
+    }
+    struct db_rows state;
+    struct db_rows settings;
+    if (!db_select(db, &state, "SHOW GLOBAL STATUS LIKE 'wsrep%'", DB_NO_ARGS) ||
+        !db_select(db, &settings, "SHOW GLOBAL VARIABLES LIKE 'wsrep\\_provider\\_options'",
+                   DB_NO_ARGS))
         return false;
     const char *options = shown(&settings, "wsrep_provider_options");
-    if (db->is_on_galera && !text_equal(shown(&state, "wsrep_cluster_status"), "Primary"))
+    if (!text_equal(shown(&state, "wsrep_cluster_status"), "Primary"))
         *fault = "its Galera node is outside the primary component";
-    else if (db->is_on_galera && !text_equal(shown(&state, "wsrep_ready"), "ON"))
+    else if (!text_equal(shown(&state, "wsrep_ready"), "ON"))
         *fault = "its Galera node has not caught up with the cluster";
     else if (strstr(options, "pc.ignore_sb = true") || strstr(options, "pc.ignore_quorum = true"))
         *fault = "both halves of a split cluster would sell; turn pc.ignore_sb and "

@@ -5,6 +5,10 @@
 
 #include "proto/contract/goods.h"
 
+/* A hold's name is one of these, and then the `change_id` or the `payment_id`. */
+#define AMEND_PREFIX "amend:"
+#define REVIVAL_PREFIX "revive:"
+
 enum verdict { VERDICT_NONE, VERDICT_HOLD, VERDICT_DEDUCT, VERDICT_RELEASE, VERDICT_REPLAY };
 
 enum move_kind { MOVE_SHIP = 1, MOVE_FREE, MOVE_BACK };

@@ -4,6 +4,8 @@
 
 #include "services/cli/recover/plan.h"
 
+#include "proto/contract/journal.h"
+
 #define SUBMIT "order submit --recovery ID SKU:QTY@PRICE..."
 #define AMEND "order amend --recovery ID CHANGE..."
 #define SHIP "order ship --recovery ID SKU:QTY..."
@@ -157,7 +159,7 @@ static bool may_take_a_hold(const struct pair *pair)
 {
     Ls__OrderState state = pair->order->state;
     for (size_t i = 0; pair->reservation && i < pair->reservation->n_pending_holds; i++)
-        if (g_str_has_prefix(pair->reservation->pending_holds[i]->name, "revive:")
+        if (g_str_has_prefix(pair->reservation->pending_holds[i]->name, REVIVAL_PREFIX)
                 ? state == LS__ORDER_STATE__EXPIRED || state == LS__ORDER_STATE__UNPAID
                 : agreement_is_live(pair->order))
             return true;

@@ -37,9 +37,6 @@ bool require_enough(struct decision *decision, struct lines wanted, const int64_
 
 /* growth.c: holds, the hook, and the refusals that must last. */
 
-#define AMEND_PREFIX "amend:"
-#define REVIVAL_PREFIX "revive:"
-
 /* Asks for a lock on the stocked ones of `lines`, unless there are none or it is there. */
 bool require_lock(struct decision *decision, const char *hold, struct lines lines,
                   const struct content *submitted);
