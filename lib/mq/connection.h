@@ -23,6 +23,7 @@ struct mq {
     /* Whether a polite goodbye is worth trying. */
     bool is_sound;
     bool is_blocked;
+    int64_t opened_at_ms;
     /* Messages published so far; 0 before confirms are switched on. */
     uint64_t published_count;
     unsigned consumer_count;

@@ -70,7 +70,7 @@ mq *mq_open(const struct mq_source *source, struct status *status);
 void mq_close(mq *mq);
 
 /* Sends all, then waits for the broker's word on each. True only if all were confirmed.
- * RESOURCE_EXHAUSTED means a full queue or an alarm, and leaves the connection usable. */
+ * RESOURCE_EXHAUSTED means a refusal or an alarm. After any other failure, connect again. */
 bool mq_publish(mq *mq, struct mq_message *messages, size_t count, struct status *status);
 /* Keeps an idle publisher alive; call it every second or so. During a broker's alarm it sets
  * `*is_blocked`, and publishing would hang. */

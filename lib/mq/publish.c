@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { CONFIRM_TIMEOUT_MS = 10000, NUMBER_SIZE = 24, ID_SIZE = 64 };
+enum { CONFIRM_TIMEOUT_MS = 10000, MIN_REFUSED_LIFE_MS = 5000, NUMBER_SIZE = 24, ID_SIZE = 64 };
 
 enum fate { FATE_OPEN, FATE_RETURNED, FATE_DECIDED };
 
@@ -102,8 +102,11 @@ static bool await_confirms(mq *mq, struct flight *flight, struct status *status)
     }
     if (flight->has_return)
         return status_set(status, CODE_UNAVAILABLE, "the broker has no queue for a message");
+    /* A channel whose first message for a queue found the leader gone asks that same node for ever.
+     * A full queue looks alike, so not every refusal is worth a new connection. */
+    bool is_suspect = clock_now_ms() - mq->opened_at_ms >= MIN_REFUSED_LIFE_MS;
     return !flight->has_refusal ||
-           status_set(status, CODE_RESOURCE_EXHAUSTED,
+           status_set(status, is_suspect ? CODE_UNAVAILABLE : CODE_RESOURCE_EXHAUSTED,
                       "a queue refuses messages: it is full, or has lost its leader");
 }
 

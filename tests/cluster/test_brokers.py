@@ -18,13 +18,13 @@ def lab(cluster, tmp_path):
     yield from open_lab(cluster, tmp_path)
 
 
-def start_on_all_nodes(lab):
+def start_on_all_nodes(lab, stocks_nodes=RABBITMQ_NODES):
     nodes = lab.broker_at(*RABBITMQ_NODES)
     # It declares the queues, so the first node leads them.
     lab.start_worker().stop()
     lab.start_worker(amqp_url=nodes)
     lab.start_order(amqp_url=nodes)
-    stock = Monitored(lab, "stock", amqp_url=nodes, delay="200ms",
+    stock = Monitored(lab, "stock", amqp_url=lab.broker_at(*stocks_nodes), delay="200ms",
                       amqp_management_url=lab.cluster.settings["AMQP_MANAGEMENT_URL"])
     stock.wait_for(SPARES, 1)
     stock.wait_until_ready()
@@ -43,7 +43,8 @@ def test_a_queue_that_is_on_too_few_nodes_is_noticed_and_the_advice_cures_it(lab
 
 
 def test_stock_comes_back_while_the_queues_leader_is_frozen(lab):
-    stock = start_on_all_nodes(lab)
+    """Stock's connection survives, and its first message is meant for the frozen leader."""
+    stock = start_on_all_nodes(lab, stocks_nodes=RABBITMQ_NODES[1:])
     lab.broker.close()
     lab.cluster.signal("rabbitmq-1", signal.SIGSTOP)
     lab.wait_for_reservation(lab.orphan(lab.new_sku(1)), "RELEASED")
