@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 import signal
 import subprocess
 import uuid
@@ -36,8 +37,8 @@ def run(cluster: ClusterStack, command: str) -> subprocess.CompletedProcess[str]
     script = f'. ./env; stack() {{ "$0" "$@" --dir .; }}; {command}'
     return subprocess.run(
         ["sh", "-ec", script, CHECKOUT / "deploy/local/stack"], cwd=cluster.folder,
-        env=neutral_environment(), stdin=subprocess.DEVNULL, capture_output=True, text=True,
-        timeout=180)
+        env=neutral_environment() | {"LOCKSTOCK_BIN_DIR": str(cluster.bin_dir)},
+        stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180)
 
 
 def sql(cluster: ClusterStack, part: str, statement: str) -> list[tuple[Any, ...]]:
@@ -134,6 +135,26 @@ def test_nodes_that_were_killed_at_once_start_one_at_a_time(cluster: ClusterStac
         cluster.signal(node, signal.SIGKILL)
     for node in reversed(MARIADB_NODES):
         cluster.start(node)
+    cluster.up()
+    assert_whole_with(cluster, mark)
+
+
+def test_a_node_that_cannot_join_again_takes_no_running_one_down(cluster: ClusterStack) -> None:
+    mark = commit_on(cluster, "mariadb-2")
+    for node in MARIADB_NODES:
+        cluster.signal(node, signal.SIGKILL)
+    cluster.stop("mariadb-3")
+    shutil.rmtree(cluster.folder / "mariadb-3/data")
+    cluster.start("mariadb-3")
+    cluster.start("mariadb-2")
+    settings = cluster.folder / "mariadb-3/extra.cnf"
+    sound_settings = settings.read_text()
+    # Too small for InnoDB to start.
+    settings.write_text("[mariadbd]\ninnodb-buffer-pool-size=2M\n")
+    failure = run(cluster, "stack up")
+    settings.write_text(sound_settings)
+    assert failure.returncode != 0 and "starting again from the one" in failure.stdout
+    assert (mark,) in sql(cluster, "mariadb-2", "SHOW DATABASES")
     cluster.up()
     assert_whole_with(cluster, mark)
 
