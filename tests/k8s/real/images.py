@@ -1,6 +1,7 @@
 """Builds the images that the cluster needs, and saves them in the folder that it is given."""
 
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -36,4 +37,5 @@ def save_all(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     save_all(Path(sys.argv[1]))

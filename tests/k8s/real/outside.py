@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from k8s.manifests import OUTSIDE_BROKERS
 from support.certificates import Authority
 from support.commands import run
 from support.secure_servers import secure_url
@@ -23,7 +24,7 @@ HOSTS = {
     "mariadb.example.com": "192.0.2.1",
     "rabbitmq.example.com": "192.0.2.2",
     "shop.example.com": "192.0.2.3",
-} | {f"{node}.example.com": f"192.0.2.2{node[-1]}" for node in RABBITMQ_NODES}
+} | OUTSIDE_BROKERS
 
 
 @contextmanager
