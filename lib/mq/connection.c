@@ -156,7 +156,6 @@ mq *mq_connect(const struct url *url, const struct tls_files *tls, struct status
     if (!mq->connection)
         g_error("out of memory");
     mq->id = random_name();
-    mq->opened_at_ms = clock_now_ms();
     if (open_socket(mq, url, tls, status) && log_in(mq, url, status))
         return mq;
     mq_close(mq);

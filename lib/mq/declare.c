@@ -1,3 +1,4 @@
+#include "lib/base/clock.h"
 #include "lib/base/random.h"
 #include "lib/mq/connection.h"
 
@@ -92,7 +93,9 @@ mq *mq_open(const struct mq_source *source, struct status *status)
     mq *mq = NULL;
     for (unsigned i = 0; !mq && i < count; i++)
         mq = open_node(source, *(struct url *)source->nodes->pdata[(first + i) % count], causes);
-    if (!mq)
+    if (mq)
+        mq->opened_at_ms = clock_now_ms();
+    else
         status_set(status, CODE_UNAVAILABLE, "%s", causes->str);
     return mq;
 }
