@@ -43,7 +43,9 @@ class Daemons:
             ip address add {NODE_IP}/24 dev pods
             ip link set pods up
             ip route add default dev pods
-            sysctl net.bridge.bridge-nf-call-iptables=1""")
+            sysctl net.bridge.bridge-nf-call-iptables=1
+            # The shoppers connect for each call, and can use up the ports within a minute.
+            sysctl net.ipv4.tcp_tw_reuse=1""")
         self._start_runtime()
         self._start_api_server()
         shared = {"kubeconfig": self.kubeconfig, "leader_elect": "false", "secure_port": 0}

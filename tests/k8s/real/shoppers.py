@@ -58,7 +58,7 @@ class Gateway:
                     break
                 cause = str(status)
             except (OSError, HTTPException) as error:
-                cause = type(error).__name__
+                cause = repr(error)
             self.retries[cause] += 1
             assert time.monotonic() < start + RETRY_S, f"{path} keeps failing with {cause}"
             time.sleep(PAUSE_S)
