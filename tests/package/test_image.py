@@ -55,6 +55,8 @@ def image(compose: Json) -> Iterator[Image]:
     with tempfile.TemporaryDirectory(prefix="lockstock-image-") as folder:
         root = Path(folder) / "root"
         build_product(tag, "--output", f"type=local,dest={root}")
+        # buildah makes this folder private, and the programs do not run as root.
+        root.chmod(0o755)
         config = json.loads(buildah("inspect", "--type", "image", tag))["OCIv1"]["config"]
         yield Image(root, config["User"])
 
