@@ -24,7 +24,7 @@ from .report import explain
 from .sound_world import (
     ANNS_TEA, BACK, CANCEL, CARD, GROWTH, JAM_EAST, JAM_VAN, JAM_WEST, MUG_EAST, MUG_WEST, PARCEL,
     POSTAGE, REMOVAL, RETURN, REVIVAL, SOLD_OUT, TEA, TEAS_HELD, TWO_TEAS, Story, World, cancelled,
-    grown, paid, preorder, revived,
+    expired, grown, paid, preorder, revived,
 )
 
 SHIP, OTHER_CARD = Request("Ship"), Request("Pay", "other")
@@ -114,6 +114,12 @@ def arrive_late(world: World, method: str) -> None:
     world.rebook("old", 0, delta=0)
     if method == "Count":
         world.recorded["old"].bookings.clear()
+
+
+def wait_for_the_receipt(world: World) -> None:
+    world.expired = case = expired(410)
+    case.attempts[0] = case.attempts[0]._replace(sent_ms=380)
+    set_reservation(case, locked_at_ms=390)
 
 
 def oversell_by_an_amend(world: World) -> None:
@@ -454,6 +460,7 @@ PLANTS: dict[str, dict[str, Plant]] = {
 
 HARMLESS: dict[str, Plant] = {
     "nothing": lambda w: None,
+    "a lock is dated before the goods that came while it waited": wait_for_the_receipt,
     "events repeat, out of order": lambda w: w.changed.events.extend(w.changed.events[::-1]),
     "an unknown Pay applied": lambda w: retell(w.paid, 1, "UNAVAILABLE"),
     "an unknown Amend applied": lambda w: retell(w.changed, 2, "NO_REPLY"),

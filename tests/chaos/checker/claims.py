@@ -2,7 +2,8 @@
 
 A version is recorded after the lock that it needs, and before the release that it causes. So the
 order has its goods for at least the span between two. A reservation that had one hold, and freed it
-whole, gives a longer span by its own times; even if no order came of it.
+whole, had it until its own end; even if no order came of it. Its `locked_at_ms` proves nothing,
+since a batch may date its locks before it waits for their rows.
 
 Of the claims that stand when a new one is recorded, one was locked last, and that was after the new
 one was first asked for. So at some moment of that span there was room for them all.
@@ -15,9 +16,6 @@ from typing import NamedTuple
 from ..records import VOID, Case, Place, Request, Snapshot
 from .life import Step
 from .units import rise, summed
-
-# A lock's time is an estimate of the database's clock.
-SLACK_MS = 2
 
 
 class Claim(NamedTuple):
@@ -54,8 +52,9 @@ def claims_of(
     if not places:
         return
     if reservation and reservation.state == "RELEASED" and (submit := _only_lock(case)):
-        from_ms = reservation.locked_at_ms + SLACK_MS
-        for at_ms, sign in ((from_ms, 1), (max(reservation.settled_at_ms, from_ms), -1)):
+        from_ms = min([reservation.settled_at_ms - 1,
+                       *(step.entry.at_ms for step in steps if had(step.after))])
+        for at_ms, sign in ((from_ms, 1), (reservation.settled_at_ms, -1)):
             yield from (Claim(at_ms, sign * each.quantity, each[:2], case.order_id,
                               submit.customer_id, first_asked_ms(case, submit))
                         for each in reservation.allocations if each[:2] in places)
