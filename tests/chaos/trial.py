@@ -204,6 +204,8 @@ class Trial:
                 print(f"{elapsed_s:5.0f} s {orders:>10,} orders {orders / elapsed_s:>7,.0f}/s "
                       f"{self.logbook.event_count:>10,} events {self.nemesis.hits:>6,} faults "
                       f"{self._crowd.size:>6,} shoppers")
+                if self._options.is_met(elapsed_s, self.nemesis.hits, orders):
+                    print(f"        still untried: {', '.join(self._untried())}")
             await self._cluster.revive_crashed()
             await asyncio.sleep(POLL_S)
         if not orders:

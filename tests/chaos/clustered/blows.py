@@ -102,9 +102,11 @@ class Blows:
         def have_both_written() -> bool:
             if not commits:
                 if set(map(galera.node_behind, PROXIES)) == {first, second}:
-                    commits.update({node: galera.own_commits(node) for node in (first, second)})
+                    counts = {node: galera.own_commits(node) for node in (first, second)}
+                    if all(counts.values()):
+                        commits.update(counts)
                 return False
-            return all(0 < before < galera.own_commits(node) for node, before in commits.items())
+            return all(before < galera.own_commits(node) for node, before in commits.items())
 
         async def lag_again_and_again() -> None:
             nonlocal lags
@@ -116,7 +118,9 @@ class Blows:
                         lags += is_held
 
         is_over = not is_lagging
-        async with self._cluster.firewall.cut(proxy, [first]), asyncio.TaskGroup() as tasks:
+        # Since an earlier failover, the other proxy's connections may still be on the second node.
+        [other], cut = set(PROXIES) - {proxy}, self._cluster.firewall.cut
+        async with cut(proxy, [first]), cut(other, [second]), asyncio.TaskGroup() as tasks:
             tasks.create_task(lag_again_and_again())
             yield lambda: have_both_written() and (lags >= 2 or not is_lagging)
             is_over = True

@@ -22,7 +22,8 @@ PARTS = (*SERVERS, *PROGRAMS)
 
 # By design, a joining node exits when its donor leaves, and counts on a supervisor to start it.
 LOST_DONOR = re.compile("State transfer cannot be completed, need to abort"
-                        "|Will never receive state. Need to abort")
+                        "|Will never receive state. Need to abort"
+                        "|failed mariadb-backup/SST on donor")
 MOST_STARTS = 6
 
 

@@ -38,11 +38,15 @@ class Galera:
         return self._status(node).get("wsrep_cluster_status", "Primary") != "Primary"
 
     def own_commits(self, node: str) -> int:
+        """0 also if it is silent."""
         return int(self._status(node).get("wsrep_local_commits", 0))
 
+    def are_all_synced(self) -> bool:
+        return all(self.members(node) == len(MARIADB_NODES) for node in MARIADB_NODES)
+
     def is_whole(self) -> bool:
-        return (all(self.members(node) == len(MARIADB_NODES) for node in MARIADB_NODES)
-                and all(self.node_behind(proxy) == MARIADB_NODES[0] for proxy in PROXIES))
+        return self.are_all_synced() and all(
+            self.node_behind(proxy) == MARIADB_NODES[0] for proxy in PROXIES)
 
     def hold_back(self, node: str) -> Any:
         """Until the returned connection closes, the node applies nothing, and the others do not

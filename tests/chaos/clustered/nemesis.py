@@ -8,6 +8,7 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from support.stack import MARIADB_NODES
 from support.waiting import now_ms
 
 from .. import plan
@@ -27,6 +28,8 @@ STORM_FAULTS_PER_S = 0.7
 SEIZE_REST_S = 0.5
 # Among other faults some cannot bite, as when there is no majority to go on.
 STORM_PATIENCE_S = 15
+# A node that needs a whole copy would never get it if faults kept hitting its donor.
+LONGEST_SIEGE_MS = 20_000
 
 
 class Gap(NamedTuple):
@@ -50,6 +53,7 @@ class ClusterNemesis(Nemesis):
         # The stack starts one server at a time, and none should lie dead in that queue.
         self._stack_lock = asyncio.Lock()
         self._dealt_kinds: list[str] = []
+        self._galera_synced_ms = 0
         self.gaps: dict[str, Gap] = {}
         self.violations: list[Violation] = []
 
@@ -136,12 +140,19 @@ class ClusterNemesis(Nemesis):
         """A role may move on, so a fault that is aimed at one does not queue for its holder."""
         await self._cluster.revive_servers()
         names = await asyncio.to_thread(self._blows.find_targets, fault)
+        if set(names) & set(MARIADB_NODES) and await self._must_spare_galera():
+            return []
         has_role = fault.target not in names and not fault.aim.startswith("all")
         if has_role and any(self._locks[name].locked() for name in names):
             return []
         for name in names:
             await held.enter_async_context(self._locks[name])
         return names
+
+    async def _must_spare_galera(self) -> bool:
+        if await asyncio.to_thread(self._cluster.galera.are_all_synced):
+            self._galera_synced_ms = now_ms()
+        return now_ms() > self._galera_synced_ms + LONGEST_SIEGE_MS
 
     async def _inflict(self, fault: Fault) -> bool:
         async with self._blows.deal(fault) as proof:
