@@ -20,10 +20,11 @@ SERVERS = (*MARIADB_NODES, *RABBITMQ_NODES, *PROXIES)
 PROGRAMS = tuple(f"{name}-{number}" for name in ("order", "stock", "worker") for number in REPLICAS)
 PARTS = (*SERVERS, *PROGRAMS)
 
-# By design, a joining node exits when its donor leaves, and counts on a supervisor to start it.
-LOST_DONOR = re.compile("State transfer cannot be completed, need to abort"
-                        "|Will never receive state. Need to abort"
-                        "|failed mariadb-backup/SST on donor")
+# By design, a joining node exits when its peer leaves, and counts on a supervisor to start it.
+LOST_PEER = re.compile("State transfer cannot be completed, need to abort"
+                       "|Will never receive state. Need to abort"
+                       "|failed mariadb-backup/SST on donor"
+                       "|Error during startup: .*{badrpc,nodedown}")
 MOST_STARTS = 6
 
 
@@ -90,8 +91,8 @@ class Deployment(Cluster):
 
     def _report_death(self, name: str) -> None:
         log = self.stack.folder / f"{name}.log"
-        last_life = log.read_text(errors="replace").rpartition("Starting MariaDB")[2]
-        if LOST_DONOR.search(last_life):
+        last_life = re.split("Starting (?:MariaDB|RabbitMQ)", log.read_text(errors="replace"))[-1]
+        if LOST_PEER.search(last_life):
             self.abandoned_joins += 1
             return
         errors = [line for line in last_life.splitlines() if "[error]" in line.lower()]

@@ -26,7 +26,7 @@ class ClusterTrial(Trial):
 
     def summary(self) -> Iterator[str]:
         yield from super().summary()
-        yield report.row("joins", f"{self._cluster.abandoned_joins} began again, for a lost donor")
+        yield report.row("joins", f"{self._cluster.abandoned_joins} began again, for a lost peer")
         yield report.row("gaps", "the longest waits for an order: during a lone fault / healing")
         for kind, (lasting_ms, healing_ms) in sorted(self.nemesis.gaps.items()):
             yield report.row("", f"{kind:<24}{lasting_ms / 1000:5.1f} /{healing_ms / 1000:5.1f} s")
